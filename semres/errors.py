@@ -1,0 +1,31 @@
+"""The errors that users see, and the helpers that word them."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """Input that cannot be used. The message names the cause and the remedy."""
+
+
+class BuildError(RuntimeError):
+    """A notebook or the site failed although the request was valid."""
+
+
+def listing(values: Iterable[object], most: int = 8) -> str:
+    """Quote the first few values and count the rest.
+
+    >>> listing("abc", most=2)
+    "'a', 'b' and 1 more"
+    """
+    quoted = [repr(str(value)) for value in values]
+    rest = f" and {len(quoted) - most} more" if len(quoted) > most else ""
+    return ", ".join(quoted[:most]) + rest
+
+
+def unknown(what: str, given: object, choices: Iterable[str]) -> InputError:
+    """The error for a name that is not among `choices`."""
+    choices = list(choices)
+    near = get_close_matches(str(given), choices, n=1)
+    hint = f" Did you mean {near[0]!r}?" if near else ""
+    return InputError(f"Unknown {what} {given!r}.{hint} Choose from: {', '.join(choices)}.")

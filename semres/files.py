@@ -1,0 +1,64 @@
+"""Files and folders that appear whole or not at all."""
+
+import ctypes
+import hashlib
+import os
+import shutil
+import sys
+from pathlib import Path
+
+_AT_FDCWD, _RENAME_EXCHANGE = -100, 2
+
+
+def write_atomically(path: Path, content: str | bytes) -> None:
+    """Write beside `path`, then rename."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    try:
+        partial.write_bytes(content.encode() if isinstance(content, str) else content)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def replace_folder(new: Path, target: Path) -> None:
+    """Move `new` to `target`, which on Linux is never missing or half written meanwhile.
+
+    Elsewhere it takes two renames; a kill between them leaves the old folder whole beside `new`.
+    """
+    target.parent.mkdir(parents=True, exist_ok=True)
+    if not target.exists():
+        new.rename(target)
+    elif _exchange(new, target):
+        shutil.rmtree(new)
+    else:
+        old = new.with_name(f"{new.name}.previous")
+        shutil.rmtree(old, ignore_errors=True)
+        target.rename(old)
+        new.rename(target)
+        shutil.rmtree(old)
+
+
+def copy_folder(source: Path, target: Path) -> None:
+    """Replace `target` with a copy of `source`."""
+    partial = target.with_name(f".{target.name}.partial")
+    shutil.rmtree(partial, ignore_errors=True)
+    shutil.copytree(source, partial)
+    replace_folder(partial, target)
+
+
+def fingerprint(path: Path) -> str:
+    """A hash of a file's bytes or of a folder's list of names; "absent" if there is neither."""
+    if path.is_dir():
+        listed = sorted(entry.name for entry in path.iterdir() if entry.name != "__pycache__")
+        return hashlib.sha256(os.fsencode("/".join(listed))).hexdigest()
+    if not path.is_file():
+        return "absent"
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def _exchange(first: Path, second: Path) -> bool:
+    rename = getattr(ctypes.CDLL(None), "renameat2", None) if sys.platform == "linux" else None
+    paths = _AT_FDCWD, os.fsencode(first), _AT_FDCWD, os.fsencode(second)
+    return rename is not None and rename(*paths, _RENAME_EXCHANGE) == 0

@@ -1,0 +1,1 @@
+"""Exact and sampled scores of a similarity against a true distance."""

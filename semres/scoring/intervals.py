@@ -1,0 +1,37 @@
+"""95% intervals."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import stdtrit
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A value with the ends of its 95% interval, which are NaN if there is too little data."""
+
+    value: float
+    low: float
+    high: float
+
+    def __str__(self) -> str:
+        ends = "" if np.isnan(self.low) else f" [{self.low:.3f}, {self.high:.3f}]"
+        return f"{self.value:.3f}{ends}"
+
+
+def student(value: float, error: float, units: int) -> Estimate:
+    """Student's interval for a standard error that was estimated from `units` independent units."""
+    half = stdtrit(units - 1, 0.975) * error
+    return Estimate(float(value), float(value - half), float(value + half))
+
+
+def mean_interval(values: ArrayLike) -> Estimate:
+    """The mean of independent values, such as one for each seed or subject.
+
+    >>> print(mean_interval([1, 2, 3]))
+    2.000 [-0.484, 4.484]
+    """
+    sample = np.asarray(values, dtype=float)
+    error = sample.std(ddof=1) / np.sqrt(len(sample)) if len(sample) > 1 else np.nan
+    return student(sample.mean(), error, len(sample))

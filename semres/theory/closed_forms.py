@@ -1,0 +1,127 @@
+"""Scores of the step and linear kernels when every ball has the same mass b.
+
+Both kernels give the scores one shape. Let c[j] be the chance of a correct choice when j of the
+n items lie within the resolution. With B(n, b) a binomial count,
+
+    p_S = E c[B(n, b)],    p_I = E c[1 + B(n - 1, b)].
+
+These sums of positive terms equal Eqs. 3 to 9, which lose their digits as b approaches 0.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import gammaln, xlog1py, xlogy
+
+from semres.checks import Floats, as_counts, as_share
+from semres.errors import InputError
+
+_BLOCK = 1 << 20
+
+
+@dataclass(frozen=True)
+class Scores:
+    """Probabilities of success, as floats or as arrays of one shape.
+
+    Attributes
+    ----------
+    p_s
+        Generalization: the chosen item is the one nearest the probe.
+    p_i
+        Identification: the chosen item is the probe.
+    """
+
+    p_s: Any
+    p_i: Any
+
+
+def step(b: ArrayLike, n: ArrayLike = 2, noise: ArrayLike = 0.0) -> Scores:
+    """Scores of the step kernel in a homogeneous space: Theorems 1 to 3, and n items with noise.
+
+    Parameters
+    ----------
+    b
+        Ball mass: the share of the space within the resolution of a probe.
+    n
+        Number of items to choose from.
+    noise
+        Similarity Δ beyond the resolution, from 0 to 1. All three arguments broadcast.
+
+    Examples
+    --------
+    >>> step(0.5)
+    Scores(p_s=0.75, p_i=0.75)
+    >>> step([0.1, 0.5], n=8).p_i.round(3)
+    array([0.712, 0.249])
+    """
+    return _mixture(b, n, noise, step_chances)
+
+
+def linear(b: ArrayLike, n: ArrayLike = 2) -> Scores:
+    """Scores of linear decay on a circle: Proposition 1 for n = 2, and its extension to any n.
+
+    Parameters
+    ----------
+    b
+        Ball mass at the distance where similarity reaches 0; b = 2ε on a circle of length 1.
+    n
+        Number of items to choose from. Both arguments broadcast.
+
+    Examples
+    --------
+    >>> round(linear(0.62).p_s, 4)
+    0.8098
+    """
+    return _mixture(b, n, 0.0, lambda n, _: _linear_chances(n))
+
+
+def step_chances(n: int, noise: float) -> Floats:
+    """c[0..n] for the step kernel: j items at similarity 1 and n - j at `noise`."""
+    inside = np.arange(1, n + 1)
+    return np.append(1 / n, 1 / (inside + (n - inside) * noise))
+
+
+def _linear_chances(n: int) -> Floats:
+    """c[0..n] for linear decay: c[j] = E 1/(1 + a sum of j - 1 uniforms), by Laplace transform."""
+    spacing = 0.2  # in log t; the trapezoid rule is then exact to rounding
+    t = np.exp(4 - spacing * np.arange((42 + np.log(n)) // spacing))
+    uniform = -np.expm1(-t) / t
+    term, chances = spacing * t * np.exp(-t), [1 / n]
+    for _ in range(n):
+        chances.append(term.sum())
+        term = term * uniform
+    return np.array(chances)
+
+
+def binomial_mean(values: Floats, b: Floats) -> Floats:
+    """E values[B(len(values) - 1, b)] for each entry of the vector b."""
+    n = len(values) - 1
+    k = np.arange(n + 1)
+    ways = gammaln(n + 1) - gammaln(k + 1) - gammaln(n - k + 1)
+    means = []
+    for part in np.array_split(b[:, None], 1 + len(b) * n // _BLOCK):
+        mass = np.exp(ways + xlogy(k, part) + xlog1py(n - k, -part))
+        means.append(mass @ values / mass.sum(axis=1))
+    return np.concatenate(means)
+
+
+def _mixture(
+    b: ArrayLike, n: ArrayLike, noise: ArrayLike, chances: Callable[[int, float], Floats]
+) -> Scores:
+    given = as_share(b, "Ball mass b"), as_counts(n), as_share(noise, "noise")
+    try:
+        mass, count, floor = np.broadcast_arrays(*given)
+    except ValueError:
+        shapes = ", ".join(str(array.shape) for array in given)
+        raise InputError(f"b, n and noise have shapes {shapes}, which do not broadcast.") from None
+    p_s, p_i = np.empty(mass.shape), np.empty(mass.shape)
+    for one_count in np.unique(count):
+        for one_floor in np.unique(floor[count == one_count]):
+            where = (count == one_count) & (floor == one_floor)
+            c = chances(int(one_count), float(one_floor))
+            p_s[where] = binomial_mean(c, mass[where])
+            p_i[where] = binomial_mean(c[1:], mass[where])
+    return Scores(p_s, p_i) if mass.ndim else Scores(float(p_s), float(p_i))

@@ -1,0 +1,43 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+ROOT = Path(__file__).resolve().parent.parent
+if (ROOT.parent / "shared" / "data").is_dir():
+    os.environ.setdefault("SEMRES_DATA", str(ROOT.parent / "shared" / "data"))
+
+
+@pytest.fixture(scope="session")
+def lacking():
+    """Skip for want of data, a model or a browser; where all are promised, fail."""
+
+    def stop(what):
+        (pytest.fail if os.environ.get("SEMRES_TEST_EVERYTHING") else pytest.skip)(f"needs {what}")
+
+    return stop
+
+
+@pytest.fixture(scope="session")
+def people_data(lacking):
+    from semres.paths import data_home
+
+    if not (data_home() / "people").is_dir():
+        lacking("the human data under SEMRES_DATA")
+    return data_home() / "people"
+
+
+@pytest.fixture(scope="module")
+def browser(lacking):
+    from playwright.sync_api import sync_playwright
+
+    program = os.environ.get("SEMRES_CHROMIUM") or shutil.which("chromium")
+    if not program:
+        lacking("Chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)

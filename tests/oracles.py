@@ -1,0 +1,38 @@
+"""Slow, plain implementations that share no code with semres."""
+
+from itertools import product
+
+import numpy as np
+
+
+def brute_force(g, d, n, weights=None, distinct=False):
+    """(p_S, p_I) by listing every draw."""
+    g, d = np.asarray(g, np.longdouble), np.asarray(d)
+    nu = np.ones(len(g)) if weights is None else np.asarray(weights, float)
+    draws = np.array(list(product(range(len(g)), repeat=n)))
+    chance = nu[draws].prod(axis=1)
+    if distinct:
+        chance = chance * (draws[:, 0] != draws[:, 1])
+    rows = np.arange(len(draws))
+
+    def luce(similarities):
+        total = similarities.sum(axis=1, keepdims=True)
+        return np.where(total > 0, similarities / np.where(total > 0, total, 1), 1 / n)
+
+    right = drawn = 0
+    for p in range(len(g)):
+        nearest = d[p, draws] == d[p, draws].min(axis=1, keepdims=True)
+        weight = nu[p] * chance * ((draws != p).all(axis=1) if distinct else 1)
+        right += weight @ ((luce(g[p, draws]) * nearest).sum(axis=1) / nearest.sum(axis=1))
+        drawn += weight.sum()
+    identified = luce(g[draws[:, :1], draws])[rows, 0]
+    return float(right / drawn), float(chance @ identified / chance.sum())
+
+
+def circle_steps(items):
+    steps = segment_steps(items)
+    return np.minimum(steps, items - steps)
+
+
+def segment_steps(items):
+    return np.abs(np.arange(items)[:, None] - np.arange(items)).astype(float)

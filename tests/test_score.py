@@ -1,0 +1,156 @@
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import semres
+from oracles import brute_force, circle_steps, segment_steps
+from semres.scoring.quadrature import reciprocal_rule
+
+
+def pair(result):
+    return result.p_s, result.p_i
+
+
+def close(expected):
+    return pytest.approx(expected, abs=1e-8)
+
+
+def awkward_case(seed, items, span):
+    """Asymmetric, with tied distances, zero similarities and zero weights."""
+    rng = np.random.default_rng(seed)
+    g = 10.0 ** rng.uniform(-span, span, (items, items)) * (rng.random((items, items)) > 0.3)
+    d = rng.integers(0, 4, (items, items)) * (1 - np.eye(items))
+    weights = rng.random(items) * (rng.random(items) > 0.2)
+    weights[:3] += 0.01
+    return g, d, weights
+
+
+@settings(max_examples=150)
+@given(
+    st.integers(0, 10**6), st.integers(1, 6), st.integers(1, 4), st.sampled_from([0, 1, 20, 305])
+)
+def test_score_equals_brute_force(seed, items, n, span):
+    g, d, weights = awkward_case(seed, items, span)
+    expected = brute_force(g, d, n, weights)
+    assert pair(semres.score(g, d, n, weights)) == close(expected)
+    together = semres.score(g, d, [n, 40, 3], weights)  # takes the integral even for n = 2
+    assert (together.p_s[0], together.p_i[0]) == close(expected)
+
+
+@given(st.integers(0, 10**6), st.integers(3, 7))
+def test_distinct_points_equal_brute_force(seed, items):
+    g, d, weights = awkward_case(seed, items, 1)
+    expected = brute_force(g, d, 2, weights, distinct=True)
+    assert pair(semres.score(g, d, 2, weights, distinct=True)) == close(expected)
+
+
+def test_many_items_in_several_blocks_equal_brute_force():
+    g, d, weights = awkward_case(0, 210, 2)
+    assert pair(semres.score(g, d, 2, weights)) == close(brute_force(g, d, 2, weights))
+
+
+@pytest.mark.parametrize(
+    "g, d, n, expected",
+    [
+        (np.maximum(0, 1 - circle_steps(50) / 15), circle_steps(50), 2, (0.802167279, 0.816054883)),
+        (
+            np.maximum(0, 1 - circle_steps(50) / 15),
+            circle_steps(50),
+            20,
+            (0.162983679, 0.157104314),
+        ),
+        (np.exp(-segment_steps(50) / 5) + 0.05, segment_steps(50), 5, (0.481681650, 0.566662233)),
+    ],
+)
+def test_reference_values(g, d, n, expected):
+    assert pair(semres.score(g, d, n)) == close(expected)
+
+
+def test_reference_values_on_ekmans_colours(people_data):
+    g = pd.read_csv(people_data / "ekman1954_similarity.csv", index_col=0)
+    wavelength = g.index.to_numpy()
+    result = semres.score(g, np.abs(wavelength[:, None] - wavelength), [2, 3])
+    assert result.p_s == close([0.720347643, 0.629979794])
+    assert result.p_i == close([0.825501967, 0.696703131])
+
+
+@pytest.mark.parametrize("noise", [0, 1e-9, 0.2])
+@pytest.mark.parametrize("n", [2, 7, 32, 33, 10_000])
+def test_theorems_hold_exactly_on_a_finite_weighted_segment(n, noise):
+    d, weights = segment_steps(30), np.arange(1, 31) / 465
+    per_probe = semres.theory.step(np.minimum((d <= 4) @ weights, 1), n, noise)
+    result = semres.score(np.where(d <= 4, 1, noise), d, n, weights)
+    assert pair(result) == close((weights @ per_probe.p_s, weights @ per_probe.p_i))
+
+
+def test_the_quadrature_inverts_every_number_in_its_range():
+    x = np.geomspace(1e-9, 50, 2000)[:, None]
+    log_t, h = reciprocal_rule(1e-9, 50)
+    assert np.abs((x * np.exp(log_t - x * np.exp(log_t))) @ h - 1).max() < 1e-9
+
+
+def test_distances_that_differ_by_rounding_are_ties():
+    g = np.array([[1, 0.9, 0.1], [0.5, 1, 0.2], [0.3, 0.6, 1]])
+    exact = np.array([[0, 0.3, 0.3], [0.3, 0, 1], [0.3, 1, 0]])
+    rounded = exact.copy()
+    rounded[0, 1] = 0.1 + 0.2
+    assert semres.score(g, rounded).p_s == close(brute_force(g, exact, 2)[0])
+    assert semres.score(g, rounded, tie_tolerance=0).p_s == close(brute_force(g, rounded, 2)[0])
+
+
+@pytest.mark.parametrize("labels", [list("abcde"), None])
+def test_dataframes_are_aligned_by_label(labels):
+    g, d, weights = awkward_case(3, 5, 1)
+    shuffled = pd.DataFrame(d, labels, labels).iloc[[3, 1, 0, 4, 2], [4, 0, 1, 3, 2]]
+    result = semres.score(
+        pd.DataFrame(g, labels, labels), shuffled, 3, pd.Series(weights, labels)[::-1]
+    )
+    assert pair(result) == close(brute_force(g, d, 3, weights))
+
+
+def test_tensors_and_read_only_arrays_are_accepted():
+    import torch
+
+    d = circle_steps(6)
+    d.flags.writeable = False
+    g = torch.tensor(d <= 1, dtype=torch.bfloat16, requires_grad=True)
+    assert pair(semres.score(g, d)) == close((0.75, 0.75))
+
+
+D = segment_steps(3)
+G = np.exp(-D)
+
+
+@pytest.mark.parametrize(
+    "arguments, words",
+    [
+        ((np.where(D == 2, np.nan, G), D), "NaN.*row 1, column 3"),
+        ((G - 0.2, D), "row 1, column 3.*Negative"),
+        ((G, segment_steps(4)), "3 items but distance has 4"),
+        ((G[:2], D), "square"),
+        ((D, G), "looks like a similarity"),
+        ((G, D, 0), "whole number"),
+        ((G, D, 2.5), "whole number"),
+        ((G, D, []), "whole number"),
+        ((G, D, 2, [1, 1]), "one entry for each"),
+        ((G, D, 2, [1, -1, 1]), "not negative"),
+        ((G + 0j, D), "real numbers"),
+        ((pd.DataFrame(G, [*"abc"], [*"abc"]), pd.DataFrame(D, [*"abx"], [*"abx"])), "'c'.*'x'"),
+    ],
+)
+def test_bad_input_is_refused_by_cause(arguments, words):
+    with pytest.raises(semres.InputError, match=words):
+        semres.score(*arguments)
+
+
+def test_importing_and_scoring_load_no_heavy_library():
+    code = (
+        "import sys, semres; semres.score([[1, 0], [0, 1]], [[0, 1], [1, 0]]);"
+        "print({'torch', 'sympy', 'matplotlib'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -1,0 +1,1 @@
+"""Adapters for torch and for pretrained models."""

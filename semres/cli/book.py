@@ -1,0 +1,56 @@
+"""`semres list`, `run` and `build`."""
+
+from pathlib import Path
+
+import click
+
+from semres.errors import InputError, listing
+
+_FOLDER = click.Path(file_okay=False, path_type=Path)
+_profile = click.option(
+    "--profile", default="default", show_default=True, help="One of default, smoke, cpu and paper."
+)
+
+
+@click.command("list")
+def list_notebooks() -> None:
+    """List the notebooks, with their parameters and defaults."""
+    from semres.publishing import catalogue
+
+    for notebook in map(catalogue.load, catalogue.names()):
+        click.echo(f"{click.style(notebook.name, bold=True)}: {notebook.title}")
+        for parameter in notebook.parameters.values():
+            if parameter.name != catalogue.OUT:
+                click.echo(
+                    f"    {f'{parameter.name} = {parameter.default!r}':<34} {parameter.help}"
+                )
+
+
+@click.command()
+@click.argument("name")
+@click.option("-p", "pairs", nargs=2, multiple=True, metavar="KEY VALUE", help="Set a parameter.")
+@_profile
+@click.option("--out", type=_FOLDER, default="_runs", show_default=True, help="Output folder.")
+def run(name: str, pairs: tuple[tuple[str, str], ...], profile: str, out: Path) -> None:
+    """Execute the notebook NAME, and write it and its figures to the output folder."""
+    from semres.labels import repeated
+    from semres.publishing import pipeline
+
+    if twice := repeated(key for key, _ in pairs):
+        raise InputError(f"Parameter {listing(twice)} is given twice. Give it once.")
+    click.echo(pipeline.run(name, dict(pairs), profile, out, click.echo))
+
+
+@click.command()
+@_profile
+@click.option(
+    "--out", type=_FOLDER, default="_build", show_default=True, help="The site is OUT/html."
+)
+@click.option(
+    "--only", multiple=True, metavar="NAME", help="Execute only this notebook; repeatable."
+)
+def build(profile: str, out: Path, only: tuple[str, ...]) -> None:
+    """Execute the notebooks that have changed, and write the site."""
+    from semres.publishing import pipeline
+
+    click.echo(pipeline.build(profile, out, only, click.echo))

@@ -1,0 +1,1 @@
+"""One visual theme, and one function for each figure."""

@@ -1,0 +1,1 @@
+"""Notebook execution, its cache, and the site."""

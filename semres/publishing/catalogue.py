@@ -1,0 +1,78 @@
+"""The book's notebooks and profiles."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import jupytext
+import yaml
+from nbformat import NotebookNode
+
+from semres.errors import InputError, unknown
+from semres.paths import sources
+from semres.publishing.parameters import Parameter, checked, declared
+
+OUT = "out"  # the parameter that says where a notebook writes; the pipeline sets it
+
+
+@dataclass(frozen=True)
+class Notebook:
+    """A Jupytext source, as it stood when it was read."""
+
+    name: str
+    source: NotebookNode
+
+    @property
+    def title(self) -> str:
+        """The first heading."""
+        headings = [c.source for c in self.source.cells if c.cell_type == "markdown"]
+        return headings[0].splitlines()[0].lstrip("# ") if headings else self.name
+
+    @property
+    def parameters(self) -> dict[str, Parameter]:
+        """What the `parameters` cell declares."""
+        for cell in self.source.cells:
+            if "parameters" in cell.metadata.get("tags", []):
+                return declared(cell.source)
+        raise InputError(f"Notebook {self.name!r} has no cell tagged 'parameters'. Add one.")
+
+    def settings(self, profile: str, overrides: Mapping[str, Any]) -> dict[str, Any]:
+        """The checked values that differ from the defaults: the profile's, then `overrides`."""
+        if OUT in overrides:
+            raise InputError(f"Set {OUT!r} with --out, not with -p.")
+        parameters = self.parameters
+        values = checked(
+            parameters, {**_profile(profile).get(self.name, {}), **overrides}, self.name
+        )
+        for name, value in values.items():
+            if parameters[name].is_path and value:
+                if not Path(value).expanduser().exists():
+                    raise InputError(f"Parameter {name!r} names {value!r}, which does not exist.")
+                values[name] = str(Path(value).expanduser().resolve())
+        return {name: value for name, value in values.items() if value != parameters[name].default}
+
+
+def names() -> list[str]:
+    """Every notebook, in the order of the table of contents."""
+    present = sorted(path.stem for path in (sources() / "notebooks").glob("*.py"))
+    contents = (sources() / "_toc.yml").read_text(encoding="utf-8").split()
+    order = {entry.removeprefix("notebooks/"): place for place, entry in enumerate(contents)}
+    return sorted(present, key=lambda name: order.get(name, len(contents)))
+
+
+def load(name: str) -> Notebook:
+    """Read one notebook."""
+    if name not in names():
+        raise unknown("notebook", name, names())
+    return Notebook(name, jupytext.read(sources() / "notebooks" / f"{name}.py", fmt="py:percent"))
+
+
+def _profile(name: str) -> dict[str, dict[str, Any]]:
+    profiles = yaml.safe_load((sources() / "data" / "profiles.yml").read_text(encoding="utf-8"))
+    if name not in profiles:
+        raise unknown("profile", name, profiles)
+    for notebook in profiles[name]:
+        if notebook not in names():
+            raise unknown(f"notebook in profile {name!r}:", notebook, names())
+    return profiles[name]

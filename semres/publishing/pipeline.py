@@ -1,0 +1,105 @@
+"""`semres run` and `semres build`: check the request, execute what is stale, publish."""
+
+import shutil
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from filelock import FileLock, Timeout
+
+from semres.errors import InputError
+from semres.files import copy_folder, replace_folder, write_atomically
+from semres.publishing import catalogue, pages, site
+from semres.publishing.cache import Job
+from semres.publishing.execution import OUTPUT
+
+Report = Callable[[str], None]
+_WORK = ".semres"  # the cache, the lock and the stage, inside the output folder
+_MARK = ".built-by-semres"
+
+
+def run(name: str, overrides: Mapping[str, Any], profile: str, out: Path, report: Report) -> Path:
+    """Execute one notebook, and write it and its files under `out`. Return the notebook's path."""
+    job = _job(name, profile, overrides, out)
+    with _locked(out, report):
+        _refresh(job, report)
+        _publish_files(job, out)
+        write_atomically(out / f"{name}.ipynb", nbformat.writes(pages.merged(job)))
+    return out / f"{name}.ipynb"
+
+
+def build(profile: str, out: Path, only: Sequence[str], report: Report) -> Path:
+    """Build the site under `out`, and return its first page. A failure leaves the last site."""
+    for name in only:
+        catalogue.load(name)
+    jobs = {name: _job(name, profile, {}, out) for name in catalogue.names()}
+    html = out / "html"
+    if html.exists() and not (html / _MARK).exists() and (html.is_file() or any(html.iterdir())):
+        raise InputError(
+            f"{html} was not made by semres and would be replaced. Choose another --out."
+        )
+    with _locked(out, report):
+        current = {}
+        for name, job in jobs.items():
+            if not only or name in only:
+                _refresh(job, report)
+                current[name] = job
+            elif job.is_fresh():
+                current[name] = job
+        notebooks = {f"downloads/{name}": pages.merged(job) for name, job in current.items()}
+        for name, job in jobs.items():
+            page = pages.for_site(job) if name in current else pages.placeholder(job.notebook)
+            notebooks[f"notebooks/{name}"] = page
+        report("rendering the site")
+        rendered = site.render(notebooks, out.resolve() / _WORK / "stage")
+        (rendered / _MARK).touch()
+        replace_folder(rendered, html)
+        for name, job in jobs.items():
+            if name in current:
+                _publish_files(job, out)
+            else:
+                shutil.rmtree(out / "figures" / name, ignore_errors=True)
+    return html / "index.html"
+
+
+def _job(name: str, profile: str, overrides: Mapping[str, Any], out: Path) -> Job:
+    notebook = catalogue.load(name)
+    return Job(notebook, notebook.settings(profile, overrides), out.resolve() / _WORK / "cache")
+
+
+def _refresh(job: Job, report: Report) -> None:
+    name = job.notebook.name
+    if job.is_fresh():
+        report(f"{name}: cached")
+    else:
+        report(f"{name}: executing")
+        report(f"{name}: done in {job.run():.0f} s")
+
+
+def _publish_files(job: Job, out: Path) -> None:
+    """A notebook writes into OUTPUT/<kind>/<its name>/, where a kind is such as `figures`."""
+    for folder in (job.entry / OUTPUT).glob(f"*/{job.notebook.name}"):
+        copy_folder(folder, out / folder.parent.name / folder.name)
+
+
+@contextmanager
+def _locked(out: Path, report: Report) -> Iterator[None]:
+    """One process at a time in an output folder. The system frees the lock of a killed one."""
+    try:
+        (out / _WORK).mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(
+            f"Cannot write to {out}: {error.strerror}. Choose another --out."
+        ) from None
+    lock = FileLock(out / _WORK / "lock")
+    try:
+        lock.acquire(timeout=0)
+    except Timeout:
+        report(f"waiting for another semres process that is writing to {out}")
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()

@@ -1,0 +1,40 @@
+# Read by `semres build`, which lays out book/ as the root with the executed notebooks beside it.
+title: semres
+author: The semres contributors
+copyright: "2026"
+only_build_toc_files: true
+exclude_patterns: [downloads]
+
+execute:
+  execute_notebooks: "off"
+
+parse:
+  myst_enable_extensions: [colon_fence, dollarmath]
+
+bibtex_bibfiles: [references.bib]
+
+sphinx:
+  extra_extensions: [sphinx_proof, sphinx_exercise, sphinx.ext.autodoc, sphinx.ext.napoleon]
+  config:
+    autodoc_typehints: none
+    napoleon_use_param: false
+    napoleon_use_rtype: false
+    napoleon_use_ivar: true
+    bibtex_reference_style: author_year
+    html_copy_source: false
+    html_theme_options:
+      navbar_persistent: []
+      use_download_button: false
+      home_page_in_toc: true
+    nb_code_prompt_show: Show code
+    nb_code_prompt_hide: Hide code
+    nb_render_markdown_format: myst
+    nb_merge_streams: true
+    mathjax_path: vendor/tex-svg-full.js
+    mathjax3_config:
+      # Without these two packages broken TeX becomes an error node, which the site check counts.
+      tex:
+        packages:
+          "[-]": [noundefined, noerrors]
+      options:
+        enableMenu: false

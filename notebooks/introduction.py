@@ -1,0 +1,152 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Two tasks and a resolution
+#
+# Can one representation be good both at telling things apart and at telling which things are
+# alike? It can if it computes similarity with unlimited precision. If it cannot see similarity
+# beyond some distance, the two goals conflict, and {cite:t}`nurisso2025bound` work out by how much.
+#
+# This chapter sets up their problem. It needs only elementary probability.
+
+# %% tags=["parameters"]
+decay_length: float = 0.06  # distance over which Figure 1's similarity falls by e [0.01, 1]
+resolution: float = 0.2  # distance beyond which Figure 1's similarity is lost [0.01, 1]
+noise: float = 0.05  # similarity that is left beyond the resolution [0, 1]
+out: str = ""  # folder for figures and their numbers
+
+# %% tags=["hide-input"]
+from semres.publishing.chapter import Chapter
+
+page = Chapter("introduction", globals())
+
+import numpy as np
+
+import semres
+from semres.plots import theory as plots
+from semres.scoring import kernels
+from semres.scoring.simulation import luce
+from semres.scoring.spaces import grid_distance
+
+# %% [markdown]
+# ## Distance is in the world, similarity in the model
+#
+# Stimuli come from a space with a true **distance** $d$. Hues lie on a circle, years on a line,
+# species on a tree.
+#
+# A model, or a person, has no access to $d$. It has a **similarity** $g \ge 0$: how much one
+# stimulus reminds it of another. When $g$ depends only on the distance, we call it a **kernel**.
+#
+# ## Two tasks
+#
+# In both tasks the model sees $n$ **items** $x_1, \dots, x_n$, drawn at random, and one **probe** $p$.
+#
+# | task | the probe is | the question | chance of success |
+# | --- | --- | --- | --- |
+# | generalization (the paper's *similarity task*) | a new random stimulus | which item is nearest? | $p_S$ |
+# | identification | one of the items | which item is it? | $p_I$ |
+#
+# Shown a red and a green patch, you generalize when you say that orange is nearer the red. You
+# identify when you are shown the red again and pick it out. Guessing scores $1/n$ on either task.
+#
+# ## Luce's rule
+#
+# The model does not always take the most similar item. It chooses each in proportion to its
+# similarity to the probe (the paper's Eq. 1):
+#
+# $$D_i = \frac{g(x_i, p)}{g(x_1, p) + \dots + g(x_n, p)}.$$
+#
+# Softmax attention is this rule with $g = e^{\text{score}}$. Only ratios matter: an item three
+# times as similar as its rival is chosen three times as often. If every similarity is 0, the model
+# guesses.
+
+# %%
+luce(np.array([[0.9, 0.3], [0.0009, 0.0003], [0.0, 0.0]]))
+
+# %% [markdown]
+# ## Resolution
+#
+# The second row is the crux. There the model is far from both items, and still does well because
+# it can tell 0.0009 from 0.0003. No real system keeps that up at every scale: noise, rounding or a
+# ReLU wipes out small values.
+#
+# The **resolution** $\varepsilon$ is the distance beyond which similarity says nothing more. Past
+# it, $g$ sits at a floor $\Delta$, the **noise**. Mind the word: a *larger* resolution is a *wider*
+# kernel, one that sees further and blurs more.
+
+
+# %% tags=["hide-input", "remove-output"]
+def shepard(d):
+    return kernels.exponential(d, decay_length)
+
+
+shown = {
+    "unlimited resolution": shepard,
+    "cut off at ε": lambda d: shepard(d) * kernels.step(d, resolution),
+    "above a noise floor": lambda d: kernels.exponential(d, decay_length, noise),
+    "step kernel": lambda d: kernels.step(d, resolution, noise),
+}
+page.figure("figure_1", *plots.decisions(shown, items=(0.35, 0.65)))
+
+# %% [markdown]
+# ```{glue:figure} figure_1
+# :alt: Four panels show two similarity bumps and the chance of choosing the left one. Only with unlimited resolution does that chance stay at 1 or 0 far from the items.
+#
+# After the paper's Figure 1. Two items sit at the peaks, and the probe moves along the line. With
+# unlimited resolution the choice stays right however far away the probe is. In the other panels it
+# returns to a guess (dotted) far from both items.
+# ```
+#
+# The last panel is the kernel of the theorems.
+#
+# ```{prf:definition} Step kernel; the paper's Definition 1
+#
+# $g = 1$ when $d \le \varepsilon$, and $g = \Delta$ otherwise.
+# ```
+#
+# ## The tradeoff, by hand
+#
+# What matters about $\varepsilon$ is the share of all stimuli that lie within it: the **ball
+# mass** $b$. Take 101 hues on a circle and widen the kernel. `semres.score` gives both
+# probabilities exactly.
+
+# %%
+import pandas as pd
+
+distance = grid_distance(101, periodic=True)
+rows = []
+for radius in (0.0, 0.1, 0.25, 0.4, 0.5):
+    similarity = kernels.step(distance, radius)
+    result = semres.score(similarity, distance, n=2)
+    rows.append({"ε": radius, "b": similarity.mean(), "p_S": result.p_s, "p_I": result.p_i})
+page.table(pd.DataFrame(rows))
+
+# %% [markdown]
+# A narrow kernel identifies almost perfectly, but a new probe reminds it of nothing, so it guesses.
+# A kernel that covers everything finds all items alike, and guesses at both tasks. Generalization
+# is best in between, and by then identification has paid for it.
+#
+# {doc}`theorem_1` turns this table into a formula.
+#
+# ## Notation and conventions
+#
+# | symbol | meaning |
+# | --- | --- |
+# | $d$, $g$ | true distance; the model's similarity |
+# | $n$ | number of items in a trial |
+# | $\varepsilon$, $\Delta$ | resolution; noise |
+# | $b_p(\varepsilon)$, or $b$ | ball mass: the chance that a random item lies within $\varepsilon$ of the probe $p$ |
+# | $\langle b \rangle$, $\operatorname{Var}(b)$ | its mean and variance over probes |
+# | $q$ | $1 - b$ |
+#
+# A space is **homogeneous** when $b$ is the same for every probe, as on a circle or a sphere.
+#
+# In a finite space two items can be equally near. The paper counts either answer as correct. This
+# book makes one of them correct at random, so that guessing always scores $1/n$ and the theorems
+# hold exactly in finite spaces too. See {doc}`../guide/scoring`.

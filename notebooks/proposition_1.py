@@ -1,0 +1,237 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Proposition 1: linear decay
+#
+# Does the tradeoff survive a kernel that fades, instead of stopping at once? It does, but on better
+# terms. A graded kernel can rank two items that are both within reach, so it beats the step kernel
+# at both tasks.
+
+# %% tags=["parameters"]
+trials: int = 100000  # simulated trials for each point [100, 100000000]
+seed: int = 0  # seed of the simulation [0, 4294967295]
+out: str = ""  # folder for figures and their numbers
+
+# %% tags=["hide-input"]
+from semres.publishing.chapter import Chapter
+
+page = Chapter("proposition_1", globals())
+
+import numpy as np
+import pandas as pd
+import sympy as sp
+
+import semres
+from semres.experiments import simulated_checks
+from semres.plots import sliders
+from semres.plots import theory as plots
+from semres.scoring import kernels, spaces
+from semres.theory.symbolic import paper, rules, two_items
+from semres.theory.symbolic.compare import agree
+
+# %% [markdown]
+# ```{prf:proposition} Linear decay; the paper's Eq. 9
+#
+# On a circle of length 1, the kernel $g = \max(0, 1 - d/\varepsilon)$ scores, with
+# $b = 2\varepsilon \le 1$,
+#
+# $$p_S = \tfrac12 + b - \left( \tfrac32 - \ln 2 \right) b^2, \qquad p_I = 1 - (1 - \ln 2) \, b .$$
+# ```
+#
+# ## Derivation
+#
+# As in {doc}`theorem_1`, we argue in prose that there are no ties and that an item's ball mass $u$
+# is uniform. On the circle $u = 2d$, so the kernel is linear in $u$ as well.
+
+# %%
+g = rules.linear_kernel()
+g
+
+# %% [markdown]
+# ### Generalization
+#
+# With no item in reach the model guesses. With one, any positive similarity beats 0.
+
+# %%
+none, one = two_items.both_outside(g), two_items.one_inside(g)
+display(none, one)
+
+# %% [markdown]
+# With both in reach the step kernel guessed, and earned $b^2/2$. The linear kernel leans towards
+# the nearer item.
+
+# %%
+both = two_items.both_inside(g)
+both
+
+# %%
+p_s = two_items.total("p_S", none, one, both)
+p_s
+
+# %% [markdown]
+# ### Identification
+#
+# A rival in reach is less similar to the probe than the probe is to itself.
+
+# %%
+inside, outside = two_items.rival_inside(g), two_items.rival_outside(g)
+p_i = two_items.total("p_I", inside, outside)
+display(inside, outside, p_i)
+
+# %% [markdown]
+# ### Comparison with the paper
+
+# %%
+display(agree(p_s, paper.EQ_9_S, "Eq. 9"), agree(p_i, paper.EQ_9_I, "Eq. 9"))
+
+# %% [markdown]
+# | step here | the paper's appendix | done by |
+# | --- | --- | --- |
+# | no ties; change of variables | Lemma 1; Eqs. 9 and 22 | prose |
+# | the kernel in terms of $u$ | the start of A.6 | SymPy |
+# | $S_\text{none}$, $S_\text{one}$ | A.6, before Eq. 66 | SymPy |
+# | $S_\text{both}$ | Eqs. 66 and 67 | SymPy |
+# | $I_\text{in}$, $I_\text{out}$ | Eq. 68 | SymPy |
+#
+# ## The curve
+
+# %% tags=["hide-input", "remove-output"]
+curves = {"step": semres.theory.step(plots.MASSES), "linear": semres.theory.linear(plots.MASSES)}
+page.figure("curves", *plots.fronts(curves, ordered=False))
+
+# %% [markdown]
+# ```{glue:figure} curves
+# :alt: The tradeoff curve of the linear kernel lies outside that of the step kernel, and peaks at a larger ball mass.
+#
+# The black curve of the paper's Figure 4b, beside Theorem 1's. Linear decay lies beyond the step
+# kernel at every resolution. Dots mark the best generalization.
+# ```
+#
+# The sliders also vary $n$, which the proposition does not cover. The dotted curve is $n = 2$.
+
+# %% tags=["hide-input"]
+sliders.tradeoff(
+    lambda b, n, noise: semres.theory.linear(b, n), kernels.linear, n=[2, 3, 4, 8, 16, 32]
+)
+
+# %% [markdown]
+# ## A check by simulation, and where it breaks
+#
+# The proposition is about the circle. We simulate the other three spaces too, at the same mean ball
+# mass, and give them the same formula, averaged over their probes.
+
+# %% tags=["remove-output"]
+table = simulated_checks.compare(
+    spaces.SPACES,
+    kernels.linear,
+    lambda b, n, noise: semres.theory.linear(b, n),
+    np.linspace(0.05, 0.95, 7),
+    trials,
+    seed,
+)
+page.figure("simulation", *plots.simulation(table))
+
+# %% [markdown]
+# ```{glue:figure} simulation
+# :alt: Simulated scores match the linear-decay formula on the circle, and depart from it on the sphere, the segment and the Gaussian line as ball mass grows.
+#
+# Simulation (points, with 95% intervals) and Eq. 9 (lines). Only the circle's differences stay at
+# 0. Elsewhere ball mass is not proportional to distance, so the kernel is not linear in $u$. Unlike
+# Theorem 1, this curve is not the same in every homogeneous space.
+# ```
+
+# %% tags=["hide-input"]
+checks = {
+    name: simulated_checks.agreement(rows) for name, rows in table.groupby("space", sort=False)
+}
+page.say("\n".join(f"- **{name}.** {check}" for name, check in checks.items()))
+page.quote(verdict=checks["circle"].verdict)
+
+# %% [markdown]
+# ## Verdict
+#
+# **Derived.** SymPy reaches Eq. 9, and on the circle the simulation {glue:text}`verdict` it. It
+# follows that Theorem 1's curve does not bound what a kernel of finite resolution can do.
+#
+# ## Exercises
+#
+# ```{exercise}
+# :label: linear-peak
+#
+# Find the best ball mass for generalization, and both scores there.
+# ```
+#
+# ```{solution-start} linear-peak
+# :class: dropdown
+# ```
+#
+# As with the step kernel, the scores are equal at the peak.
+
+# %%
+(best,) = sp.solve(p_s.value.diff(rules.b), rules.b)
+sp.Tuple(best, *(value.subs(rules.b, best).evalf(4) for value in (rules.b, p_s.value, p_i.value)))
+
+# %% [markdown]
+# ```{solution-end}
+# ```
+#
+# ```{exercise}
+# :label: linear-gain
+#
+# At equal $b$, how much does linear decay gain over the step, on each task?
+# ```
+#
+# ```{solution-start} linear-gain
+# :class: dropdown
+# ```
+#
+# It gains $\ln 2 - 1/2$ on each trial in which the step kernel saw two items as alike.
+
+# %%
+step = rules.step_kernel()
+gains = (
+    p_s.value - two_items.generalization(step).value,
+    p_i.value - two_items.identification(step).value,
+)
+sp.Tuple(*map(sp.factor, gains))
+
+# %% [markdown]
+# ```{solution-end}
+# ```
+#
+# ```{exercise}
+# :label: break-floor
+#
+# Break an assumption: give both kernels a floor. Is linear decay still the better generalizer?
+# ```
+#
+# ```{solution-start} break-floor
+# :class: dropdown
+# ```
+#
+# Only while the floor is low. Its advantage came from large ratios between small similarities,
+# which are the first thing that a floor destroys.
+
+# %%
+distance = spaces.grid_distance(101, periodic=True)
+rows = [
+    {"Δ": floor}
+    | {
+        f"best p_S, {name}": max(
+            semres.score(kernel(distance, r, floor), distance).p_s for r in distance[0, 1:51]
+        )
+        for name, kernel in (("step", kernels.step), ("linear", kernels.linear))
+    }
+    for floor in (0, 0.01, 0.1, 0.3)
+]
+page.table(pd.DataFrame(rows))
+
+# %% [markdown]
+# ```{solution-end}
+# ```

@@ -78,7 +78,8 @@ runs = {
     "the text": run(LOSSES, seeds, epochs, Recipe(latent, learning_rate, "linear"), device),
     "the released code": run(LOSSES, seeds, epochs, Recipe(latent, released_rate, "log"), device),
 }
-page.figure("figure_4", *plots.trajectories(runs))
+floors = [analysis.noise_prediction(one)["Δ"] for one in runs.values()]
+page.figure("figure_4", *plots.trajectories({k: one.scores for k, one in runs.items()}, floors))
 
 # %% [markdown]
 # ```{glue:figure} figure_4
@@ -103,8 +104,11 @@ for name, one in runs.items():
 # %% tags=["hide-input", "remove-output"]
 text = runs["the text"]
 moments = sorted({0, epochs // 10, epochs // 4, epochs // 2, epochs})
-page.figure("kernels", *plots.kernels(text, moments))
-page.figure("figure_7", *plots.matrices(text, sorted({0, epochs // 5, epochs // 2, epochs})))
+page.figure("kernels", *plots.kernels(analysis.learned_kernels(text, moments)))
+page.figure(
+    "figure_7",
+    *plots.matrices(analysis.first_seed(text, sorted({0, epochs // 5, epochs // 2, epochs}))),
+)
 
 # %% [markdown]
 # ```{glue:figure} kernels
@@ -125,7 +129,8 @@ page.figure("figure_7", *plots.matrices(text, sorted({0, epochs // 5, epochs // 
 # Replay the training with the text's settings. The readout is $(p_S, p_I)$.
 
 # %% tags=["hide-input"]
-plots.replay(text)
+frames = sorted({epochs * step // 50 for step in range(51)})
+plots.replay(analysis.mean_paths(text), analysis.learned_kernels(text, frames))
 
 # %% [markdown]
 # ## Width, and the noise that it leaves
@@ -142,9 +147,11 @@ widths = {
     else run(LOSSES, seeds, epochs, Recipe(width, learning_rate), device)
     for width in sorted({latent, *other_latents})
 }
-page.figure(
-    "figure_8", *plots.trajectories({f"width {width}": one for width, one in widths.items()})
+noise = pd.DataFrame(
+    {"width": width} | analysis.noise_prediction(one) for width, one in widths.items()
 )
+scores = {f"width {width}": one.scores for width, one in widths.items()}
+page.figure("figure_8", *plots.trajectories(scores, noise["Δ"].tolist()))
 
 # %% [markdown]
 # ```{glue:figure} figure_8
@@ -155,9 +162,6 @@ page.figure(
 # ```
 
 # %% tags=["hide-input"]
-noise = pd.DataFrame(
-    {"width": width} | analysis.noise_prediction(one) for width, one in widths.items()
-)
 page.table(noise)
 
 # %% [markdown]

@@ -10,10 +10,18 @@ from semres.errors import InputError
 
 if TYPE_CHECKING:
     from semres import experiments, theory
+    from semres.diagnostics.api import measure
+    from semres.diagnostics.result import Measurement
     from semres.scoring.exact import score
 
 __version__ = "0.1.0"
-__all__ = ["InputError", "experiments", "score", "theory"]
+__all__ = ["InputError", "Measurement", "experiments", "measure", "score", "theory"]
 __getattr__ = lazy_attributes(
-    __name__, modules=["experiments", "theory"], names={"score": "scoring.exact"}
+    __name__,
+    modules=["experiments", "theory"],
+    names={
+        "score": "scoring.exact",
+        "measure": "diagnostics.api",
+        "Measurement": "diagnostics.result",
+    },
 )

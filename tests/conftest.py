@@ -41,3 +41,19 @@ def browser(lacking):
         lacking("Chromium")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture(scope="session")
+def downloaded(lacking):
+    """Models are fetched only where everything is promised; elsewhere they must be cached."""
+    from huggingface_hub import try_to_load_from_cache
+
+    def require(name):
+        if not (
+            os.environ.get("SEMRES_TEST_EVERYTHING")
+            or try_to_load_from_cache(name, "model.safetensors")
+        ):
+            lacking(f"the model {name}; set SEMRES_TEST_EVERYTHING=1 to download it")
+        return name
+
+    return require

@@ -4,7 +4,17 @@ from pathlib import Path
 import pytest
 
 PACKAGE = Path(__file__).resolve().parent.parent / "semres"
-LAYERS = ["theory", "scoring", "models", "experiments", "plots", "publishing", "cli"]
+LAYERS = [
+    "theory",
+    "scoring",
+    "inputs",
+    "models",
+    "plots",
+    "diagnostics",
+    "experiments",
+    "publishing",
+    "cli",
+]
 
 
 def imports(layer):

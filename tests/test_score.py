@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import semres
 from oracles import brute_force, circle_steps, segment_steps
-from semres.scoring.quadrature import reciprocal_rule
+from semres.theory.quadrature import reciprocal_rule
 
 
 def pair(result):

@@ -1,13 +1,17 @@
 """The palette (Okabe and Ito's, safe for colour-blind readers) and the common axes."""
 
+from io import BytesIO
 from typing import Any
 
 import matplotlib as mpl
 import numpy as np
+import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
+
+Drawn = tuple[Figure, pd.DataFrame]  # a figure and its numbers
 
 BLUE, ORANGE, GREEN, VERMILION = "#0072B2", "#E69F00", "#009E73", "#D55E00"
 PURPLE, SKY, BLACK, GREY = "#CC79A7", "#56B4E9", "#222222", "#8A8A8A"
@@ -49,6 +53,15 @@ STYLE: dict[Any, Any] = {
 def use_theme() -> None:
     """Apply the style to every later figure."""
     mpl.rcParams.update(STYLE)
+
+
+def encoded(figure: Figure, kind: str) -> bytes:
+    """The figure as a "png" or "pdf" file, with no date or address in it."""
+    stream = BytesIO()
+    figure.savefig(
+        stream, format=kind, metadata={"CreationDate" if kind == "pdf" else "Software": None}
+    )
+    return stream.getvalue()
 
 
 def panels(

@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 
 from semres import theory
 from semres.checks import Floats
@@ -15,6 +14,7 @@ from semres.plots.theme import (
     LABEL,
     ORANGE,
     SKY,
+    Drawn,
     panels,
     plane,
     shades,
@@ -23,7 +23,6 @@ from semres.plots.theme import (
 from semres.scoring.simulation import luce
 from semres.scoring.spaces import Space
 
-Drawn = tuple[Figure, pd.DataFrame]
 MASSES = np.linspace(0, 1, 201) ** 2
 
 

@@ -1,71 +1,68 @@
-"""Figures of the toy network."""
+"""Figures of the toy network, from the tables of `semres.experiments.toy`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
 
 from semres import theory
-from semres.experiments.toy import analysis
-from semres.experiments.toy.network import true_distance
-from semres.experiments.toy.runs import Runs
+from semres.checks import Floats
 from semres.plots import sliders
-from semres.plots.theme import COLOUR, GREY, panels, plane, shades, shared_legend
-from semres.plots.theory import MASSES, Drawn
+from semres.plots.theme import COLOUR, GREY, Drawn, panels, plane, shades, shared_legend
+from semres.plots.theory import MASSES
 
 
-def trajectories(runs: Mapping[str, Runs]) -> Drawn:
-    """Figures 4b and 8: one panel of training paths for each named set of runs."""
+def trajectories(scores: Mapping[str, pd.DataFrame], noise: list[float]) -> Drawn:
+    """Figures 4b and 8: a panel of training paths for each table, with its estimated noise."""
     figure, grid = panels(
-        len(runs), height=4 if len(runs) < 3 else 3.5, sharex=True, sharey=True, squeeze=False
+        len(scores), height=4 if len(scores) < 3 else 3.5, sharex=True, sharey=True, squeeze=False
     )
-    for axes, (name, one) in zip(grid.flat, runs.items(), strict=True):
-        _paths(axes, one)
+    tables = []
+    for axes, (name, table), floor in zip(grid.flat, scores.items(), noise, strict=True):
+        for label, curve, colour, line in (
+            ("Theorem 1", theory.step(MASSES), COLOUR["step"], "-"),
+            (
+                "Theorem 2, estimated Δ",
+                theory.step(MASSES, noise=min(floor, 1)),
+                COLOUR["step"],
+                "--",
+            ),
+            ("Proposition 1", theory.linear(MASSES), COLOUR["linear"], "-"),
+        ):
+            axes.plot(curve.p_s, curve.p_i, color=colour, ls=line, lw=1, label=label)
+        for loss, runs in table.groupby("loss", sort=False):
+            for _, path in runs.groupby("seed"):
+                axes.plot(path.p_s, path.p_i, color=COLOUR[loss], lw=0.5, alpha=0.3)
+            mean = runs.groupby("epoch", as_index=False)[["p_s", "p_i"]].mean()
+            axes.plot(
+                mean.p_s, mean.p_i, "o-", color=COLOUR[loss], markevery=[-1], ms=6, label=loss
+            )
+            tables.append(mean.assign(loss=loss, panel=name))
         plane(axes, name).label_outer()
     shared_legend(figure, 3)
-    return figure, pd.concat(
-        analysis.mean_paths(one).assign(panel=name) for name, one in runs.items()
-    )
-
-
-def _paths(axes: Axes, runs: Runs) -> None:
-    step, linear = theory.step(MASSES), theory.linear(MASSES)
-    noisy = theory.step(MASSES, noise=min(analysis.noise_prediction(runs)["Δ"], 1))
-    axes.plot(step.p_s, step.p_i, color=COLOUR["step"], lw=1, label="Theorem 1")
-    axes.plot(
-        noisy.p_s, noisy.p_i, color=COLOUR["step"], lw=1, ls="--", label="Theorem 2, estimated Δ"
-    )
-    axes.plot(linear.p_s, linear.p_i, color=COLOUR["linear"], lw=1, label="Proposition 1")
-    for (loss, _), path in runs.scores.groupby(["loss", "seed"]):
-        axes.plot(path.p_s, path.p_i, color=COLOUR[loss], lw=0.5, alpha=0.3)
-    for loss, path in analysis.mean_paths(runs).groupby("loss", sort=False):
-        axes.plot(path.p_s, path.p_i, "o-", color=COLOUR[loss], markevery=[-1], ms=6, label=loss)
-
-
-def kernels(runs: Runs, epochs: Sequence[int]) -> Drawn:
-    """Figure 4b's insets: the average learned kernel at several epochs."""
-    figure, grid = panels(2, height=3.1, sharey=True)
-    tables = []
-    for axes, loss in zip(grid, ("reconstruction", "circle"), strict=True):
-        for colour, epoch in zip(shades(len(epochs)), epochs, strict=True):
-            kernel = analysis.circular_kernel(runs.similarity(loss, epoch))
-            axes.plot(kernel.offset, kernel.similarity, color=colour, label=f"epoch {epoch}")
-            tables.append(kernel.assign(loss=loss, epoch=epoch))
-        axes.set(title=loss, xlabel="offset along the circle", ylabel="relative similarity")
-        axes.label_outer()
-    shared_legend(figure, 5)
     return figure, pd.concat(tables)
 
 
-def matrices(runs: Runs, epochs: Sequence[int]) -> Drawn:
-    """Figure 7: the true distances, then the first seed's similarities as it learns."""
-    figure, grid = panels(1 + len(epochs), 2, height=1.8, sharex=True, sharey=True)
+def kernels(table: pd.DataFrame) -> Drawn:
+    """Figure 4b's insets: the average learned kernel at several epochs."""
+    figure, grid = panels(2, height=3.1, sharey=True)
+    for axes, (loss, rows) in zip(grid, table.groupby("loss", sort=False), strict=True):
+        for colour, (epoch, kernel) in zip(
+            shades(rows.epoch.nunique()), rows.groupby("epoch"), strict=True
+        ):
+            axes.plot(kernel.offset, kernel.similarity, color=colour, label=f"epoch {epoch}")
+        axes.set(title=loss, xlabel="offset along the circle", ylabel="relative similarity")
+        axes.label_outer()
+    shared_legend(figure, 5)
+    return figure, table
+
+
+def matrices(shown: Mapping[str, Mapping[str, Floats]]) -> Drawn:
+    """Figure 7: for each space, a row of titled matrices."""
+    figure, grid = panels(len(shown["circle"]), len(shown), height=1.8, sharex=True, sharey=True)
     tables = []
-    for row, loss in zip(grid, ("circle", "segment"), strict=True):
-        shown = [("distance", true_distance(loss))]
-        shown += [(f"epoch {epoch}", runs.similarity(loss, epoch)[0]) for epoch in epochs]
-        for axes, (name, matrix) in zip(row, shown, strict=True):
+    for row, (loss, titled) in zip(grid, shown.items(), strict=True):
+        for axes, (name, matrix) in zip(row, titled.items(), strict=True):
             image = axes.imshow(matrix / matrix.max(), vmin=0, vmax=1)
             axes.set(title=name, xlabel="item", ylabel=f"{loss}: probe")
             axes.label_outer()
@@ -79,22 +76,19 @@ def matrices(runs: Runs, epochs: Sequence[int]) -> Drawn:
     return figure, pd.concat(tables)
 
 
-def replay(runs: Runs) -> sliders.Sliders:
-    """A slider over the epochs of the real runs: the kernels, and the paths so far."""
-    paths, linear = analysis.mean_paths(runs), theory.linear(MASSES)
-    last = int(paths.epoch.max())
-    epochs = np.unique(np.linspace(0, last, 51).round().astype(int)).tolist()
+def replay(paths: pd.DataFrame, learned: pd.DataFrame) -> sliders.Sliders:
+    """A slider over the epochs of the `learned` kernels, with the mean paths so far."""
+    linear, epochs = theory.linear(MASSES), np.unique(learned.epoch).tolist()
 
     def draw(epoch: int) -> tuple[list[sliders.Trace], str]:
         traces = [sliders.trace(linear.p_s, linear.p_i, GREY, "Proposition 1", panel=1)]
+        for loss, kernel in learned[learned.epoch == epoch].groupby("loss", sort=False):
+            traces.append(sliders.trace(kernel.offset, kernel.similarity, COLOUR[loss], loss))
         readout = []
         for loss, path in paths[paths.epoch <= epoch].groupby("loss", sort=False):
-            now, colour = path.iloc[-1], COLOUR[loss]
-            traces += [sliders.trace(p.p_s, p.p_i, colour, panel=1) for p in (path, now)]
+            now = path.iloc[-1]
+            traces += [sliders.trace(p.p_s, p.p_i, COLOUR[loss], panel=1) for p in (path, now)]
             readout.append(f"{loss} ({now.p_s:.3f}, {now.p_i:.3f})")
-            if loss != "segment":
-                kernel = analysis.circular_kernel(runs.similarity(loss, epoch))
-                traces.append(sliders.trace(kernel.offset, kernel.similarity, colour, loss))
         return traces, "; ".join(readout)
 
     layout = [

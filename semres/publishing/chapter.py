@@ -2,7 +2,6 @@
 
 import ast
 import re
-from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +11,7 @@ from matplotlib.figure import Figure
 from myst_nb import glue
 
 from semres.files import write_atomically
-from semres.plots.theme import use_theme
+from semres.plots.theme import encoded, use_theme
 from semres.publishing.parameters import checked, declared
 
 
@@ -32,12 +31,12 @@ class Chapter:
 
     def figure(self, key: str, figure: Figure, numbers: pd.DataFrame) -> None:
         """Glue a figure under `key`; with `out` set, write it as PNG and PDF, and its numbers."""
-        png = _encoded(figure, "png")
+        png = encoded(figure, "png")
         glue(key, Image(png))
         if self.out:
             stem = self.out / "figures" / self.name / key
             write_atomically(stem.with_suffix(".png"), png)
-            write_atomically(stem.with_suffix(".pdf"), _encoded(figure, "pdf"))
+            write_atomically(stem.with_suffix(".pdf"), encoded(figure, "pdf"))
             write_atomically(stem.with_suffix(".csv"), numbers.to_csv(index=False))
 
     def quote(self, **values: object) -> None:
@@ -56,12 +55,6 @@ class Chapter:
         )
         formatted = re.sub(r"\bp_([SI])\b", r"<i>p<sub>\1</sub></i>", formatted)
         display(HTML(f'<div class="result-table">{formatted}</div>'))
-
-
-def _encoded(figure: Figure, kind: str) -> bytes:
-    stream = BytesIO()
-    figure.savefig(stream, format=kind, metadata={"CreationDate": None} if kind == "pdf" else None)
-    return stream.getvalue()
 
 
 def _checked_settings(name: str, namespace: dict[str, Any]) -> dict[str, Any]:

@@ -6,6 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import stdtrit
 
+from semres.checks import Floats
+
 
 @dataclass(frozen=True)
 class Estimate:
@@ -35,3 +37,9 @@ def mean_interval(values: ArrayLike) -> Estimate:
     sample = np.asarray(values, dtype=float)
     error = sample.std(ddof=1) / np.sqrt(len(sample)) if len(sample) > 1 else np.nan
     return student(sample.mean(), error, len(sample))
+
+
+def jackknife_error(replicates: ArrayLike) -> Floats:
+    """The standard error from estimates, along axis 0, that each leave out one group of units."""
+    values = np.asarray(replicates, dtype=float)
+    return np.sqrt((len(values) - 1) * values.var(axis=0))

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from semres.checks import Floats, Integers
-from semres.scoring import quadrature
+from semres.theory import quadrature
 
 TIE_TOLERANCE = 1e-6  # as a share of the largest distance
 _BLOCK_CELLS = 1 << 19

@@ -1,6 +1,6 @@
 """What the toy runs show: their paths, their kernels, and how near they come to the theory."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -32,6 +32,24 @@ def circular_kernel(similarity: Floats) -> pd.DataFrame:
     rows = np.arange(items)[:, None]
     mean = similarity[..., rows, (rows + offsets) % items].reshape(-1, len(offsets)).mean(axis=0)
     return pd.DataFrame({"offset": offsets / items, "similarity": mean / mean[items // 2]})
+
+
+def learned_kernels(runs: Runs, epochs: Sequence[int]) -> pd.DataFrame:
+    """The average kernels of the two losses that live on the circle."""
+    return pd.concat(
+        circular_kernel(runs.similarity(loss, epoch)).assign(loss=loss, epoch=epoch)
+        for loss in ("reconstruction", "circle")
+        for epoch in epochs
+    )
+
+
+def first_seed(runs: Runs, epochs: Sequence[int]) -> dict[str, dict[str, Floats]]:
+    """For each space: its distances, and the first seed's similarities at some epochs."""
+    return {
+        loss: {"distance": true_distance(loss)}
+        | {f"epoch {e}": runs.similarity(loss, e)[0] for e in epochs}
+        for loss in ("circle", "segment")
+    }
 
 
 def noise_level(similarity: Floats) -> Floats:

@@ -1,0 +1,69 @@
+"""How often the intervals of `measure` cover their target, and how often it finds structure in noise.
+
+Usage: python benchmarks/intervals.py [SETS]. The target is the mean estimate over all the sets.
+"""
+
+import sys
+from typing import Any
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+import semres
+from semres.scoring import kernels
+
+sets = int(sys.argv[1]) if sys.argv[1:] else 100
+
+
+def planted(kernel: str, items: int, rng: np.random.Generator) -> dict[str, Any]:
+    """A kernel on random points of a segment, with each similarity jittered."""
+    x = rng.random((items, 1))
+    jitter = rng.uniform(0.7, 1.3, (items, items))
+    return {
+        "similarity": kernels.KERNELS[kernel](cdist(x, x), 0.15, 0.1) * jitter,
+        "coordinates": x,
+    }
+
+
+def classes(rng: np.random.Generator) -> dict[str, Any]:
+    """15 labels in a square, each with 4 noisy samples."""
+    x, label = rng.random((15, 2)), np.repeat(np.arange(15), 4)
+    vectors = np.cos(x[label] @ FREQUENCIES) + rng.normal(0, 0.4, (60, 16))
+    return {"embeddings": vectors, "labels": label, "coordinates": x[label]}
+
+
+FREQUENCIES = np.random.default_rng(0).normal(0, 4, (2, 16))
+CASES = {
+    "step, 40 items": ("step", lambda rng: planted("step", 40, rng)),
+    "linear, 15 items": ("linear", lambda rng: planted("linear", 15, rng)),
+    "exponential, 40 items": ("exponential", lambda rng: planted("exponential", 40, rng)),
+    "embeddings, 15 labels × 4": ("linear", classes),
+}
+
+worst = 1.0
+for name, (kernel, draw) in CASES.items():
+    rows = []
+    for seed in range(sets):
+        one = semres.measure(**draw(np.random.default_rng(seed)), n=2).representations[0]
+        fit = next((fit for fit in one.fits if fit.kernel == kernel), None)
+        fitted = [[np.nan] * 3] * 2
+        if fit:
+            fitted = [[fit.resolution, *fit.resolution_interval], [fit.noise, *fit.noise_interval]]
+        rows.append(
+            [[*one.p_s, *one.interval.p_s[:, 0]], [*one.p_i, *one.interval.p_i[:, 0]], *fitted]
+        )
+    value, low, high = np.transpose(rows)
+    target = np.nanmean(value, axis=1, keepdims=True)
+    covered = ((low <= target) & (target <= high)).sum(axis=1) / np.isfinite(value).sum(axis=1)
+    print(f"{name}: p_S, p_I, ε, Δ covered {covered.round(2).tolist()}", flush=True)
+    worst = min(worst, covered[:2].min())
+
+rng = np.random.default_rng(1)
+noise = [
+    semres.measure(embeddings=rng.normal(size=(20, 8)), coordinates=rng.random(20), n=2)
+    for _ in range(sets)
+]
+print(
+    f"structure found in {sum(r.representations[0].structured for r in noise)} of {sets} sets of noise"
+)
+sys.exit(worst < 0.88)

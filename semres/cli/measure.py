@@ -1,0 +1,85 @@
+"""`semres measure`."""
+
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+
+def _numbers(kind: type) -> Callable[[click.Context, click.Parameter, str | None], Any]:
+    def convert(_context: click.Context, _option: click.Parameter, text: str | None) -> Any:
+        try:
+            return None if text is None else [kind(part) for part in text.split(",")]
+        except ValueError:
+            wanted = "whole numbers" if kind is int else "numbers"
+            raise click.BadParameter(
+                f"{text!r} is not a list of {wanted}, such as 2,4,8."
+            ) from None
+
+    return convert
+
+
+@click.command()
+@click.option(
+    "--similarity", multiple=True, metavar="FILE", help="A similarity matrix; repeatable."
+)
+@click.option(
+    "--embeddings", multiple=True, metavar="FILE", help="One vector to a row; repeatable."
+)
+@click.option("--images", metavar="DIR", help="A folder of images, or of class folders.")
+@click.option("--texts", metavar="FILE", help="One text to a line, or a CSV with label and text.")
+@click.option(
+    "--model",
+    multiple=True,
+    metavar="ID",
+    help="timm/NAME, torchvision/NAME, a Hugging Face id or a folder; repeatable.",
+)
+@click.option("--layers", metavar="A,B", help="Module names, hidden-state numbers, output or all.")
+@click.option("--pooling", help="mean (default), max, cls, last or flatten.")
+@click.option("--device", help="auto (default), cpu, cuda or mps.")
+@click.option("--distance", metavar="FILE", help="The truth, as a distance matrix.")
+@click.option("--coordinates", metavar="FILE", help="The truth, as one point to a row.")
+@click.option(
+    "--period",
+    metavar="P",
+    callback=_numbers(float),
+    help="Where coordinates wrap; P,0 wraps one axis of two.",
+)
+@click.option("--tree", metavar="FILE", help="The truth, as a Newick or Nexus tree.")
+@click.option(
+    "--labels", metavar="FILE", help="The label of each of the model's rows, one to a line."
+)
+@click.option("--shared-only", is_flag=True, help="Leave out labels that only one side has.")
+@click.option("--self-similarity", type=float, help="The diagonal of a similarity that has none.")
+@click.option(
+    "--n", metavar="2,4,8", callback=_numbers(int), help="Numbers of items to choose from."
+)
+@click.option("--kernel", help="cosine (default), raw-cosine, dot, softmax or threshold.")
+@click.option("--temperature", type=float, help="For the softmax kernel.")
+@click.option("--threshold", type=float, help="For the threshold kernel: a Euclidean distance.")
+@click.option("--level", type=float, help="The p_I that defines capacity (default 0.75).")
+@click.option("--probes", type=int, help="Score this many random probes instead of all.")
+@click.option(
+    "--tie-tolerance", type=float, help="As a share of the largest distance (default 1e-6)."
+)
+@click.option("--seed", type=int, help="Seeds the permutations and samples (default 0).")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON instead of tables.")
+@click.option("--report", metavar="FILE.html", help="Also write a self-contained report.")
+def measure(as_json: bool, report: str | None, layers: str | None, **options: Any) -> None:
+    """Place a model on the tradeoff, and estimate its resolution.
+
+    Give one of --similarity, --embeddings, --images and --texts, and one of --distance,
+    --coordinates and --tree. Tables may be CSV, TSV, xlsx, npy, npz, mat or safetensors, with up
+    to 100,000 items; FILE:NAME picks a sheet or an array.
+    """
+    from semres.diagnostics import api
+    from semres.diagnostics.result import report_path
+
+    target = report_path(report) if report is not None else None
+    options["layers"] = [layer.strip() for layer in layers.split(",")] if layers else None
+    result = api.measure(
+        **{key: value for key, value in options.items() if value not in (None, ())}
+    )
+    click.echo(result.to_json() if as_json else result)
+    if target:
+        click.echo(f"Wrote {result.report(target)}", err=True)

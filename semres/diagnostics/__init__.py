@@ -1,0 +1,1 @@
+"""`semres.measure` and its report."""

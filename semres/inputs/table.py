@@ -1,0 +1,100 @@
+"""What every reader returns, and what they share."""
+
+import codecs
+import re
+import unicodedata
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from numpy.typing import NDArray
+
+from semres.errors import InputError
+
+MOST_ITEMS = 100_000
+LABEL_NAMES = {
+    singular + ending
+    for singular in (
+        "label",
+        "id",
+        "name",
+        "item",
+        "stimulus",
+        "word",
+        "file",
+        "filename",
+        "image",
+        "sample",
+    )
+    for ending in ("", "s")
+} | {"class", "classes", "category", "species", "stimuli", "index", "unnamed: 0"}
+
+
+@dataclass
+class Table:
+    """Numbers with whatever labels came with them. `notes` say how they were read."""
+
+    name: str
+    values: NDArray[Any]
+    rows: list[str] | None = None
+    columns: list[str] | None = None
+    notes: list[str] = field(default_factory=list)
+    numbered: bool = False  # the rows are only pandas' 0, 1, 2, ...
+    from_cells: bool = False  # read from a sheet, where a first column of numbers could be labels
+
+
+def require_size(items: int, name: str) -> None:
+    """Refuse more items than can be scored in reasonable time."""
+    if items > MOST_ITEMS:
+        raise InputError(
+            f"{name} has more than the limit of {MOST_ITEMS:,} items. Measure a random subset."
+        )
+
+
+def existing(source: str | Path) -> tuple[Path, str | None]:
+    """A file's path, and the array or sheet that a trailing `:name` picks out of it."""
+    path, key = Path(source).expanduser(), None
+    if not path.exists() and ":" in path.name:
+        name, key = path.name.rsplit(":", 1)
+        path = path.with_name(name or ":")
+    if path.is_dir():
+        raise InputError(f"{source} is a folder. Give a file.")
+    if not path.exists():
+        raise InputError(f"There is no file {source}. Check the path.")
+    return path, key
+
+
+def clean(label: str) -> str:
+    """Without outer spaces, with accents in one standard form, and with 434.0 as 434."""
+    label = unicodedata.normalize("NFC", label.strip().strip("\u200b\ufeff"))
+    return re.sub(r"^(-?[0-9]+)\.0+$", r"\1", label)
+
+
+def natural(label: str) -> list[Any]:
+    """A sort key that puts img2 before img10."""
+    parts = re.split(r"([0-9]+)", label)
+    return [[int(part) if place % 2 else part for place, part in enumerate(parts)], label]
+
+
+def read_text(path: Path, notes: list[str]) -> str:
+    """Decode a file as people save them: UTF-8, -16 or -32, or else Windows' Western encoding."""
+    try:
+        data = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        encoding = "utf-32"
+    elif data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        encoding = "utf-16"
+    elif data[:200].count(0) * 5 > len(data[:200]):
+        encoding = "utf-16-le" if data[1:200:2].count(0) > data[:200:2].count(0) else "utf-16-be"
+    else:
+        encoding = "utf-8-sig"
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError:
+        text = data.decode("cp1252", errors="replace")
+        notes.append(f"{path.name} is not UTF-8, and was read as Windows-1252.")
+    if re.search("[\x00-\x08\ufffd]", text[:4000]):
+        raise InputError(f"{path.name} is not text in a known encoding. Save it as UTF-8.")
+    return text.rstrip("\x1a")

@@ -1,0 +1,167 @@
+"""Embeddings from any layers of a torch module, or from any function."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from tqdm import tqdm
+
+from semres.checks import as_array
+from semres.errors import InputError, unknown
+
+OUTPUT = "output"
+POOLINGS = ("mean", "max", "cls", "last", "flatten")
+BATCH = 32
+
+
+@dataclass
+class Encoder:
+    """How to get activations out of a model.
+
+    `forward` takes a batch of prepared inputs, and returns named activations (at least OUTPUT)
+    and a mask of the real tokens, if any. The submodules of `module` are layers too.
+    """
+
+    forward: Callable[[Any], tuple[Mapping[str, Any], torch.Tensor | None]]
+    prepare: Callable[[Any], Any] | None = None
+    module: torch.nn.Module | None = None
+    stages: list[str] = field(default_factory=list)  # what the layer name "all" stands for
+    channels_last: bool = False
+    revision: str | None = None
+
+
+def wrap(model: Callable[..., Any]) -> Encoder:
+    """A user's own module or function, left on its own device and in its own precision."""
+    module = model if isinstance(model, torch.nn.Module) else None
+    weight = next(module.parameters(), None) if module is not None else None
+
+    def forward(batch: Any) -> tuple[Mapping[str, Any], None]:
+        if module is not None and isinstance(batch, np.ndarray):
+            batch = torch.tensor(batch)
+        if weight is not None and isinstance(batch, torch.Tensor):
+            batch = batch.to(weight.device, weight.dtype if batch.is_floating_point() else None)
+        return {OUTPUT: model(batch)}, None
+
+    children = [name for name, _ in module.named_children()] if module is not None else []
+    return Encoder(forward, module=module, stages=children or [OUTPUT])
+
+
+def embed(
+    encoder: Encoder, inputs: Sequence[Any], layers: Sequence[str], pooling: Any = "mean"
+) -> dict[str, NDArray[Any]]:
+    """One (inputs, features) array for each layer."""
+    if not callable(pooling) and pooling not in POOLINGS:
+        raise unknown("pooling", pooling, POOLINGS)
+    names = [
+        *dict.fromkeys(
+            n for layer in layers for n in (encoder.stages if layer == "all" else [layer])
+        )
+    ]
+    modules = dict(encoder.module.named_modules()) if encoder.module is not None else {}
+    known = [OUTPUT, "all", *encoder.stages]
+    for name in names:
+        if name not in known and name not in modules:
+            raise unknown("layer", name, [*dict.fromkeys([*known, *filter(None, modules)])][:40])
+
+    rows: dict[str, list[NDArray[Any]]] = {name: [] for name in names}
+    hooked = {name: modules[name] for name in names if name in modules and name != OUTPUT}
+    with _observing(encoder.module, hooked) as seen:
+        for start in tqdm(
+            range(0, len(inputs), BATCH), "embedding", unit="batch", delay=2, leave=False
+        ):
+            items = [inputs[place] for place in range(start, min(start + BATCH, len(inputs)))]
+            seen.clear()
+            activations, mask = encoder.forward(
+                _batch([*map(encoder.prepare or (lambda x: x), items)])
+            )
+            for name in names:
+                calls = seen.get(name, []) if name in hooked else [activations[name]]
+                if len(calls) != 1:
+                    raise InputError(
+                        f"Layer {name!r} runs {len(calls)} times in one pass. Choose another."
+                    )
+                pooled = as_array(
+                    _pool(calls[0], pooling, mask, encoder.channels_last), f"Layer {name!r}"
+                )
+                if pooled.ndim != 2 or len(pooled) != len(items):
+                    raise InputError(
+                        f"Layer {name!r} gives shape {pooled.shape} for {len(items)} inputs, not one "
+                        "vector for each. Pass a pooling function that returns (batch, features)."
+                    )
+                rows[name].append(pooled.copy())
+    for name, parts in rows.items():
+        if len({part.shape[1] for part in parts}) > 1:
+            raise InputError(
+                f"Layer {name!r} gives vectors of several lengths. Pool, do not flatten."
+            )
+    return {name: np.concatenate(parts) for name, parts in rows.items()}
+
+
+def _batch(items: list[Any]) -> Any:
+    if not isinstance(items[0], torch.Tensor | np.ndarray):
+        return items
+    if len({tuple(item.shape) for item in items}) > 1:
+        raise InputError("The inputs differ in shape. Resize them in `preprocess`.")
+    return torch.stack(items) if isinstance(items[0], torch.Tensor) else np.stack(items)
+
+
+def _first(activation: Any) -> Any:
+    """Transformer blocks return their hidden states first, in a tuple or a mapping."""
+    if isinstance(activation, Mapping):
+        activation = tuple(activation.values())
+    return activation[0] if isinstance(activation, tuple) else activation
+
+
+def _pool(activation: Any, pooling: Any, mask: torch.Tensor | None, channels_last: bool) -> Any:
+    if callable(pooling):
+        return pooling(activation)
+    x = _first(activation)
+    x = x if isinstance(x, torch.Tensor) else torch.tensor(as_array(x, "The model's output"))
+    if x.ndim <= 2 or pooling == "flatten":
+        return x.reshape(len(x), -1)
+    if x.ndim > 3:
+        if pooling in ("cls", "last"):
+            raise InputError(
+                f"Pooling {pooling!r} needs tokens, not a feature map. Use mean or max."
+            )
+        x = x.flatten(1, -2) if channels_last else x.flatten(2).mT
+    real = (
+        torch.ones(x.shape[:2], dtype=torch.bool, device=x.device) if mask is None else mask.bool()
+    )
+    if pooling in ("cls", "last"):
+        return x[torch.arange(len(x)), 0 if pooling == "cls" else real.sum(dim=1) - 1]
+    if pooling == "max":
+        return x.float().masked_fill(~real[..., None], -torch.inf).amax(dim=1)
+    return x.float().masked_fill(~real[..., None], 0).sum(dim=1) / real.sum(dim=1, keepdim=True)
+
+
+@contextmanager
+def _observing(
+    module: torch.nn.Module | None, hooked: Mapping[str, torch.nn.Module]
+) -> Iterator[dict[str, list[Any]]]:
+    """Evaluation mode with hooks; the model is left exactly as it was found."""
+    seen: dict[str, list[Any]] = {}
+
+    def hook(name: str) -> Callable[..., None]:
+        def keep(_module: Any, _inputs: Any, output: Any) -> None:
+            # A later in-place ReLU would change the tensor under us.
+            seen.setdefault(name, []).append(_first(output).clone())
+
+        return keep
+
+    modes = [(part, part.training) for part in module.modules()] if module is not None else []
+    handles = [part.register_forward_hook(hook(name)) for name, part in hooked.items()]
+    try:
+        for part, _ in modes:
+            part.training = False
+        with torch.no_grad():
+            yield seen
+    finally:
+        for handle in handles:
+            handle.remove()
+        for part, training in modes:
+            part.training = training

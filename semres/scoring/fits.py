@@ -1,0 +1,94 @@
+"""Least-squares fits of the three kernels to similarity against true distance."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import minimize_scalar
+
+from semres.checks import Floats
+from semres.scoring.kernels import KERNELS
+
+BINS = 4096
+
+
+@dataclass(frozen=True)
+class Profile:
+    """For each occupied distance bin: its weight, and its means of d, g and g²."""
+
+    weight: Floats
+    distance: Floats
+    similarity: Floats
+    square: Floats
+
+    @classmethod
+    def of(cls, sums: Floats) -> "Profile":
+        """From the added results of `binned`."""
+        weight, *moments = sums[:, sums[0] > 0]
+        return cls(weight / weight.sum(), *(moment / weight for moment in moments))
+
+    def coarse(self, most: int) -> "Profile":
+        """The same data in at most this many bins, for plotting."""
+        if len(self.weight) <= most:
+            return self
+        moments = np.array([np.ones_like(self.weight), self.distance, self.similarity, self.square])
+        place = (np.sqrt(self.weight.cumsum() - self.weight / 2) * most).astype(int)
+        return Profile.of(np.array([np.bincount(place, self.weight * row) for row in moments]))
+
+
+@dataclass(frozen=True)
+class Fit:
+    """similarity ≈ height · kernel(distance, resolution, noise)."""
+
+    resolution: float
+    noise: float
+    height: float
+    r_squared: float
+
+
+def binned(distance: Floats, similarity: Floats, weight: Floats, largest: float) -> Floats:
+    """Weighted sums of 1, d, g and g² in bins that are finest at short distances."""
+    place = (np.sqrt(distance.ravel() / largest) * BINS).astype(np.int64).clip(0, BINS - 1)
+    weighted = weight * similarity
+    terms = weight, weight * distance, weighted, weighted * similarity
+    return np.array([np.bincount(place, term.ravel(), BINS) for term in terms])
+
+
+def fit(profile: Profile, kernel: str) -> Fit:
+    """The best resolution, with the floor and the height solved exactly for each candidate.
+
+    A step's resolution is the largest distance inside it. The others are searched up to the
+    largest distance: beyond that, resolution and noise cannot be told apart.
+    """
+    w, d, g = profile.weight, profile.distance, profile.similarity
+    mean = w @ g
+
+    def solve(k: Floats, kk: Floats, kg: Floats) -> tuple[Floats, Floats, Floats]:
+        """(explained variance, floor, amplitude) from the means of k, k² and k·g; none negative."""
+        amplitude = np.maximum(kg - k * mean, 0) / np.maximum(kk - k * k, 1e-14)
+        floor = mean - amplitude * k
+        amplitude = np.where(floor < 0, kg / np.maximum(kk, 1e-300), amplitude)
+        floor = np.maximum(floor, 0)
+        return floor * mean + amplitude * kg - mean**2, floor, amplitude
+
+    def at(resolution: Floats) -> tuple[Floats, Floats, Floats]:
+        shape = KERNELS[kernel](d, np.asarray(resolution)[..., None], 0.0)
+        return solve(shape @ w, shape**2 @ w, shape @ (w * g))
+
+    if kernel == "step":
+        resolution = d[solve(w.cumsum(), w.cumsum(), (w * g).cumsum())[0].argmax()]
+    else:
+        shortest = d[d > 0].min(initial=d[-1])
+        grid = np.geomspace(shortest / 4, d[-1], 60)
+        best = int(at(grid)[0].argmax())
+        bounds = grid[max(best - 1, 0)], grid[min(best + 1, len(grid) - 1)]
+        resolution = minimize_scalar(
+            lambda r: -at(r)[0], bounds=bounds, options={"xatol": 1e-7 * bounds[0]}
+        ).x
+    explained, floor, amplitude = map(float, at(resolution))
+    variance, height = float(w @ profile.square - mean**2), floor + amplitude
+    return Fit(
+        float(resolution),
+        floor / height if height else 1.0,
+        height,
+        min(explained / variance, 1.0) if variance > 0 else 0.0,
+    )

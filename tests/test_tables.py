@@ -1,0 +1,203 @@
+"""Files as people save them: each gives the clean file's numbers and labels, or a refusal."""
+
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.io import savemat
+from scipy.spatial.distance import pdist, squareform
+
+from semres import InputError, measure
+from semres.inputs.matrices import read_points, read_square
+from semres.inputs.texts import read_texts
+
+POINTS = np.random.default_rng(0).normal(size=(5, 3)).round(4)
+D = squareform(pdist(POINTS)).round(4)
+LABELS = {
+    "words": ["été", "NA", "a, b", "#ff0000", "x;y"],
+    "numbers": ["434", "445", "465", "472", "490"],
+    "codes": ["007", "010", "020", "1", "2"],
+}
+DIALECTS = [
+    {},
+    {"sep": "\t"},
+    {"sep": ";", "decimal": ","},
+    {"sep": ",", "decimal": ","},
+    {"sep": "\t", "decimal": ",", "encoding": "utf-16"},
+    {"encoding": "utf-8-sig", "lineterminator": "\r\n"},
+    {"encoding": "cp1252", "quoting": 1},
+    {"index_label": False},
+    {"index_label": "label"},
+    {"float_format": "%.6e", "lineterminator": "\r"},
+]
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(text, name="table.csv"):
+        (tmp_path / name).write_text(text)
+        return tmp_path / name
+
+    return save
+
+
+@pytest.mark.parametrize("dialect", DIALECTS, ids=str)
+@pytest.mark.parametrize("labels", LABELS.values(), ids=LABELS)
+def test_labelled_tables_in_any_dialect(tmp_path, labels, dialect):
+    pd.DataFrame(D, labels, labels).iloc[:, ::-1].to_csv(tmp_path / "d.csv", **dialect)
+    pd.DataFrame(POINTS, labels).add_prefix("e").to_csv(tmp_path / "x.csv", **dialect)
+    for table, values in (
+        (read_square(tmp_path / "d.csv", "distance"), D),
+        (read_points(tmp_path / "x.csv", "embeddings"), POINTS),
+    ):
+        assert table.rows == labels and table.values == pytest.approx(values)
+
+
+@pytest.mark.parametrize(
+    "header, index", [(False, False), (True, False), (False, True), (True, True)]
+)
+@pytest.mark.parametrize("suffix", ["csv", "xlsx"])
+@pytest.mark.parametrize("labels", [None, LABELS["words"]])
+def test_a_header_and_labels_are_each_optional(tmp_path, header, index, suffix, labels):
+    path = tmp_path / f"t.{suffix}"
+    save = pd.DataFrame.to_csv if suffix == "csv" else pd.DataFrame.to_excel
+    save(pd.DataFrame(D, labels, labels), path, header=header, index=index)
+    assert read_square(path, "distance").values == pytest.approx(D)
+    save(pd.DataFrame(POINTS, labels), path, header=header, index=index)
+    if index and not header and not labels:
+        with pytest.raises(InputError, match="could be labels or data"):
+            measure(embeddings=path, distance=D)
+    else:
+        assert read_points(path, "embeddings").values == pytest.approx(POINTS)
+
+
+@pytest.mark.parametrize("labels", LABELS.values(), ids=LABELS)
+@pytest.mark.parametrize("title", ["Distances", "Study 2, 2024", "# note\nDistances,,,,,", "sep=,"])
+def test_titles_and_empty_rows_are_passed_over(saved, labels, title):
+    body = pd.DataFrame(D, labels, labels).to_csv().replace("\n", "\n\n,,,\n", 2)
+    table = read_square(saved(f"{title}\n{body}\nSource: the lab\n"), "distance")
+    assert table.rows == labels and table.values == pytest.approx(D)
+
+
+@pytest.mark.parametrize("labelled", [True, False])
+@pytest.mark.parametrize("upper", [True, False])
+@pytest.mark.parametrize("diagonal", [0, -1])
+@pytest.mark.parametrize("trim", [True, False])
+def test_one_triangle_is_mirrored(saved, labelled, upper, diagonal, trim):
+    kept, labels = np.tri(5, k=diagonal, dtype=bool), list("abcde")
+    frame = pd.DataFrame(D, labels, labels).where(kept.T if upper else kept)
+    if trim:
+        frame = frame.dropna(how="all").dropna(how="all", axis=1)
+    table = read_square(saved(frame.to_csv(header=labelled, index=labelled)), "distance")
+    assert table.values == pytest.approx(D) and table.rows == (labels if labelled else None)
+
+
+@pytest.mark.parametrize("joiner", ["\n", ",", " "])
+def test_a_condensed_vector_is_expanded_but_a_similarity_needs_its_diagonal(saved, joiner):
+    path = saved(joiner.join(map(str, squareform(D))))
+    assert read_square(path, "distance").values == pytest.approx(D)
+    with pytest.raises(InputError, match="no diagonal"):
+        read_square(path, "similarity")
+    assert read_square(path, "similarity", 9).values == pytest.approx(D + 9 * np.eye(5))
+
+
+@pytest.mark.parametrize(
+    "text, values",
+    [
+        ("0,5\n1\n2,25\n", [[0.5], [1], [2.25]]),
+        ("hue\n0,5\n1,5\n2,5\n", [[0.5], [1.5], [2.5]]),
+        ("x,y\n0,5\n1,5\n2,5\n", [[0, 5], [1, 5], [2, 5]]),
+        ("0\n0.1\n0.2\n", [[0], [0.1], [0.2]]),
+        ("a;1.234,5\nb;−2,5\nc;50%\n", [[1234.5], [-2.5], [0.5]]),
+        ('a,"1,234.5"\nb,"1,000"\nc,3\n', [[1234.5], [1000], [3]]),
+        ("  1.5   2\n 3 4.5\n5 6\n", [[1.5, 2], [3, 4.5], [5, 6]]),
+        ("hue,name\n1,a\n2,b\n3,c\n", [[1], [2], [3]]),
+        ("1,a\n2,b\n3,c\n", [[1], [2], [3]]),
+        ("item,x,remark\na,1,ok\nb,2,ok\nc,3,ok\n", [[1], [2], [3]]),
+        ("x,y,class\n1,2,7\n3,4,8\n5,6,9\n", [[1, 2], [3, 4], [5, 6]]),
+        ("# x y\n1 2\n3 4\n5 6\n", [[1, 2], [3, 4], [5, 6]]),
+    ],
+)
+def test_numbers_as_people_write_them(saved, text, values):
+    assert read_points(saved(text), "coordinates").values.tolist() == values
+
+
+@pytest.mark.parametrize(
+    "text, words",
+    [
+        ("", "empty"),
+        ("a;1,234\nb;2,345\nc;3\n", "'1,234' at line 1, column 2.*fraction or thousands"),
+        ("a;1,5\nb;2.5\nc;3\n", "mixes decimal points"),
+        ("1,2.5\n3,\n5,6\n", "NaN.*line 2, column 2"),
+        ("a,NA\nb,2\nc,3\n", "NaN.*line 1, column 2"),
+        ("1.5,2\n3x,4\n5,6\n", "'3x' at line 2, column 1"),
+        ("1.5,2\n1_0,4\n5,6\n", "'1_0' at line 2"),
+        ("a,1\nb,2\nc,3\nTotal,6\n", "summary row, at line 4"),
+        ("hue\n#DIV/0!\n2\n3\n4\n", "'#DIV/0!' at line 2"),
+        ("a,1\n,2\nc,3\n", "no label at line 2"),
+        ("a,b,1\nc,d,2\ne,f,3\n", "several columns of labels"),
+        ("a,1.5\nb,2.5\nc,3.5\nd,\n", "NaN.*line 4"),
+    ],
+)
+def test_doubtful_tables_are_refused_with_the_place(saved, text, words):
+    with pytest.raises(InputError, match=words):
+        read_points(saved(text), "coordinates")
+
+
+def test_binary_formats_give_the_same_numbers_and_labels(tmp_path):
+    import torch
+    from safetensors.torch import save_file
+
+    labels = LABELS["words"]
+    np.save(tmp_path / "x.npy", POINTS)
+    np.savez(tmp_path / "x.npz", embeddings=POINTS, distance=D, labels=labels)
+    savemat(tmp_path / "cell.mat", {"X": POINTS, "names": np.array(labels, dtype=object)})
+    savemat(tmp_path / "char.mat", {"X": POINTS, "stims": labels, "rate": 3})
+    save_file(
+        {"a": torch.tensor(POINTS), "b": torch.tensor(POINTS).bfloat16()},
+        tmp_path / "x.safetensors",
+    )
+    for name in ("x.npy", "x.npz", "cell.mat", "char.mat", "x.safetensors:a", "x.safetensors:b"):
+        table = read_points(tmp_path / name, "embeddings")
+        assert table.values == pytest.approx(POINTS, rel=0.005 if name.endswith(":b") else 0)
+        assert table.rows == (labels if name.endswith(("npz", "mat")) else None)
+    with pytest.raises(InputError, match="Choose one, as in x.safetensors:"):
+        read_points(tmp_path / "x.safetensors", "embeddings")
+
+
+def test_a_workbook_with_two_tables_needs_a_choice(tmp_path):
+    with pd.ExcelWriter(tmp_path / "b.xlsx") as book:
+        pd.DataFrame(D).to_excel(book, sheet_name="old")
+        pd.DataFrame(2 * D).to_excel(book, sheet_name="new", startrow=2, startcol=1)
+    with pytest.raises(InputError, match="'old', 'new'"):
+        read_square(tmp_path / "b.xlsx", "distance")
+    assert read_square(tmp_path / "b.xlsx:new", "distance").values == pytest.approx(2 * D)
+
+
+def test_pickles_are_refused_and_damaged_files_named(tmp_path):
+    np.save(tmp_path / "a.npy", np.array([{}, {}]))
+    np.savez(tmp_path / "a.npz", values=D, labels=np.array([*"abcde"], dtype=object))
+    for name in ("b.npy", "a.pkl", "a.pt"):
+        (tmp_path / name).write_bytes(pickle.dumps(D))
+    for path in tmp_path.iterdir():
+        with pytest.raises(InputError, match=f"{path.name} holds pickled"):
+            read_square(path, "distance")
+    for suffix in ("npy", "npz", "mat", "safetensors", "xlsx", "csv"):
+        (tmp_path / f"cut.{suffix}").write_bytes(b"PK\3\4\1\1 not whole")
+        with pytest.raises(InputError, match=f"cut.{suffix}"):
+            read_square(tmp_path / f"cut.{suffix}", "distance")
+
+
+def test_a_column_of_values_is_matched_to_the_labels_that_it_repeats(saved):
+    years = [1500, 1510, 1540, 1600]
+    g = pd.DataFrame(np.exp(-squareform(pdist(np.c_[years])) / 50), years, years)
+    shuffled = measure(similarity=g, coordinates=saved("year\n1540\n1500\n1600\n1510\n"))
+    assert shuffled.p_s == pytest.approx(measure(similarity=g, coordinates=years).p_s)
+
+
+def test_texts_keep_their_commas_and_a_stray_one_is_refused(saved):
+    assert read_texts(saved("one, two\n\n three\r\n", "t.txt"), [])[1] == ["one, two", "three"]
+    assert read_texts(saved('text,label\n"a, b",x\nc,y\n'), []) == (["x", "y"], ["a, b", "c"])
+    with pytest.raises(InputError, match="Row 2.*needs quotes"):
+        read_texts(saved("label,text\nx,a, b\n"), [])

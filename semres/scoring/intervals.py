@@ -17,9 +17,13 @@ class Estimate:
     low: float
     high: float
 
+    def __format__(self, form: str) -> str:
+        form = form or ".3f"
+        ends = "" if np.isnan(self.low) else f" [{self.low:{form}}, {self.high:{form}}]"
+        return f"{self.value:{form}}{ends}"
+
     def __str__(self) -> str:
-        ends = "" if np.isnan(self.low) else f" [{self.low:.3f}, {self.high:.3f}]"
-        return f"{self.value:.3f}{ends}"
+        return format(self)
 
 
 def student(value: float, error: float, units: int) -> Estimate:

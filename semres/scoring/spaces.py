@@ -20,7 +20,7 @@ class Space:
     name: str
     draw: Callable[[np.random.Generator, tuple[int, ...]], Floats]
     distance: Callable[[Floats, Floats], Floats]
-    ball_mass: Callable[[float], Floats]  # b_p(ε) at equally likely probes
+    ball_mass: Callable[[Any], Floats]  # b_p(ε) at equally likely probes, along a new first axis
     diameter: float
 
     def resolution(self, mean_mass: float) -> float:
@@ -65,7 +65,7 @@ CIRCLE = Space(
     "circle",
     _uniform,
     lambda x, y: around(x - y)[..., 0],
-    lambda radius: np.array([min(2 * radius, 1.0)]),
+    lambda radius: np.array([np.minimum(2 * radius, 1.0)]),
     0.5,
 )
 SEGMENT = Space(
@@ -79,7 +79,7 @@ SPHERE = Space(
     "sphere",
     _on_sphere,
     lambda x, y: np.arccos((x * y).sum(axis=-1).clip(-1, 1)),
-    lambda radius: np.array([(1 - np.cos(min(radius, np.pi))) / 2]),
+    lambda radius: np.array([(1 - np.cos(np.minimum(radius, np.pi))) / 2]),
     np.pi,
 )
 GAUSSIAN = Space(

@@ -1,5 +1,5 @@
-"""Closed forms for homogeneous spaces, and their derivations in SymPy."""
+"""Closed forms for homogeneous spaces, their derivations in SymPy, and the attainable frontier."""
 
-from semres.theory.closed_forms import Scores, linear, step
+from semres.theory.closed_forms import Peak, Scores, best_resolution, linear, step
 
-__all__ = ["Scores", "linear", "step"]
+__all__ = ["Peak", "Scores", "best_resolution", "linear", "step"]

@@ -125,3 +125,41 @@ def _mixture(
             p_s[where] = binomial_mean(c, mass[where])
             p_i[where] = binomial_mean(c[1:], mass[where])
     return Scores(p_s, p_i) if mass.ndim else Scores(float(p_s), float(p_i))
+
+
+@dataclass(frozen=True)
+class Peak:
+    """The ball mass `b` at which p_S is highest, and the scores `p_s` and `p_i` there."""
+
+    b: float
+    p_s: float
+    p_i: float
+
+
+def best_resolution(n: int = 2, noise: float = 0.0) -> Peak:
+    """The step kernel that generalizes best in a homogeneous space.
+
+    The resolution is given as a ball mass, which is the same in every such space. On a circle of
+    length 1 the radius is half of it.
+
+    Parameters
+    ----------
+    n
+        Number of items, from 2 up.
+    noise
+        Similarity Δ beyond the resolution; at least 0 and below 1.
+
+    Examples
+    --------
+    >>> round(best_resolution(2, noise=0.1).b, 6), round(best_resolution(8).b, 4)
+    (0.5, 0.1678)
+    """
+    from scipy.optimize import brentq
+
+    count, floor = as_counts(n, least=2), as_share(noise, "noise")
+    if count.ndim or floor.ndim or floor == 1:
+        raise InputError("best_resolution takes one n and one noise level, which must be below 1.")
+    # dp_S/db is n times the binomial mean of the differences of c, and changes sign once.
+    gains = np.diff(step_chances(int(count), float(floor)))
+    b = brentq(lambda mass: binomial_mean(gains, np.array([mass]))[0], 0, 1, xtol=1e-15)
+    return Peak(b, **vars(step(b, n, noise)))

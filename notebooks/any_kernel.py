@@ -1,0 +1,298 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Any kernel, any n
+#
+# Is there one formula behind the paper's four results? There is: one integral gives both scores for
+# every kernel and every number of items. It fills the cases that the paper leaves open, and it shows
+# that a model which sharpens its kernel escapes the $1/n$ collapse, unless it has noise.
+#
+# Each result is marked as **the paper's**, **proved here**, or only **computed**.
+
+# %% tags=["parameters"]
+noise: float = 0.05  # floor used in the simulations and the table of peaks [0.001, 0.9]
+trials: int = 100000  # simulated trials for each point [100, 100000000]
+seed: int = 0  # seed of the simulation [0, 4294967295]
+out: str = ""  # folder for figures and their numbers
+
+# %% tags=["hide-input"]
+from semres.publishing.chapter import Chapter
+
+page = Chapter("any_kernel", globals())
+
+import numpy as np
+import pandas as pd
+import sympy as sp
+
+import semres
+from semres.experiments import beyond, simulated_checks
+from semres.plots import beyond as plots
+from semres.scoring import homogeneous, kernels, spaces
+from semres.theory.symbolic import any_kernel, n_items, paper, peaks, rules, two_items
+from semres.theory.symbolic.compare import agree
+
+# %% [markdown]
+# ## The formula (proved here)
+#
+# ```{prf:theorem} Scores of any kernel; not in the paper
+# :label: integral-formula
+# :nonumber:
+#
+# For one probe, let $g(u)$ be the similarity of the item at ball mass $u$, let $z$ be the mass on
+# which $g = 0$, and let $T(u) = \int_u^1 e^{-t g(v)} dv$. If $g(0) > 0$,
+#
+# $$p_S = \frac{z^n}{n} + \int_0^\infty \!\! \int_0^1 n \, g(u) \, e^{-t g(u)} \, T(u)^{n-1} \, du \, dt, \qquad p_I = \int_0^\infty g(0) \, e^{-t g(0)} \, T(0)^{n-1} \, dt .$$
+# ```
+#
+# Luce's rule is awkward because its denominator couples the items. One integral uncouples them. Let
+# an item have similarity $g$, and its rivals $R$ in all.
+
+# %%
+any_kernel.factorise()
+
+# %% [markdown]
+# The rest is argued in prose. Now $e^{-tR}$ is a product over the rivals, which are independent, so
+# its mean is a power. In the generalization task each rival must lie beyond the nearest item, and
+# contributes $T(u)$. In identification it may lie anywhere, and contributes $T(0)$. If all $n$
+# similarities are 0 the integrand vanishes, and the guess adds $z^n/n$.
+#
+# A finite space has groups of equally distant items. Let a group's mass, weighted by $e^{-tg}$, be
+# $m$; weighted by $g \, e^{-tg}$, let it be $a$. Break its ties by a uniform number $s$.
+
+# %%
+any_kernel.tied_group()
+
+# %% [markdown]
+# Summed over groups and integrated over $t$, that is what `semres.score` computes.
+#
+# ## Step kernels
+#
+# With noise, and with $q = 1 - b$:
+
+# %%
+noisy = rules.step_kernel(rules.noise)
+display(any_kernel.beyond(noisy), any_kernel.none_inside(noisy), *any_kernel.step_integrands(noisy))
+
+# %% [markdown]
+# Expand the powers by the binomial theorem, and each term is one exponential in $t$. This gives
+# **$n$ items with noise** (proved here; the paper has noise only for $n = 2$).
+
+# %%
+noisy_s, noisy_i = any_kernel.step_scores(noisy)
+display(noisy_s, noisy_i)
+
+# %% [markdown]
+# Two items give back Theorem 2 and, without noise, Theorem 1 (**the paper's**).
+
+# %%
+plain_s, plain_i = any_kernel.step_scores(rules.step_kernel())
+for score, stated, source in (
+    (plain_s, paper.EQ_3, "Eq. 3"),
+    (plain_i, paper.EQ_4, "Eq. 4"),
+    (noisy_s, paper.EQ_5, "Eq. 5"),
+    (noisy_i, paper.EQ_6, "Eq. 6"),
+):
+    display(
+        agree(two_items.over_probes(score.name, any_kernel.for_count(score, 2)), stated, source)
+    )
+
+# %% [markdown]
+# Without noise and for symbolic $n$, the sum is the left side of Lemma 2, and the steps of
+# {doc}`theorem_3` finish the job.
+
+# %%
+none = any_kernel.none_inside(rules.step_kernel()).value
+integrand = n_items.as_integral(rules.Step("L_n", None, plain_s.value - none))
+solved = n_items.solve_recurrence(integrand, n_items.recurrence(integrand))
+closed_i = n_items.sum_identification(plain_i)
+display(
+    agree(rules.Step("p_S", None, none + solved.value), paper.EQ_7, "Eq. 7"),
+    agree(closed_i, paper.EQ_8, "Eq. 8"),
+)
+
+# %% [markdown]
+# ## Linear decay
+#
+# Put $v = g(u)$ and rescale $t$ by $v$. Then $T = q + b v \varphi$, where
+
+# %%
+any_kernel.uniform_transform()
+
+# %% [markdown]
+# and the integral over $v$ is elementary. This gives **$n$ items with linear decay** (proved here).
+
+# %%
+linear_s, linear_i = any_kernel.linear_scores(rules.linear_kernel())
+display(linear_s, linear_i)
+
+# %% [markdown]
+# For any one $n$ these are polynomials in $b$. Their coefficients come from the following numbers,
+# and two items give back Proposition 1 (**the paper's**).
+
+# %%
+display(*(any_kernel.linear_chance(inside) for inside in (2, 3, 4)))
+display(
+    *(
+        agree(any_kernel.for_count(s, 2), stated, "Eq. 9")
+        for s, stated in ((linear_s, paper.EQ_9_S), (linear_i, paper.EQ_9_I))
+    )
+)
+
+# %% [markdown]
+# ## Shepard's exponential, above a floor
+#
+# On the circle take $g = \Delta + (1 - \Delta) e^{-u/\lambda}$. The inner integral is an
+# exponential integral, and two-item identification closes (**proved here**). We have no closed
+# form for the rest: it is **computed** from the formula.
+
+# %%
+display(any_kernel.exponential_beyond(), any_kernel.exponential_identification())
+
+# %% [markdown]
+# Simulation checks all three new cases, for 3 and 8 items.
+
+
+# %% tags=["hide-input"]
+def shepard(b, n, floor):
+    return homogeneous.of_kernel(kernels.exponential, b / 2, n, floor)
+
+
+cases = {
+    "Step with noise, in four spaces": (spaces.SPACES, kernels.step, semres.theory.step, noise),
+    "Linear decay": (
+        [spaces.CIRCLE],
+        kernels.linear,
+        lambda b, n, _: semres.theory.linear(b, n),
+        0,
+    ),
+    "Exponential with a floor": ([spaces.CIRCLE], kernels.exponential, shepard, noise),
+}
+for name, (where, kernel, predict, floor) in cases.items():
+    table = simulated_checks.compare(
+        where, kernel, predict, [0.1, 0.3, 0.7], trials, seed, [3, 8], [floor]
+    )
+    page.say(f"**{name}.** {simulated_checks.agreement(table)}")
+
+# %% [markdown]
+# ## Generalization peaks where the two scores meet (proved here)
+#
+# ```{prf:theorem} The peak; not in the paper
+# :label: the-peak
+# :nonumber:
+#
+# In a homogeneous space, for every $n \ge 2$, the step kernel with any noise $\Delta < 1$ obeys
+#
+# $$(1 - b) \, \frac{dp_S}{db} = n \, (p_I - p_S).$$
+#
+# So $p_S$ has one peak, at the only $b$ between 0 and 1 where $p_S = p_I$.
+# ```
+#
+# Look again at the two sums for the noisy step. With $c_j = 1/(j + (n - j)\Delta)$ and $c_0 = 1/n$,
+# they are $p_S = \sum P_j c_j$ and $p_I = \sum Q_j c_j$. Here $P_j$ is the chance that $j$ of $n$
+# items are inside the ball, and $Q_j$ that $j - 1$ of $n - 1$ are. The identity holds term by term:
+
+# %%
+display(*peaks.slope_identity())
+
+# %% [markdown]
+# That the peak is unique is argued in prose. We have $p_I - p_S = q \sum Q_j (c_j - c_{j-1})$. The
+# first of those differences is positive and the others negative, so by Descartes' rule of signs in
+# $b/q$ the sum has exactly one root.
+#
+# The proof needs only that the $c_j$ do not depend on $b$, so it covers noise-free linear decay as
+# well. It **fails** when probes differ in $b$, and when a floor makes the $c_j$ of a graded kernel
+# lose that form. The table is computed, for two items.
+
+# %% tags=["hide-input"]
+page.table(beyond.peaks(noise))
+
+# %% [markdown]
+# ## Many items
+#
+# ### Without noise, sharpening escapes the collapse (proved here)
+#
+# Let the ball shrink as $b = x/n$, so that $x$ items are within reach on average. Theorem 3's scores
+# have limits.
+
+# %%
+limit_s, limit_i = peaks.many_items(integrand, closed_i)
+display(limit_s, limit_i)
+
+# %% [markdown]
+# SymPy checks that the slope of the first is again the gap between the two, and solves for where it
+# is 0. The convergence is that of a binomial to a Poisson distribution, uniform for bounded $x$, and
+# $p_S$ is small for large $x$; so the peaks converge too.
+
+# %%
+best_x, best_s = peaks.limiting_peak(limit_s, limit_i)
+display(best_x, best_s)
+
+# %% [markdown]
+# ### With noise, nothing does (proved here)
+#
+# Let every similarity lie between $\Delta$ and 1. The right item has $g = 1 - a$, and its $r = n - 1$
+# rivals have $r\Delta + e$ in all, with $a, e \ge 0$. Its chance $D$ never passes this bound, on
+# either task and for any kernel:
+
+# %%
+bound, margin = peaks.noise_bound()
+display(bound, margin)
+
+# %% tags=["hide-input", "remove-output"]
+at_most = sp.lambdify([rules.n, rules.noise], bound.value)
+table = pd.DataFrame(
+    {
+        "n": n,
+        "noise": floor,
+        **vars(semres.theory.best_resolution(n, floor)),
+        "bound": at_most(n, floor),
+    }
+    for floor in (0, 0.001, 0.01, 0.1)
+    for n in np.unique(np.geomspace(2, 3000, 40).astype(int))
+)
+page.figure(
+    "many_items",
+    *plots.best_by_items(table, {"nb": float(best_x.value), "p_s": float(best_s.value)}),
+)
+page.quote(limit=float(best_s.value))
+
+# %% [markdown]
+# ```{glue:figure} many_items
+# :alt: Without noise the best number of items within reach and the best generalization level off at their limits. With noise, generalization falls to zero below its bound.
+#
+# The best step kernel for each $n$, from `semres.theory.best_resolution`. Without noise it keeps
+# about one and a half items within reach. With noise, the floor of all the others wins once
+# $n$ nears $1/\Delta$.
+# ```
+#
+# ## Verdict
+#
+# **Derived.** One formula gives Theorems 1 to 3 and Proposition 1. The paper's $1/n$ collapse holds
+# at a fixed resolution, as it says. A noise-free model that may retune keeps both scores above
+# {glue:text}`limit` for any $n$; it is noise that makes the collapse unavoidable.
+#
+# ## Exercise
+#
+# ```{exercise}
+# :label: three-linear
+#
+# Write down Proposition 1 for three items, and check it against `semres.theory.linear`.
+# ```
+#
+# ```{solution-start} three-linear
+# :class: dropdown
+# ```
+
+# %%
+three = any_kernel.for_count(linear_s, 3)
+display(three, float(three.value.subs(rules.b, 0.4)) - semres.theory.linear(0.4, 3).p_s)
+
+# %% [markdown]
+# ```{solution-end}
+# ```

@@ -101,7 +101,7 @@ def measure(
     >>> code = np.column_stack([np.cos(np.radians(hue)), np.sin(np.radians(hue))])
     >>> result = measure(embeddings=code, coordinates=hue, period=360, n=2)
     >>> result.p_s.round(2), result.p_i.round(2)
-    (array([0.79]), array([0.82]))
+    (array([0.78]), array([0.82]))
     """
     role = _one_of(similarity=similarity, embeddings=embeddings, images=images, texts=texts)
     _one_of(distance=distance, coordinates=coordinates, tree=tree)

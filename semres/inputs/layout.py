@@ -100,7 +100,8 @@ def _without_notes(sheet: Sheet) -> list[Row]:
 def _split_header(sheet: Sheet, rows: list[Row], square: bool) -> tuple[list[str], list[Row]]:
     """Titles are the lines above the header or, if there is none, the first lines of text."""
     width = max((row.width for row in rows[len(rows) // 4 :]), default=0)
-    start, header = 0, []
+    start = 0
+    header: list[str] = []
     for place, row in enumerate(rows[: min(20, len(rows) - 1)]):
         if header and width == 1 and re.search(r"\d|^#", row.joined):
             break  # a spoilt value, not a second heading

@@ -1,0 +1,189 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Where does my model lie?
+#
+# Give `semres.measure` a representation and the true distances, and it places the one on the
+# tradeoff. It also fits a resolution, if there is one to fit. This tutorial runs on **synthetic
+# data made in its own cells**, so that we know the right answers; {doc}`../guide/measuring` is the
+# reference.
+
+# %% tags=["parameters"]
+items: int = 90  # hues on the circle [12, 2000]
+resolution: float = 40.0  # planted resolution, in degrees [10, 170]
+noise: float = 0.1  # planted noise [0.01, 0.9]
+seed: int = 0  # seed of the synthetic data [0, 4294967295]
+out: str = ""  # folder for figures and their numbers
+
+# %% tags=["hide-input"]
+from semres.publishing.chapter import Chapter
+
+page = Chapter("measure", globals())
+
+import numpy as np
+import pandas as pd
+
+import semres
+from semres.plots import measurement as plots
+from semres.scoring import kernels
+from semres.scoring.spaces import around
+
+rng = np.random.default_rng(seed)
+page.quote(resolution=f"{resolution:g}", noise=f"{noise:g}")
+
+# %% [markdown]
+# ## A similarity matrix
+#
+# We plant a linear kernel over hue, with a resolution of {glue:text}`resolution`° and noise
+# {glue:text}`noise`, and jitter every entry. The truth is each item's hue, which wraps at 360.
+
+# %%
+hue = np.linspace(0, 360, items, endpoint=False)
+planted = kernels.linear(around(hue[:, None] - hue, 360), resolution, noise)
+judged = planted * rng.uniform(0.8, 1.2, planted.shape)
+np.fill_diagonal(judged, judged.max())
+
+result = semres.measure(similarity=judged, coordinates=hue, period=360)
+page.table(result.table()[["n", "p_s", "p_s_null", "p_s_ceiling", "p_i", "p_i_ceiling"]])
+
+# %% [markdown]
+# Read each score against its two references. The **null** is what the same similarities score when
+# the labels are shuffled; on a small set it is well above $1/n$. The **ceiling** is what a perfect
+# encoder scores.
+
+# %% tags=["hide-input", "remove-output"]
+one = result.representations[0]
+page.figure("place", *plots.place(result, one))
+page.figure("profile", *plots.profile(one))
+
+# %% [markdown]
+# ```{glue:figure} place
+# :alt: Three panels, for 2, 4 and 8 items, place the model on the plane beside the step kernel's curves, the frontier, the null and the ceiling.
+#
+# The dot is the model. The line through the star is the model with a threshold swept over it, which
+# removes its floor. The frontier is the best that anything with this floor can do
+# ({doc}`frontier`); it is drawn because the circle is homogeneous.
+# ```
+#
+# ```{glue:figure} profile
+# :alt: Similarity falls with hue distance to a floor. The fitted linear kernel follows it more closely than the step or the exponential.
+#
+# Similarity against true distance, with three fitted kernels.
+# ```
+#
+# Did it find what we planted?
+
+# %%
+page.table(
+    pd.DataFrame(map(vars, one.fits))[["kernel", "resolution", "noise", "mean_b", "r_squared"]]
+)
+
+# %% [markdown]
+# ## Embeddings, and two traps
+#
+# Here 32 neurons are tuned to hue. We measure them as they are, again with a baseline added to every
+# rate, and beside random vectors. A dict compares several representations.
+
+# %%
+rates = np.exp(3 * np.cos(np.radians(hue[:, None] - np.linspace(0, 360, 32, endpoint=False))))
+codes = {"tuned": rates, "tuned + baseline": rates + 50, "random": rng.normal(size=rates.shape)}
+result = semres.measure(embeddings=codes, coordinates=hue, period=360, n=2)
+
+table = result.table()[["name", "p_s", "p_i", "p_s_raw_cosine", "p_i_raw_cosine"]]
+page.table(table.assign(structure=[one.structured for one in result.representations]))
+
+# %% [markdown]
+# **The cosine depends on the origin.** The baseline changes no distance, yet it takes the raw cosine
+# nearly to chance. That is why the default is centred, and why both are reported.
+#
+# **Identification says nothing about structure.** The random vectors identify well. They are
+# reported as having no structure, and get no resolution.
+
+# %% tags=["hide-input", "remove-output"]
+page.figure("comparison", *plots.comparison(result))
+
+# %% [markdown]
+# ```{glue:figure} comparison
+# :alt: The threshold curves of the two tuned codes coincide with the theorem. That of random vectors stays at chance generalization.
+#
+# The fair way to compare models: threshold each so that the same share $b$ of items counts as
+# similar. The two tuned codes lie exactly on each other, and on Theorem 1.
+# ```
+#
+# ## Your own network, layer by layer
+#
+# Pass any `nn.Module` with its inputs. This one is **untrained**, and sees noisy gratings at 18
+# orientations. Each orientation has four samples that differ in phase, so identification now means
+# matching a grating to a *different* picture of the same orientation.
+
+# %% tags=["remove-output"]
+import torch
+from torch import nn
+
+torch.manual_seed(seed)
+network = nn.Sequential(nn.Conv2d(1, 32, 7), nn.ReLU(), nn.Conv2d(32, 32, 5, stride=2), nn.ReLU())
+
+angle = np.repeat(np.arange(0, 180, 10), 4)
+x, y = np.mgrid[:32, :32]
+phase = rng.uniform(0, 2 * np.pi, len(angle))
+waves = [
+    np.sin(x * np.cos(a) + y * np.sin(a) + p) for a, p in zip(np.radians(angle), phase, strict=True)
+]
+gratings = np.array(waves)[:, None] + rng.normal(0, 0.3, (len(angle), 1, 32, 32))
+
+result = semres.measure(
+    images=gratings, labels=angle, model={"layer": network}, layers=["0", "1", "3"],
+    coordinates=pd.Series(angle, index=angle), period=180, n=2,
+)  # fmt: skip
+page.figure("layers", *plots.comparison(result))
+
+# %% [markdown]
+# ```{glue:figure} layers
+# :alt: Threshold curves of three layers. The two after a ReLU come near the theorem, and the first convolution stays near chance.
+#
+# Layers are averaged over space. Before the first ReLU (layer 0) a grating averages to nearly
+# nothing; after it, random filters are enough to order the orientations.
+# ```
+#
+# Printing a result gives everything that the command prints.
+
+# %% tags=["hide-output"]
+result
+
+# %% [markdown]
+# ## A tree as the truth
+#
+# Rows are matched to tips by label, in any order. These traits are made up.
+
+# %%
+tree = "(((wolf:1,fox:1):3,(lion:2,lynx:2):2):4,((rat:2,vole:2):3,(hare:1,pika:1):4):3);"
+traits = pd.DataFrame(
+    [[9, 8, 1], [7, 7, 2], [9, 2, 1], [6, 1, 2], [2, 5, 8], [1, 5, 7], [2, 2, 9], [1, 1, 8]],
+    index=["wolf", "fox", "lion", "lynx", "rat", "vole", "hare", "pika"],
+)
+result = semres.measure(embeddings=traits[::-1], tree=tree, n=2)
+page.table(pd.DataFrame(result.representations[0].confusions[:4]))
+
+# %% [markdown]
+# ## On your own files
+#
+# ```bash
+# semres measure --embeddings layer3.npy --coordinates hue.csv --period 360 --report report.html
+# semres measure --images birds/ --model timm/resnet50.a1_in1k --layers all --tree birds.nwk
+# ```
+#
+# {doc}`people` does this with real encoders and human judgments.
+#
+# ## Something to try
+#
+# With few items the fits still give numbers, but their intervals widen. How few are too few?
+#
+# ```bash
+# semres run measure -p items 12
+# ```

@@ -9,10 +9,22 @@ parts:
       - file: notebooks/theorem_3
       - file: notebooks/proposition_1
       - file: notebooks/toy_model
+  - caption: Your own model
+    chapters:
+      - file: notebooks/measure
+  - caption: Past the theorems
+    chapters:
+      - file: notebooks/dimensions
+      - file: notebooks/any_kernel
+      - file: notebooks/frontier
+      - file: notebooks/people
   - caption: Guide
     chapters:
       - file: guide/running
+      - file: guide/measuring
+      - file: guide/files
       - file: guide/scoring
+      - file: guide/data
       - file: guide/benchmarks
       - file: guide/architecture
       - file: api

@@ -31,14 +31,17 @@ def list_notebooks() -> None:
 @click.option("-p", "pairs", nargs=2, multiple=True, metavar="KEY VALUE", help="Set a parameter.")
 @_profile
 @click.option("--out", type=_FOLDER, default="_runs", show_default=True, help="Output folder.")
-def run(name: str, pairs: tuple[tuple[str, str], ...], profile: str, out: Path) -> None:
+@click.option("--record", is_flag=True, help="Replace the book's recorded results with this run.")
+def run(
+    name: str, pairs: tuple[tuple[str, str], ...], profile: str, out: Path, record: bool
+) -> None:
     """Execute the notebook NAME, and write it and its figures to the output folder."""
     from semres.labels import repeated
     from semres.publishing import pipeline
 
     if twice := repeated(key for key, _ in pairs):
         raise InputError(f"Parameter {listing(twice)} is given twice. Give it once.")
-    click.echo(pipeline.run(name, dict(pairs), profile, out, click.echo))
+    click.echo(pipeline.run(name, dict(pairs), profile, out, record, click.echo))
 
 
 @click.command()

@@ -31,7 +31,6 @@ class Encoder:
     module: torch.nn.Module | None = None
     stages: list[str] = field(default_factory=list)  # what the layer name "all" stands for
     channels_last: bool = False
-    revision: str | None = None
 
 
 def wrap(model: Callable[..., Any]) -> Encoder:

@@ -39,6 +39,18 @@ def load_encoder(name: str, texts: bool, device: str = "auto") -> Encoder:
         ) from None
 
 
+def revision(name: str) -> str | None:
+    """The commit of a model that has been downloaded from Hugging Face; None for any other."""
+    from huggingface_hub import try_to_load_from_cache
+
+    if name.count("/") != 1 or Path(name).is_dir():
+        return None
+    found = try_to_load_from_cache(name, "model.safetensors") or try_to_load_from_cache(
+        name, "config.json"
+    )
+    return Path(found).parent.name if isinstance(found, str) else None
+
+
 def _timm(name: str, device: torch.device) -> Encoder:
     import timm
 
@@ -129,8 +141,7 @@ def _transformers(name: str, texts: bool, device: torch.device) -> Encoder:
 
     with torch.no_grad():
         states, _ = forward(["a"] if texts else [Image.new("RGB", (224, 224))])
-    revision = getattr(whole.config, "_commit_hash", None)
-    return Encoder(forward, module=model, stages=[*states][:-1], revision=revision)
+    return Encoder(forward, module=model, stages=[*states][:-1])
 
 
 @contextmanager

@@ -16,10 +16,11 @@ from importlib.metadata import distributions
 from pathlib import Path
 from typing import Any
 
+from semres.experiments.outcome import CHECKPOINTS
 from semres.files import fingerprint, replace_folder, write_atomically
 from semres.paths import PACKAGE, data_home, sources
 from semres.publishing.catalogue import Notebook
-from semres.publishing.execution import EXECUTED, execute
+from semres.publishing.execution import EXECUTED, OUTPUT, execute
 
 FORMAT = 1  # part of each entry's name: an entry in another format is just never found
 _MANIFEST = "manifest.json"
@@ -54,8 +55,10 @@ class Job:
     def run(self) -> float:
         """Execute the notebook and store the run. Return the seconds that it took."""
         work = self.entry.with_suffix(".partial")
-        shutil.rmtree(work, ignore_errors=True)
-        work.mkdir(parents=True)
+        work.mkdir(parents=True, exist_ok=True)
+        for leftover in (work / OUTPUT).glob("*"):
+            if leftover.name != CHECKPOINTS:
+                shutil.rmtree(leftover)
         paths = [v for k, v in self.settings.items() if self.notebook.parameters[k].is_path and v]
         start = time.time()
         used = execute(

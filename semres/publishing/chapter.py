@@ -2,7 +2,11 @@
 
 import ast
 import re
+import shutil
+import time
+from collections.abc import Callable
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
@@ -10,9 +14,15 @@ from IPython.display import HTML, Image, Markdown, display
 from matplotlib.figure import Figure
 from myst_nb import glue
 
-from semres.files import write_atomically
+from semres.errors import InputError, listing
+from semres.experiments.outcome import CHECKPOINTS, Checkpoints, Outcome
+from semres.files import fingerprint, write_atomically
+from semres.paths import PACKAGE
 from semres.plots.theme import encoded, use_theme
+from semres.publishing import records
 from semres.publishing.parameters import checked, declared
+
+_COMPUTING = ("theory", "scoring", "inputs", "models", "diagnostics", "experiments")
 
 
 class Chapter:
@@ -24,10 +34,53 @@ class Chapter:
 
     def __init__(self, name: str, namespace: dict[str, Any]) -> None:
         self.name = name
-        self.settings = _checked_settings(name, namespace)
+        self.settings, defaults = _checked_settings(name, namespace)
+        self.changed = {k: v for k, v in self.settings.items() if v != defaults[k] and k != "out"}
+        self.is_real = namespace.get("source") == "run"
         namespace.update(self.settings)
         self.out = Path(namespace["out"]) if namespace.get("out") else None
         use_theme()
+
+    def results(self, experiment: Callable[[Checkpoints], Outcome]) -> records.Record:
+        """Run the experiment if `source` is "run", or else open its recorded run; then say which."""
+        if self.is_real:
+            record = self._run(experiment)
+        elif ignored := self.changed.keys() - {"device"}:
+            raise InputError(
+                f"{listing(sorted(ignored))} cannot change a recorded result. To run the experiment, "
+                "add `-p source run` or `--profile cpu`."
+            )
+        else:
+            record = records.read(records.committed(self.name))
+        run = record.run
+        origin = "made for this page" if self.is_real else "recorded"
+        self.say(
+            f"**These results were {origin}** on {run['date']}, on {run['device']}, in "
+            f"{run['seconds'] / 60:.1f} minutes. To repeat the run:\n\n```bash\n{run['command']}\n```"
+        )
+        return record
+
+    def _run(self, experiment: Callable[[Checkpoints], Outcome]) -> records.Record:
+        parameters = {
+            key: value for key, value in self.settings.items() if key not in ("out", "source")
+        }
+        code = [
+            fingerprint(path)
+            for layer in _COMPUTING
+            for path in sorted((PACKAGE / layer).rglob("*.py"))
+        ]
+        with TemporaryDirectory() as scratch:
+            out = self.out or Path(scratch)
+            # Checkpoints serve only the same parameters and the same code.
+            kept = out / CHECKPOINTS / self.name
+            start = time.perf_counter()
+            outcome = experiment(Checkpoints(Checkpoints(kept).path([parameters, code], "")))
+            run = records.describe(
+                self.name, parameters, self.changed, outcome, time.perf_counter() - start
+            )
+            records.write(out / "results" / self.name, outcome.tables, run)
+            shutil.rmtree(kept, ignore_errors=True)
+            return records.read(out / "results" / self.name)
 
     def figure(self, key: str, figure: Figure, numbers: pd.DataFrame) -> None:
         """Glue a figure under `key`; with `out` set, write it as PNG and PDF, and its numbers."""
@@ -53,12 +106,19 @@ class Chapter:
         formatted = table.to_html(
             index=False, border=0, float_format=f"{{:.{digits}f}}".format, na_rep="–"
         )
-        formatted = re.sub(r"\bp_([SI])\b", r"<i>p<sub>\1</sub></i>", formatted)
+        formatted = re.sub(r"(?i)\bp_([si])(?:_(\w+))?\b", _subscripted, formatted)
         display(HTML(f'<div class="result-table">{formatted}</div>'))
 
 
-def _checked_settings(name: str, namespace: dict[str, Any]) -> dict[str, Any]:
-    """Read the declarations from the cells that have run; a plain script has none to check."""
+def _subscripted(match: re.Match[str]) -> str:
+    """A column named p_s_raw_cosine, as a reader would write it."""
+    return f"<i>p<sub>{match[1].upper()}</sub></i> {(match[2] or '').replace('_', ' ')}".strip()
+
+
+def _checked_settings(
+    name: str, namespace: dict[str, Any]
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """(values, defaults), from the cells that have run; a plain script has none to check."""
     injected: list[str] = []
     for cell in reversed(namespace.get("In", [])):
         if cell.startswith("# Parameters\n"):
@@ -66,7 +126,8 @@ def _checked_settings(name: str, namespace: dict[str, Any]) -> dict[str, Any]:
             injected = [ast.unparse(node.targets[0]) for node in assignments]
         elif "\nout: str =" in f"\n{cell}":
             parameters = declared(cell)
-            return checked(
+            values = checked(
                 parameters, {key: namespace[key] for key in [*parameters, *injected]}, name
             )
-    return {}
+            return values, {key: one.default for key, one in parameters.items()}
+    return {}, {}

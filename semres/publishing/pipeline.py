@@ -11,7 +11,8 @@ from filelock import FileLock, Timeout
 
 from semres.errors import InputError
 from semres.files import copy_folder, replace_folder, write_atomically
-from semres.publishing import catalogue, pages, site
+from semres.paths import PACKAGE, sources
+from semres.publishing import catalogue, pages, records, site
 from semres.publishing.cache import Job
 from semres.publishing.execution import OUTPUT
 
@@ -20,12 +21,19 @@ _WORK = ".semres"  # the cache, the lock and the stage, inside the output folder
 _MARK = ".built-by-semres"
 
 
-def run(name: str, overrides: Mapping[str, Any], profile: str, out: Path, report: Report) -> Path:
+def run(
+    name: str, overrides: Mapping[str, Any], profile: str, out: Path, record: bool, report: Report
+) -> Path:
     """Execute one notebook, and write it and its files under `out`. Return the notebook's path."""
     job = _job(name, profile, overrides, out)
+    if record:
+        _require_recordable(job, profile)
     with _locked(out, report):
         _refresh(job, report)
         _publish_files(job, out)
+        if record:
+            copy_folder(out / "results" / name, records.committed(name))
+            report(f"recorded in {records.committed(name)}")
         write_atomically(out / f"{name}.ipynb", nbformat.writes(pages.merged(job)))
     return out / f"{name}.ipynb"
 
@@ -67,6 +75,21 @@ def build(profile: str, out: Path, only: Sequence[str], report: Report) -> Path:
 def _job(name: str, profile: str, overrides: Mapping[str, Any], out: Path) -> Job:
     notebook = catalogue.load(name)
     return Job(notebook, notebook.settings(profile, overrides), out.resolve() / _WORK / "cache")
+
+
+def _require_recordable(job: Job, profile: str) -> None:
+    if "source" not in job.notebook.parameters:
+        raise InputError(
+            f"{job.notebook.name} is executed in every build, and has nothing to record."
+        )
+    if profile == "smoke" or job.settings.get("source") != "run":
+        raise InputError(
+            "--record needs a real run at full size: use --profile cpu or --profile paper."
+        )
+    if sources().is_relative_to(PACKAGE):
+        raise InputError(
+            "--record works only in a checkout. Without it, the run is kept under --out."
+        )
 
 
 def _refresh(job: Job, report: Report) -> None:

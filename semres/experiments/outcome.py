@@ -1,0 +1,48 @@
+"""What an experiment that needs data or pretrained models returns, and how it resumes."""
+
+import hashlib
+import json
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from io import StringIO
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from semres.files import write_atomically
+
+CHECKPOINTS = "checkpoints"  # their folder, inside a notebook's `out`
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Tidy tables, with the fingerprint of each data set and the revision of each model."""
+
+    tables: dict[str, pd.DataFrame]
+    data: dict[str, str] = field(default_factory=dict)
+    models: dict[str, str | None] = field(default_factory=dict)
+    device: str = "cpu"
+
+
+@dataclass(frozen=True)
+class Checkpoints:
+    """Finished parts of a run, kept in `folder` so that a killed run resumes; None keeps nothing."""
+
+    folder: Path | None = None
+
+    def path(self, key: Any, suffix: str) -> Path | None:
+        """The file for the part that the JSON-able `key` describes."""
+        name = hashlib.sha256(json.dumps(key, sort_keys=True).encode()).hexdigest()[:20]
+        return self.folder / f"{name}{suffix}" if self.folder else None
+
+    def table(self, key: Any, compute: Callable[[], pd.DataFrame]) -> pd.DataFrame:
+        """Compute a part, or read it back. Either way it passes through the same text."""
+        path = self.path(key, ".json")
+        if path and path.exists():
+            text = path.read_text(encoding="utf-8")
+        else:
+            text = compute().to_json(orient="table", index=False, double_precision=15)
+            if path:
+                write_atomically(path, text)
+        return pd.read_json(StringIO(text), orient="table")

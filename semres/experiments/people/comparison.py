@@ -1,0 +1,77 @@
+"""Fits and held-out comparisons, from the table of each subject's accuracy."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import rel_entr
+
+from semres.experiments.people.models import models
+from semres.scoring.intervals import mean_interval
+
+REFERENCE, SHUFFLED = "Eq. 8", "shuffled errors"
+
+
+def parameters(table: pd.DataFrame) -> pd.DataFrame:
+    """Eq. 8 and its noisy form, fitted to each subject: means with intervals over subjects."""
+    plain, noisy, rows = models()[REFERENCE], models()["Eq. 8 with noise"], []
+    for experiment, own in table.groupby("experiment"):
+        subjects = [one for _, one in own.groupby("subject")]
+        first, second = (
+            model.parameters.iloc[[*map(model.fit, subjects)]] for model in (plain, noisy)
+        )
+        rows.append(
+            {
+                "": experiment,
+                "subjects": len(subjects),
+                "b": mean_interval(first.b),
+                "with noise: b": mean_interval(second.b),
+                "Δ": mean_interval(second.noise),
+            }
+        )
+    return pd.DataFrame(rows)
+
+
+def shuffle_control(table: pd.DataFrame) -> pd.DataFrame:
+    """How well Eq. 8 fits each experiment's mean accuracies, real and shuffled."""
+    model, rows = models()[REFERENCE], []
+    for experiment, own in table.groupby("experiment"):
+        means = own.groupby("n", as_index=False)[["accuracy", "shuffled"]].mean()
+        row = {"": experiment, "study": own["name"].iloc[0]}
+        for column, label in (("accuracy", "real"), ("shuffled", "shuffled")):
+            point = model.fit(own, column)
+            row[f"b, {label}"] = model.parameters.b[point]
+            row[f"RMSE, {label}"] = np.sqrt(
+                np.mean((means[column] - model.predict(point, means.n)) ** 2)
+            )
+        rows.append(row)
+    return pd.DataFrame(rows)
+
+
+def held_out(table: pd.DataFrame) -> pd.DataFrame:
+    """Each model's prediction for each subject, fitted to the experiment's other subjects."""
+    tables = []
+    for _, own in table.groupby("experiment"):
+        for subject, test in own.groupby("subject"):
+            train = own[own.subject != subject]
+            predictions = {
+                name: model.predict(model.fit(train), test.n) for name, model in models().items()
+            }
+            predictions[SHUFFLED] = train.groupby("n").shuffled.mean()[test.n].to_numpy()
+            tables += [test.assign(model=name, predicted=p) for name, p in predictions.items()]
+    return pd.concat(tables, ignore_index=True)
+
+
+def advantage(predictions: pd.DataFrame) -> pd.DataFrame:
+    """Each subject's held-out log-likelihood under each model minus Eq. 8's, in nats per 100 trials."""
+    p, a = predictions.predicted, predictions.accuracy
+    loss = predictions.assign(loss=predictions.trials * (rel_entr(a, p) + rel_entr(1 - a, 1 - p)))
+    sums = loss.groupby(["experiment", "subject", "model"], sort=False)[["loss", "trials"]].sum()
+    each = (100 * sums.loss / sums.trials).unstack("model", sort=False)
+    return each.drop(columns=REFERENCE).rsub(each[REFERENCE], axis=0)
+
+
+def with_intervals(table: pd.DataFrame, by: list[str], column: str) -> pd.DataFrame:
+    """The mean of a column over subjects, as `value`, `low` and `high`."""
+    return pd.DataFrame(
+        dict(zip(by, key, strict=True)) | vars(mean_interval(rows[column]))
+        for key, rows in table.groupby(by, sort=False)
+    )

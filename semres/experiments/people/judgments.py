@@ -1,0 +1,81 @@
+"""Human similarity judgments: as a representation (Ekman), and as the truth (Peterson)."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from semres.diagnostics.api import measure
+from semres.diagnostics.result import Measurement
+from semres.inputs.images import ImageFiles
+from semres.inputs.matrices import read_square
+
+HALF = np.array([0.5])  # the ball mass at which layers are compared
+
+
+def ekman(path: Path, seed: int) -> pd.DataFrame:
+    """Points and curves on the plane, with the difference in wavelength as the truth."""
+    judged = _judgments(path)
+    wavelength = pd.Series(judged.index.astype(float), judged.index)
+    result = measure(similarity=judged, coordinates=wavelength, n=2, seed=seed)
+    one = result.representations[0]
+    tables = [result.table().filter(regex="^p_[si](_low|_high)?$").assign(what="judgments")]
+    for what, part in (
+        ("null", one.null),
+        ("ceiling", result.ceiling),
+        ("thresholded", one.sweep),
+        ("step kernel", result.theory),
+    ):
+        tables.append(
+            pd.DataFrame({"p_s": part.p_s.ravel(), "p_i": part.p_i.ravel(), "what": what})
+        )
+    return pd.concat(tables, ignore_index=True)
+
+
+def encoder(
+    folder: Path, kind: str, model: str, images: int, device: str, seed: int
+) -> pd.DataFrame:
+    """Every layer of a model, against the judgments of the first `images` pictures of one kind."""
+    judged = _judgments(folder / f"{kind}_similarity.csv").iloc[:images, :images]
+    result = measure(
+        images=ImageFiles([folder / kind / name for name in judged.index]),
+        labels=judged.index,
+        model={"": model},
+        layers="all",
+        distance=1 - judged,
+        n=2,
+        device=device,
+        seed=seed,
+    )
+    table = _rows(result)
+    if table.layer.iloc[-1] == "output" and abs(table.p_s.diff().iloc[-1]) < 1e-6:
+        table = table.iloc[:-1]  # the last stage again
+    return table.assign(kind=kind, model=model, depth=np.linspace(0, 1, len(table)))
+
+
+def other_raters(folder: Path, images: int, seed: int) -> pd.DataFrame:
+    """One batch of raters as the model of the other, both ways round."""
+    first, second = (
+        _judgments(folder / f"animals_similarity_batch{b}.csv").iloc[:images, :images]
+        for b in (1, 2)
+    )
+    pairs = (("batch 1", first, second), ("batch 2", second, first))
+    tables = [
+        _rows(measure(similarity={name: g}, distance=1 - truth, n=2, seed=seed))
+        for name, g, truth in pairs
+    ]
+    return pd.concat(tables).assign(kind="animals", model="people", depth=np.nan)
+
+
+def _judgments(path: Path) -> pd.DataFrame:
+    table = read_square(path, "similarity")
+    return pd.DataFrame(table.values, table.rows, table.rows)
+
+
+def _rows(result: Measurement) -> pd.DataFrame:
+    table = result.table().drop(columns="n").rename(columns={"name": "layer"})
+    return table.assign(
+        layer=table.layer.str.strip(),
+        p_s_at_half=[one.sweep.at(HALF).p_s.item() for one in result.representations],
+        structure_p=[one.structure_p for one in result.representations],
+    )

@@ -1,0 +1,42 @@
+"""The run that the `people` chapter records. It keeps aggregates only."""
+
+from collections.abc import Sequence
+from functools import partial
+from itertools import product
+
+import pandas as pd
+from tqdm import tqdm
+
+from semres.experiments.outcome import Checkpoints, Outcome
+from semres.experiments.people import judgments, memory
+from semres.inputs.datasets import DATA_SETS, require
+
+DATA = ("working-memory", "ekman", "peterson")
+
+
+def run(
+    checkpoints: Checkpoints,
+    models: Sequence[str],
+    images: int,
+    shuffles: int,
+    seed: int,
+    device: str,
+) -> Outcome:
+    """Score the memory trials, Ekman's matrix and each encoder."""
+    require(*DATA)
+    from semres.models.devices import choose_device
+    from semres.models.pretrained import revision
+
+    device = choose_device(device).type
+    data = {name: DATA_SETS[name].fingerprint() for name in DATA}
+    trials, colours, pictures = (DATA_SETS[name].paths[0] for name in DATA)
+    tables = {
+        "memory": memory.accuracy(memory.read_trials(trials), shuffles, seed),
+        "ekman": judgments.ekman(colours, seed),
+    }
+    layers = [judgments.other_raters(pictures.parent, images, seed)]
+    for kind, model in tqdm([*product(("animals", "fruits"), models)], "encoders", leave=False):
+        work = partial(judgments.encoder, pictures.parent, kind, model, images, device, seed)
+        layers.append(checkpoints.table([kind, model, data["peterson"]], work))
+    tables["layers"] = pd.concat(layers, ignore_index=True)
+    return Outcome(tables, data, {model: revision(model) for model in models}, device)

@@ -1,0 +1,87 @@
+import json
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from semres import InputError
+from semres.experiments.outcome import Checkpoints, Outcome
+from semres.paths import sources
+from semres.publishing import records
+from semres.publishing.chapter import Chapter
+
+FORMAT_1 = Path(__file__).parent / "fixtures" / "record-format-1"
+CELL = 'source: str = "recorded"  # {recorded, run}\nseed: int = 0\nout: str = ""'
+
+
+def chapter(**values):
+    return Chapter("people", {"In": [CELL], "source": "recorded", "seed": 0, "out": ""} | values)
+
+
+def test_format_1_still_opens():
+    record = records.read(FORMAT_1)
+    assert record.run["seed"] == 3
+    assert record.tables["scores"].to_dict("list") == {"label": ["007", "null"], "p_s": [0.5, 0.75]}
+
+
+def test_a_large_table_is_gzipped_and_read_back(tmp_path):
+    table = pd.DataFrame({"label": ["NA", "01"] * 20_000, "value": 0.125})
+    records.write(tmp_path / "run", {"big": table}, {"format": records.FORMAT})
+    assert (tmp_path / "run" / "big.csv.gz").exists()
+    pd.testing.assert_frame_equal(records.read(tmp_path / "run").tables["big"], table)
+
+
+@pytest.mark.parametrize(
+    "file, content, words",
+    [
+        ("scores.csv", "label,p_s\n", "changed since"),
+        ("run.json", '{"format": 2}', "Upgrade"),
+        ("run.json", "{", "readable run"),
+    ],
+)
+def test_a_changed_newer_or_damaged_record_is_refused(tmp_path, file, content, words):
+    shutil.copytree(FORMAT_1, tmp_path / "run")
+    (tmp_path / "run" / file).write_text(content)
+    with pytest.raises(InputError, match=words):
+        records.read(tmp_path / "run")
+
+
+def test_committed_records_are_whole_small_and_from_clean_commits():
+    folders = list((sources() / "data" / "results").iterdir())
+    assert folders and sum(f.stat().st_size for folder in folders for f in folder.iterdir()) < 15e6
+    for folder in folders:
+        run = records.read(folder).run
+        assert len(run["commit"]) == 40 and all(run["models"].values()) and run["data"]
+        assert str(sources()) not in json.dumps(run)
+
+
+def test_a_parameter_that_a_recorded_result_would_ignore_is_refused():
+    with pytest.raises(InputError, match="'seed' cannot change a recorded result"):
+        chapter(seed=1).results(pytest.fail)
+
+
+def test_a_stopped_run_resumes_but_not_under_other_parameters(tmp_path):
+    computed = []
+
+    def experiment(kept, stop=None):
+        def part(number):
+            if number == stop:
+                raise KeyboardInterrupt
+            computed.append(number)
+            return pd.DataFrame({"part": [number], "value": [number / 3]})
+
+        return Outcome({"parts": pd.concat(kept.table(k, lambda k=k: part(k)) for k in range(3))})
+
+    for seed in (1, 0):
+        with pytest.raises(KeyboardInterrupt):
+            chapter(source="run", seed=seed, out=str(tmp_path)).results(
+                lambda kept: experiment(kept, 2)
+            )
+    assert not (tmp_path / "results").exists()
+    record = chapter(source="run", out=str(tmp_path)).results(experiment)
+    assert computed == [0, 1, 0, 1, 2]
+    assert record.tables["parts"].to_numpy() == pytest.approx(
+        experiment(Checkpoints()).tables["parts"].to_numpy()
+    )
+    assert record.run["command"] == "semres run people -p source run"

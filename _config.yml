@@ -19,7 +19,7 @@ sphinx:
     autodoc_typehints: none
     napoleon_use_param: false
     napoleon_use_rtype: false
-    napoleon_use_ivar: true
+    napoleon_custom_sections: [[Fields, params_style]]
     bibtex_reference_style: author_year
     html_copy_source: false
     html_theme_options:

@@ -47,7 +47,9 @@ from semres.theory.symbolic.compare import agree
 # For one probe, let $g(u)$ be the similarity of the item at ball mass $u$, let $z$ be the mass on
 # which $g = 0$, and let $T(u) = \int_u^1 e^{-t g(v)} dv$. If $g(0) > 0$,
 #
-# $$p_S = \frac{z^n}{n} + \int_0^\infty \!\! \int_0^1 n \, g(u) \, e^{-t g(u)} \, T(u)^{n-1} \, du \, dt, \qquad p_I = \int_0^\infty g(0) \, e^{-t g(0)} \, T(0)^{n-1} \, dt .$$
+# $$p_S = \frac{z^n}{n} + \int_0^\infty \!\! \int_0^1 n \, g(u) \, e^{-t g(u)} \, T(u)^{n-1} \, du \, dt,$$
+#
+# $$p_I = \int_0^\infty g(0) \, e^{-t g(0)} \, T(0)^{n-1} \, dt .$$
 # ```
 #
 # Luce's rule is awkward because its denominator couples the items. One integral uncouples them. Let
@@ -205,8 +207,8 @@ display(*peaks.slope_identity())
 # first of those differences is positive and the others negative, so by Descartes' rule of signs in
 # $b/q$ the sum has exactly one root.
 #
-# The proof needs only that the $c_j$ do not depend on $b$, so it covers noise-free linear decay as
-# well. It **fails** when probes differ in $b$, and when a floor makes the $c_j$ of a graded kernel
+# The proof needs only that the $c_j$ do not depend on $b$, so the identity covers noise-free linear
+# decay as well. It **fails** when probes differ in $b$, and when a floor makes the $c_j$ of a graded kernel
 # lose that form. The table is computed, for two items.
 
 # %% tags=["hide-input"]
@@ -274,8 +276,8 @@ page.quote(limit=float(best_s.value))
 # ## Verdict
 #
 # **Derived.** One formula gives Theorems 1 to 3 and Proposition 1. The paper's $1/n$ collapse holds
-# at a fixed resolution, as it says. A noise-free model that may retune keeps both scores above
-# {glue:text}`limit` for any $n$; it is noise that makes the collapse unavoidable.
+# at a fixed resolution, as it says. If a noise-free model may retune, both scores level off at
+# {glue:text}`limit` as $n$ grows. It is noise that makes the collapse unavoidable.
 #
 # ## Exercise
 #

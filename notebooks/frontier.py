@@ -173,9 +173,9 @@ passed = max(
 gain = best.frontier - best.step
 page.say(
     f"**Computed.** The best kernel generalizes better than the best step by {gain.min():.3f} to "
-    f"{gain.max():.3f}, so the step's curve is not the limit. The furthest that any kernel or network "
-    f"here passes the frontier, for any $\\lambda$, is {passed:+.0e}; the grid's own error is in the "
-    "table above. At every floor tried a tradeoff remains, which is the paper's main point."
+    f"{gain.max():.3f}, so the step's curve is not the limit. The best of the other kernels and the "
+    f"network {'passes' if passed > 0 else 'falls short of'} the frontier by {abs(passed):.0e}; the grid's own "
+    "error is in the table above. At every floor tried a tradeoff remains, which is the paper's main point."
 )
 
 # %% [markdown]

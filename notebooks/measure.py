@@ -54,7 +54,7 @@ page.table(result.table()[["n", "p_s", "p_s_null", "p_s_ceiling", "p_i", "p_i_ce
 
 # %% [markdown]
 # Read each score against its two references. The **null** is what the same similarities score when
-# the labels are shuffled; on a small set it is well above $1/n$. The **ceiling** is what a perfect
+# the labels are shuffled; it is above $1/n$, and far above on a small set. The **ceiling** is what a perfect
 # encoder scores.
 
 # %% tags=["hide-input", "remove-output"]
@@ -153,7 +153,7 @@ page.figure("layers", *plots.comparison(result))
 #
 # Printing a result gives everything that the command prints.
 
-# %% tags=["hide-output"]
+# %% mystnb={"code_prompt_hide": "Hide the output", "code_prompt_show": "Show the output"} tags=["hide-output"]
 result
 
 # %% [markdown]
@@ -182,7 +182,7 @@ page.table(pd.DataFrame(result.representations[0].confusions[:4]))
 #
 # ## Something to try
 #
-# With few items the fits still give numbers, but their intervals widen. How few are too few?
+# How few items are enough to recover the planted kernel?
 #
 # ```bash
 # semres run measure -p items 12

@@ -173,10 +173,10 @@ page.figure("layers", *plots.layers(layers))
 
 # %% [markdown]
 # ```{glue:figure} layers
-# :alt: For animals and fruits, generalization starts near the null and rises in deeper layers, and identification rises with depth too.
+# :alt: For animals and fruits, generalization is above the null and rises in deeper layers, and identification rises with depth too.
 #
 # Two-item scores by layer, with 95% intervals over pictures. The dashed line scores one batch of
-# raters against the other. Ratings have a high floor and a rectified cosine has none, so compare
+# raters against the other. Ratings are seldom 0 and a rectified cosine often is, so compare
 # the two at equal ball mass, in the table.
 # ```
 
@@ -203,10 +203,11 @@ both_rise = (ends.last() > ends.first()).all(axis=1)
 page.say(
     f"- **Working memory: {'no support for' if beaten else 'inconclusive on'} Eq. 8.** It fits shuffled "
     f"errors at least as well as real ones in {as_well} of {len(control)} experiments. Models that "
-    f"predict held-out subjects better: {' and '.join(beaten) or 'none'}. This does not refute "
-    "Theorem 3, whose task is another.\n"
+    f"predict held-out subjects better: {' and '.join(beaten) or 'none'}. Its own lead "
+    f"over the shuffled errors is {mean_interval(-advantage[comparison.SHUFFLED]):.1f} nats per 100 trials. "
+    "None of this refutes Theorem 3, whose task is another.\n"
     f"- **Encoders.** From the first layer to the last, both scores rise in {both_rise.sum()} of "
-    f"{len(both_rise)} cases. Depth then improves the representation; it does not slide along one curve."
+    f"{len(both_rise)} cases. Where they do, depth is not a slide along one tradeoff curve."
 )
 
 # %% [markdown]

@@ -113,7 +113,7 @@ page.figure("curves", *plots.fronts(curves, ordered=False))
 # kernel at every resolution. Dots mark the best generalization.
 # ```
 #
-# The sliders also vary $n$, which the proposition does not cover. The dotted curve is $n = 2$.
+# The sliders also vary $n$, which {doc}`any_kernel` derives. The dotted curve is $n = 2$.
 
 # %% tags=["hide-input"]
 sliders.tradeoff(

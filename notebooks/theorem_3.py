@@ -184,7 +184,7 @@ page.figure("figure_3bc", *plots.against_items([0.02, 0.1, 0.25, 0.5], most=1000
 # make it likelier that one of them is within reach.
 # ```
 #
-# The sliders add noise too, which Theorem 3 does not cover. The dotted curve is Theorem 1.
+# The sliders add noise too, which Theorem 3 does not cover and {doc}`any_kernel` derives. The dotted curve is Theorem 1.
 
 # %% tags=["hide-input"]
 sliders.tradeoff(

@@ -57,6 +57,13 @@ def as_counts(values: Any, name: str = "n", least: int = 1, most: int = MOST_OPT
     return array.astype(np.int64)
 
 
+def as_count(value: Any, name: str, least: int = 1, most: int = MOST_OPTIONS) -> int:
+    """Exactly one whole number from `least` to `most`."""
+    if (count := as_counts(value, name, least, most)).ndim:
+        raise InputError(f"{name} must be one number, not {value!r}.")
+    return int(count)
+
+
 def require_finite(
     matrix: NDArray[Any], name: str, labels: Any = None, non_negative: bool = False
 ) -> None:

@@ -200,7 +200,7 @@ def test_separate_classes_are_identified_without_being_given_a_resolution():
     rng = np.random.default_rng(0)
     label = np.repeat(np.arange(12), 30)
     x = rng.normal(size=(12, 200))[label] + 0.3 * rng.normal(size=(360, 200))
-    one = first(embeddings=x, labels=label, coordinates=pd.Series(np.arange(12)), n=2)
+    one = first(embeddings=x, labels=label, coordinates=np.arange(12), n=2)
     assert one.p_i[0] > 0.9 and one.null.p_i[0] == pytest.approx(0.5, abs=0.02)
     assert not one.structured and one.nearest_accuracy == 1
 
@@ -211,6 +211,13 @@ def test_sampled_probes_state_an_error_of_the_right_size():
     sampled = [first(embeddings=x, coordinates=points, n=2, probes=30, seed=s) for s in range(12)]
     gaps = np.array([(one.p_s - exact.p_s) / one.sampling_error.p_s for one in sampled])
     assert 0.5 < np.sqrt((gaps**2).mean()) < 1.8 and exact.sampling_error.p_s[0] == 0
+
+
+def test_half_precision_embeddings_do_not_overflow():
+    points, x = cloud(12)
+    half = (x * 1000).astype(np.float16)
+    expected = measure(embeddings=half.astype(float), coordinates=points).p_s
+    assert measure(embeddings=half, coordinates=points).p_s == pytest.approx(expected)
 
 
 def test_one_axis_of_two_can_wrap():
@@ -281,6 +288,8 @@ def named(values, labels):
         ({"similarity": G, "distance": D, "self_similarity": 2}, "its own diagonal"),
         ({"similarity": G, "distance": segment_steps(5)}, "4 items but distance has 5"),
         ({"similarity": G, "distance": 0 * D}, "distances are 0"),
+        ({"similarity": G * 1e200, "distance": D}, "Divide"),
+        ({"similarity": G, "distance": D, "probes": [20, 30]}, "one number"),
         ({"similarity": G}, "exactly one of distance"),
         ({"similarity": G, "embeddings": X, "distance": D}, "similarity and embeddings"),
         ({"similarity": G, "distance": D, "period": 1}, "only with coordinates"),

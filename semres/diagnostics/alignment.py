@@ -51,6 +51,13 @@ class Alignment:
 def align(model: Side, truth: Side, shared_only: bool, notes: list[str]) -> Alignment:
     """Match by label if both sides have labels, and by position only if not."""
     mine, theirs = _own_labels(model, truth), _own_labels(truth, model)
+    if mine and not theirs and model.size > truth.size:
+        rows = [str(row) for row in range(truth.size)]
+        if set(mine) == set(rows):
+            theirs = rows
+            notes.append(
+                f"The labels 0 to {truth.size - 1} were taken as row numbers of {truth.name}."
+            )
     if mine is None or theirs is None:
         mine = theirs = _by_position(model, truth, mine or theirs, notes)
     elif set(mine).isdisjoint(theirs):

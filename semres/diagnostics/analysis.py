@@ -161,7 +161,7 @@ class Bench:
         )
 
     def _require_directions(self, name: str, vectors: NDArray[Any], kernel: str) -> None:
-        norms = np.linalg.norm(vectors, axis=1)
+        norms = np.linalg.norm(vectors.astype(float), axis=1)
         checks = [(norms == 0, "a zero vector")] if "cosine" in kernel else []
         if kernel in ("cosine", "softmax"):
             from_mean = np.linalg.norm(pairwise.centred(vectors), axis=1)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from semres.checks import as_counts
+from semres.checks import as_count, as_counts
 from semres.diagnostics import sources
 from semres.diagnostics.alignment import align
 from semres.diagnostics.analysis import Bench, Settings
@@ -139,9 +139,9 @@ def measure(
         kind,
         temperature or threshold or 0.0,
         level,
-        None if probes is None else int(as_counts(probes, "probes", least=20)),
+        None if probes is None else as_count(probes, "probes", least=20),
         tie_tolerance,
-        int(as_counts(seed, "seed", least=0, most=2**32)),
+        as_count(seed, "seed", least=0, most=2**32),
     )
 
     notes: list[str] = []

@@ -87,8 +87,8 @@ class Representation:
 class Measurement:
     """The result of `measure`. Printing it gives the tables that the command prints.
 
-    Attributes
-    ----------
+    Fields
+    ------
     n, p_s, p_i
         Arrays of one length; the scores are those of the first representation.
     representations

@@ -131,38 +131,47 @@ def _is_header(cells: list[str], below: list[Row], width: int, square: bool) -> 
     corner, rest = cells[0], cells[1:]
     if len(cells) < width - 1 or (square and len(cells) < width == 2):
         return False
-    numbers = [cell for cell in rest if is_number(cell)]
     if not square and is_number(corner) and not _counts_up(cells):
-        return False
-    if not numbers and (any(map(is_text, rest)) or (not rest and is_text(corner))):
+        return False  # a value, perhaps with its label after it
+    if not any(map(is_number, rest)) and any(map(is_text, rest or [corner])):
         return not square or len(cells) > 1 or width == 1
-    if square:
-        down = {row.cell(0) for row in below}
-        if not is_number(corner) and (set(rest) == down or not corner and _are_codes(rest)):
-            return True
-        if is_text(corner) and len(rest) == len(below) and _are_codes(rest) and _are_codes([*down]):
-            return True
-        if 2 * sum(map(is_text, rest)) > len(rest) or (not corner and any(map(is_text, rest))):
-            return True
-        whole = len(cells) == len(below) and all(row.width >= len(cells) for row in below)
-        return whole and (set(cells) == down or _are_codes(cells))
-    if not corner or corner.lower() in LABEL_NAMES:
-        return (
-            _counts_up(rest)
-            or any(map(is_text, rest))
-            and not is_number(below[0].cell(0))
-            or (not corner and any(map(is_text, rest)))
-        )
-    # pandas names unnamed columns 0, 1, 2, ...; in a table of whole numbers that could be data.
-    numbered = rest if is_text(corner) else cells
-    fractions = [not cell.lstrip("-").isdigit() for cell in below[0].cells[-len(numbered) :]]
-    return is_numbering(numbered) and (
-        len(numbered) > 2
-        and any(fractions)
-        or len(cells) == len(numbered) == 2
-        and all(fractions)
-        and all("." in r.cell(0) for r in below)
+    return _heads_matrix(cells, below) if square else _heads_points(cells, below)
+
+
+def _heads_matrix(cells: list[str], below: list[Row]) -> bool:
+    """Whether a row with numbers in it holds the labels of a square matrix."""
+    corner, rest = cells[0], cells[1:]
+    down = {row.cell(0) for row in below}
+    words = sum(map(is_text, rest))
+    one_row_too_many = len(cells) == len(below) and all(row.width >= len(cells) for row in below)
+    return any(
+        [
+            not is_number(corner) and set(rest) == down,
+            not corner and (words or _are_codes(rest)),
+            is_text(corner)
+            and len(rest) == len(below)
+            and _are_codes(rest)
+            and _are_codes([*down]),
+            2 * words > len(rest),
+            one_row_too_many and (set(cells) == down or _are_codes(cells)),
+        ]
     )
+
+
+def _heads_points(cells: list[str], below: list[Row]) -> bool:
+    """Whether a row with numbers in it names the columns, as pandas does with 0, 1, 2, ..."""
+    corner, rest = cells[0], cells[1:]
+    if not corner or corner.lower() in LABEL_NAMES:
+        words = any(map(is_text, rest))
+        return _counts_up(rest) or (words and not (corner and is_number(below[0].cell(0))))
+    numbered = rest if is_text(corner) else cells
+    if not is_numbering(numbered):
+        return False
+    # Among whole numbers such a row could be data, and "0,1" often is.
+    fractions = [not cell.lstrip("-").isdigit() for cell in below[0].cells[-len(numbered) :]]
+    if len(numbered) > 2:
+        return any(fractions)
+    return cells == ["0", "1"] and all(fractions) and all("." in row.cell(0) for row in below)
 
 
 def _are_codes(cells: list[str]) -> bool:

@@ -29,6 +29,7 @@ def read_points(source: Any, role: str) -> Table:
         )
     _require_labels_fit(table)
     require_finite(table.values, table.name, table.rows)
+    _require_scale(table)
     return table
 
 
@@ -58,6 +59,7 @@ def read_square(source: Any, role: str, diagonal: float | None = None) -> Table:
     elif role == "similarity" and diagonal is not None:
         raise InputError(f"{table.name} has its own diagonal. Drop --self-similarity, or clear it.")
     require_finite(table.values, table.name, table.rows, non_negative=True)
+    _require_scale(table)
     _require_role(table, role)
     return table
 
@@ -103,6 +105,15 @@ def _require_labels_fit(table: Table) -> None:
         raise InputError(
             f"{table.name} has {len(table.rows)} labels for {len(table.values)} rows. Give one "
             "label and one row to each item; the table may need transposing."
+        )
+
+
+def _require_scale(table: Table) -> None:
+    """Fits and norms square the values, which must neither overflow nor vanish."""
+    largest = max(float(table.values.max()), -float(table.values.min()))
+    if largest and not 1e-100 < largest < 1e100:
+        raise InputError(
+            f"The largest value in {table.name} is {largest:g}. Divide it all by that."
         )
 
 

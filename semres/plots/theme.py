@@ -68,7 +68,7 @@ def panels(
     columns: int = 1, rows: int = 1, height: float = 3.4, **share: Any
 ) -> tuple[Figure, Any]:
     """A figure as wide as the page's text, or narrower for one panel, and its axes."""
-    figure = Figure(figsize=(5.2 if columns == 1 else 8, height * rows), layout="constrained")
+    figure = Figure(figsize=(6.4 if columns == 1 else 8, height * rows), layout="constrained")
     return figure, figure.subplots(rows, columns, **share)
 
 

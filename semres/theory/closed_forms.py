@@ -26,8 +26,8 @@ _BLOCK = 1 << 20
 class Scores:
     """Probabilities of success, as floats or as arrays of one shape.
 
-    Attributes
-    ----------
+    Fields
+    ------
     p_s
         Generalization: the chosen item is the one nearest the probe.
     p_i

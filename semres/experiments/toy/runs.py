@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from semres.checks import Floats, as_counts
+from semres.checks import Floats, as_count, as_counts
 from semres.errors import InputError, unknown
 from semres.experiments.toy import network
 from semres.experiments.toy.network import LOSSES, OBJECTIVES, STIMULI, Recipe
@@ -130,7 +130,7 @@ def _validated(losses: list[str], seeds: Any, epochs: Any, recipe: Recipe) -> tu
     if np.ndim(seeds):
         seed_list = as_counts(seeds, "A seed", least=0, most=2**32).tolist()
     else:
-        seed_list = list(range(int(as_counts(seeds, "seeds"))))
+        seed_list = list(range(as_count(seeds, "seeds")))
     if twice := repeated([*losses, *map(str, seed_list)]):
         raise InputError(f"The loss or seed {twice[0]} is given twice.")
     return seed_list, int(epochs)

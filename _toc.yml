@@ -21,6 +21,7 @@ parts:
   - caption: Guide
     chapters:
       - file: guide/running
+      - file: guide/sweeps
       - file: guide/measuring
       - file: guide/files
       - file: guide/scoring

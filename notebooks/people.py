@@ -26,6 +26,7 @@ images: int = 120  # pictures of each kind [8, 120]
 shuffles: int = 20  # shuffles of each subject's errors [1, 1000]
 seed: int = 0  # seed of the shuffles and permutations [0, 4294967295]
 device: str = "auto"  # where the encoders run {auto, cpu, cuda, mps}
+results: str = ""  # folder of a stored run to draw, in place of the book's (path)
 out: str = ""  # folder for figures, their numbers and the results
 
 # %% tags=["hide-input"]

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from semres.cli import main
-from semres.publishing import catalogue
+from semres.publishing import catalogue, records
 from semres.publishing.parameters import declared
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -67,6 +67,7 @@ def test_text_becomes_the_declared_type(line, text, expected):
         ("run people --profile smoke --record", "full size"),
         ("run theorem_1 --record", "nothing to record"),
         ("build --profile fast", "default, smoke, cpu, paper"),
+        ("build --results nowhere", "no run.json"),
         ("build --only toy", "toy_model"),
     ],
 )
@@ -133,3 +134,27 @@ def test_the_installed_wheel_builds_the_book_outside_the_checkout(tmp_path):
     assert "noise = 0.2" in (work / "_runs" / "introduction.ipynb").read_text()
     assert "<figure" in (work / "site" / "html" / "notebooks" / "introduction.html").read_text()
     assert set(packages.rglob("*")) == installed
+
+
+def test_a_dry_run_lists_what_is_missing_and_writes_nothing(tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("SEMRES_DATA", str(tmp_path))
+    options = ["--profile", "cpu", "-p", "models", "some/model", "-p", "images", "10"]
+    with pytest.raises(SystemExit, match="0"):
+        main(["run", "people", *options, "--dry-run", "--out", str(tmp_path / "out")])
+    shown = capsys.readouterr().out
+    assert f"MISSING {tmp_path}/people/ekman1954_similarity.csv" in shown
+    assert "some/model: not in" in shown and "20 pictures through each of 1" in shown
+    assert not any(tmp_path.iterdir())
+
+
+def test_a_readers_run_gets_a_page_beside_the_recorded_one(tmp_path):
+    stored = records.read(records.committed("people"))
+    tables = stored.tables | {"memory": stored.tables["memory"].query("experiment == 'E3'")}
+    records.write(tmp_path / "mine" / "results" / "people", tables, stored.run)
+    command = "-m semres build --only introduction --results mine"
+    done = python(*command.split(), cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    pages = tmp_path / "_build" / "html" / "notebooks"
+    page = (pages / "people_yours.html").read_text()
+    assert "People: your run" in page and "of 1 experiments" in page and str(tmp_path) not in page
+    assert "people_yours.html" in (pages / "people.html").read_text()

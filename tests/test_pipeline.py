@@ -1,75 +1,14 @@
-"""The command line on a copy of the package with a two-chapter book, which the tests may edit."""
+"""The command line on a copy of the package with a two-chapter book."""
 
 import os
-import shutil
 import signal
-import subprocess
 import sys
 import time
-from pathlib import Path
 
 import pytest
 
-from semres.files import fingerprint, replace_folder
-
-ROOT = Path(__file__).resolve().parent.parent
-FIRST = """# %% [markdown]
-# # First
-#
-# Original prose.
-
-# %% tags=["parameters"]
-size: int = 2  # a size [1, 9]
-
-# %%
-from semres.paths import sources
-from semres.planted import VALUE
-
-print("result", size * VALUE, (sources() / "data" / "word.txt").read_text())
-"""
-SECOND = (
-    '# %% [markdown]\n# # Second\n\n# %% tags=["parameters"]\nunused: int = 1\n\n# %%\nprint(7)\n'
-)
-
-
-class Project:
-    def __init__(self, root):
-        self.root, self.html = root, root / "_build" / "html"
-        shutil.copytree(
-            ROOT / "semres", root / "semres", ignore=shutil.ignore_patterns("__pycache__")
-        )
-        for name, text in {
-            "_config.yml": "execute: {execute_notebooks: 'off'}\nexclude_patterns: [downloads]",
-            "_toc.yml": "format: jb-book\nroot: index\nchapters:\n- file: notebooks/first\n- file: notebooks/second",
-            "book/index.md": "# Book",
-            "data/profiles.yml": "default: {}\nbig: {first: {size: 5}}",
-            "data/word.txt": "apple",
-            "notebooks/first.py": FIRST,
-            "notebooks/second.py": SECOND,
-            "semres/planted.py": "VALUE = 10",
-        }.items():
-            (root / name).parent.mkdir(exist_ok=True)
-            (root / name).write_text(text)
-
-    def start(self, *arguments):
-        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-        command = [sys.executable, "-m", "semres", *arguments]
-        return subprocess.Popen(command, cwd=self.root, start_new_session=True, **pipes)
-
-    def semres(self, *arguments, status=0):
-        process = self.start(*arguments)
-        out, err = process.communicate()
-        assert process.returncode == status, err
-        return err if status else out
-
-    def edit(self, name, old, new):
-        (self.root / name).write_text((self.root / name).read_text().replace(old, new))
-
-    def site(self):
-        return {path: fingerprint(path) for path in self.html.rglob("*")}
-
-    def page(self, name):
-        return (self.html / "notebooks" / f"{name}.html").read_text()
+from book_copy import Project
+from semres.files import replace_folder
 
 
 @pytest.fixture

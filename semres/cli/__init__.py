@@ -7,11 +7,11 @@ from io import TextIOWrapper
 import click
 
 from semres import __version__
-from semres.cli import book, measure
+from semres.cli import book, measure, sweep
 from semres.errors import BuildError, InputError
 
 
-@click.group(commands=[book.list_notebooks, book.run, book.build, measure.measure])
+@click.group(commands=[book.list_notebooks, book.run, book.build, sweep.sweep, measure.measure])
 @click.version_option(__version__)
 def cli() -> None:
     """Generalization against identification: measure your model, or rebuild the book."""

@@ -6,10 +6,22 @@ import click
 
 from semres.errors import InputError, listing
 
-_FOLDER = click.Path(file_okay=False, path_type=Path)
-_profile = click.option(
+FOLDER = click.Path(file_okay=False, path_type=Path)
+profile_option = click.option(
     "--profile", default="default", show_default=True, help="One of default, smoke, cpu and paper."
 )
+parameter_option = click.option(
+    "-p", "pairs", nargs=2, multiple=True, metavar="KEY VALUE", help="Set a parameter."
+)
+
+
+def overrides(pairs: tuple[tuple[str, str], ...]) -> dict[str, str]:
+    """The values of -p, each name once."""
+    from semres.labels import repeated
+
+    if twice := repeated(key for key, _ in pairs):
+        raise InputError(f"Parameter {listing(twice)} is given twice. Give it once.")
+    return dict(pairs)
 
 
 @click.command("list")
@@ -28,32 +40,41 @@ def list_notebooks() -> None:
 
 @click.command()
 @click.argument("name")
-@click.option("-p", "pairs", nargs=2, multiple=True, metavar="KEY VALUE", help="Set a parameter.")
-@_profile
-@click.option("--out", type=_FOLDER, default="_runs", show_default=True, help="Output folder.")
+@parameter_option
+@profile_option
+@click.option("--out", type=FOLDER, default="_runs", show_default=True, help="Output folder.")
 @click.option("--record", is_flag=True, help="Replace the book's recorded results with this run.")
+@click.option("--dry-run", is_flag=True, help="List the work and what is missing; run nothing.")
 def run(
-    name: str, pairs: tuple[tuple[str, str], ...], profile: str, out: Path, record: bool
+    name: str,
+    pairs: tuple[tuple[str, str], ...],
+    profile: str,
+    out: Path,
+    record: bool,
+    dry_run: bool,
 ) -> None:
     """Execute the notebook NAME, and write it and its figures to the output folder."""
-    from semres.labels import repeated
     from semres.publishing import pipeline
 
-    if twice := repeated(key for key, _ in pairs):
-        raise InputError(f"Parameter {listing(twice)} is given twice. Give it once.")
-    click.echo(pipeline.run(name, dict(pairs), profile, out, record, click.echo))
+    if dry_run:
+        click.echo("\n".join(pipeline.dry_run(name, overrides(pairs), profile, out)))
+    else:
+        click.echo(pipeline.run(name, overrides(pairs), profile, out, record, click.echo))
 
 
 @click.command()
-@_profile
+@profile_option
 @click.option(
-    "--out", type=_FOLDER, default="_build", show_default=True, help="The site is OUT/html."
+    "--out", type=FOLDER, default="_build", show_default=True, help="The site is OUT/html."
 )
 @click.option(
     "--only", multiple=True, metavar="NAME", help="Execute only this notebook; repeatable."
 )
-def build(profile: str, out: Path, only: tuple[str, ...]) -> None:
+@click.option(
+    "--results", type=FOLDER, help="Show your own runs in this folder beside the recorded ones."
+)
+def build(profile: str, out: Path, only: tuple[str, ...], results: Path | None) -> None:
     """Execute the notebooks that have changed, and write the site."""
     from semres.publishing import pipeline
 
-    click.echo(pipeline.build(profile, out, only, click.echo))
+    click.echo(pipeline.build(profile, out, only, results, click.echo))

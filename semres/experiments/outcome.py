@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from io import StringIO
 from pathlib import Path
@@ -11,6 +11,7 @@ from typing import Any
 import pandas as pd
 
 from semres.files import write_atomically
+from semres.inputs.datasets import DATA_SETS
 
 CHECKPOINTS = "checkpoints"  # their folder, inside a notebook's `out`
 
@@ -23,6 +24,32 @@ class Outcome:
     data: dict[str, str] = field(default_factory=dict)
     models: dict[str, str | None] = field(default_factory=dict)
     device: str = "cpu"
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What a real run needs, and how much it will do."""
+
+    data: Sequence[str]
+    models: Sequence[str]
+    work: str
+
+    def lines(self) -> list[str]:
+        """The state of each need on this machine, found without the network."""
+        from semres.models.pretrained import revision
+
+        lines = [f"Work: {self.work}"]
+        for name in self.data:
+            absent = DATA_SETS[name].missing()
+            lines += [f"Data {name}: MISSING {path}" for path in absent] or [
+                f"Data {name}: present"
+            ]
+        for name in self.models:
+            here = Path(name).is_dir() or revision(name)
+            lines.append(
+                f"Model {name}: {'present' if here else 'not in the Hugging Face cache; would be downloaded'}"
+            )
+        return lines
 
 
 @dataclass(frozen=True)

@@ -42,16 +42,23 @@ class Chapter:
         use_theme()
 
     def results(self, experiment: Callable[[Checkpoints], Outcome]) -> records.Record:
-        """Run the experiment if `source` is "run", or else open its recorded run; then say which."""
+        """Run the experiment if `source` is "run", or else open a stored run; then say which."""
+        own = self.settings.get("results")
+        if self.is_real and own:
+            raise InputError(
+                "`results` draws a stored run, and `source run` makes one. Choose one."
+            )
         if self.is_real:
             record = self._run(experiment)
-        elif ignored := self.changed.keys() - {"device"}:
+        elif ignored := self.changed.keys() - {"device", "results"}:
             raise InputError(
                 f"{listing(sorted(ignored))} cannot change a recorded result. To run the experiment, "
                 "add `-p source run` or `--profile cpu`."
             )
         else:
-            record = records.read(records.committed(self.name))
+            record = records.read(Path(own) if own else records.committed(self.name))
+            if record.run.get("experiment") != self.name:
+                raise InputError(f"{own} is not a run of {self.name!r}. Give that run's folder.")
         run = record.run
         origin = "made for this page" if self.is_real else "recorded"
         self.say(
@@ -62,7 +69,9 @@ class Chapter:
 
     def _run(self, experiment: Callable[[Checkpoints], Outcome]) -> records.Record:
         parameters = {
-            key: value for key, value in self.settings.items() if key not in ("out", "source")
+            key: value
+            for key, value in self.settings.items()
+            if key not in ("out", "source", "results")
         }
         code = [
             fingerprint(path)

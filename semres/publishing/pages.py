@@ -51,6 +51,20 @@ def for_site(job: Job) -> NotebookNode:
     return _numbered([*page.cells, new_markdown_cell(f"---\n\n{link}")], page.metadata)
 
 
+def for_own_run(job: Job) -> NotebookNode:
+    """The same chapter drawn from a reader's run, to stand beside the recorded one."""
+    page = for_site(job)
+    notice = (
+        f"# {job.notebook.title}: your run\n\n```{{note}}\nThe figures, numbers and verdicts here come "
+        "from your run. The prose and captions were written for "
+        f"{{doc}}`the recorded one <{job.notebook.name}>`.\n```"
+    )
+    page.cells[0].source = notice + "\n" + page.cells[0].source.partition("\n")[2]
+    # The injected cell would show a local path, and the last one offers the recorded run's notebook.
+    kept = [cell for cell in page.cells[:-1] if _INJECTED not in cell.metadata.get("tags", [])]
+    return _numbered(kept, page.metadata)
+
+
 def placeholder(notebook: Notebook) -> NotebookNode:
     """The page of a chapter that `--only` left out, and that has no current run."""
     text = f"# {notebook.title}\n\nThis build did not execute this chapter. Run `semres build`."

@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ from semres.publishing.cache import Job
 from semres.publishing.execution import OUTPUT
 
 Report = Callable[[str], None]
-_WORK = ".semres"  # the cache, the lock and the stage, inside the output folder
+WORK = ".semres"  # the cache, the lock and the stage, inside the output folder
 _MARK = ".built-by-semres"
 
 
@@ -28,7 +29,7 @@ def run(
     job = _job(name, profile, overrides, out)
     if record:
         _require_recordable(job, profile)
-    with _locked(out, report):
+    with locked(out, report):
         _refresh(job, report)
         _publish_files(job, out)
         if record:
@@ -38,17 +39,37 @@ def run(
     return out / f"{name}.ipynb"
 
 
-def build(profile: str, out: Path, only: Sequence[str], report: Report) -> Path:
+def dry_run(name: str, overrides: Mapping[str, Any], profile: str, out: Path) -> list[str]:
+    """What `run` would do and what it lacks, in lines of text. Nothing is written."""
+    job = _job(name, profile, overrides, out)
+    values = {
+        key: one.default for key, one in job.notebook.parameters.items() if key != catalogue.OUT
+    } | dict(job.settings)
+    lines = [f"{name}: {'cached' if job.is_fresh() else 'would be executed'}"]
+    lines += [f"    {key} = {value!r}" for key, value in values.items()]
+    if values.get("source") != "run":
+        return [*lines, "It needs no data and no model."]
+    plan = import_module(f"semres.experiments.{name}.run").plan(values)
+    return [*lines, *plan.lines()]
+
+
+def build(
+    profile: str, out: Path, only: Sequence[str], results: Path | None, report: Report
+) -> Path:
     """Build the site under `out`, and return its first page. A failure leaves the last site."""
     for name in only:
         catalogue.load(name)
     jobs = {name: _job(name, profile, {}, out) for name in catalogue.names()}
+    yours = {
+        name: _job(name, "default", {"results": folder}, out)
+        for name, folder in _runs_in(results).items()
+    }
     html = out / "html"
     if html.exists() and not (html / _MARK).exists() and (html.is_file() or any(html.iterdir())):
         raise InputError(
             f"{html} was not made by semres and would be replaced. Choose another --out."
         )
-    with _locked(out, report):
+    with locked(out, report):
         current = {}
         for name, job in jobs.items():
             if not only or name in only:
@@ -60,8 +81,11 @@ def build(profile: str, out: Path, only: Sequence[str], report: Report) -> Path:
         for name, job in jobs.items():
             page = pages.for_site(job) if name in current else pages.placeholder(job.notebook)
             notebooks[f"notebooks/{name}"] = page
+        for name, job in yours.items():
+            _refresh(job, report)
+            notebooks[f"notebooks/{name}{site.YOURS}"] = pages.for_own_run(job)
         report("rendering the site")
-        rendered = site.render(notebooks, out.resolve() / _WORK / "stage")
+        rendered = site.render(notebooks, out.resolve() / WORK / "stage")
         (rendered / _MARK).touch()
         replace_folder(rendered, html)
         for name, job in jobs.items():
@@ -74,7 +98,28 @@ def build(profile: str, out: Path, only: Sequence[str], report: Report) -> Path:
 
 def _job(name: str, profile: str, overrides: Mapping[str, Any], out: Path) -> Job:
     notebook = catalogue.load(name)
-    return Job(notebook, notebook.settings(profile, overrides), out.resolve() / _WORK / "cache")
+    return Job(notebook, notebook.settings(profile, overrides), out.resolve() / WORK / "cache")
+
+
+def _runs_in(results: Path | None) -> dict[str, str]:
+    """A reader's stored runs, from an output folder, its `results` folder, or one run's folder."""
+    if results is None:
+        return {}
+    found = {}
+    for file in (
+        f for pattern in ("", "*/", "results/*/") for f in results.glob(f"{pattern}run.json")
+    ):
+        name = records.read(file.parent).run.get("experiment")
+        if name not in catalogue.names() or name in found:
+            raise InputError(
+                f"{file.parent} is not the one run of a chapter of this book. Move it aside."
+            )
+        found[name] = str(file.parent)
+    if not found:
+        raise InputError(
+            f"There is no run.json in {results}. Give the --out folder of a real `semres run`."
+        )
+    return found
 
 
 def _require_recordable(job: Job, profile: str) -> None:
@@ -108,15 +153,15 @@ def _publish_files(job: Job, out: Path) -> None:
 
 
 @contextmanager
-def _locked(out: Path, report: Report) -> Iterator[None]:
+def locked(out: Path, report: Report) -> Iterator[None]:
     """One process at a time in an output folder. The system frees the lock of a killed one."""
     try:
-        (out / _WORK).mkdir(parents=True, exist_ok=True)
+        (out / WORK).mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(
             f"Cannot write to {out}: {error.strerror}. Choose another --out."
         ) from None
-    lock = FileLock(out / _WORK / "lock")
+    lock = FileLock(out / WORK / "lock")
     try:
         lock.acquire(timeout=0)
     except Timeout:

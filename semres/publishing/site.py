@@ -15,6 +15,7 @@ from semres.errors import BuildError
 from semres.paths import sources
 
 _SCRIPTS = {"plotly": "plotly.min.js", "sphinx-mathjax-offline": "tex-svg-full.js"}
+YOURS = "_yours"  # ends the name of a page that shows a reader's own run
 # The theme loads Thebe, which the book does not use, and declares its constants twice.
 _THEBE = re.compile(
     r"<script[^>]*sphinx-thebe[^>]*></script>|<script>const THEBE_JS_URL.*?</script>"
@@ -37,6 +38,13 @@ def render(notebooks: Mapping[str, NotebookNode], stage: Path) -> Path:
             _place(stage, source.relative_to(root)).write_bytes(source.read_bytes())
     for name, notebook in notebooks.items():
         nbformat.write(notebook, _place(stage, Path(f"{name}.ipynb")))
+
+    contents = (stage / "_toc.yml").read_text(encoding="utf-8")
+    for name in notebooks:
+        if name.endswith(YOURS):
+            entry = rf"^( *- file: ){name.removesuffix(YOURS)}$"
+            contents = re.sub(entry, rf"\g<0>\n\1{name}", contents, flags=re.MULTILINE)
+    (stage / "_toc.yml").write_text(contents, encoding="utf-8")
 
     command = [sys.executable, "-P", "-c", "from jupyter_book.cli.main import main; main()"]
     options = ["build", ".", "--warningiserror", "--nitpick", "--keep-going", "--all", "--quiet"]

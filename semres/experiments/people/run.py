@@ -1,17 +1,27 @@
 """The run that the `people` chapter records. It keeps aggregates only."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from itertools import product
+from typing import Any
 
 import pandas as pd
 from tqdm import tqdm
 
-from semres.experiments.outcome import Checkpoints, Outcome
+from semres.experiments.outcome import Checkpoints, Outcome, Plan
 from semres.experiments.people import judgments, memory
 from semres.inputs.datasets import DATA_SETS, require
 
 DATA = ("working-memory", "ekman", "peterson")
+
+
+def plan(values: Mapping[str, Any]) -> Plan:
+    """What a run with the notebook's parameter `values` needs."""
+    work = (
+        f"{2 * values['images']} pictures through each of {len(values['models'])} encoders, every "
+        f"layer measured; {values['shuffles']} shuffles of the memory trials"
+    )
+    return Plan(DATA, values["models"], work)
 
 
 def run(

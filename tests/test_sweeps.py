@@ -1,0 +1,205 @@
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import time
+
+import pandas as pd
+import pytest
+
+from book_copy import Project
+from semres.cli import main
+from semres.publishing import records
+
+# Each part logs that it ran. Files named `break` and `hang` make the point with size 2 do so.
+PARTS = """# %% tags=["parameters"]
+source: str = "run"
+size: int = 1  # [1, 9]
+out: str = ""
+
+# %%
+import os, pathlib, time
+import pandas as pd
+from semres.experiments.outcome import Outcome
+from semres.publishing.chapter import Chapter
+
+def part(number):
+    with open("log", "a") as log:
+        print(size, number, os.environ.get("SLURM_ARRAY_TASK_ID"), file=log)
+    assert not (size == 2 and pathlib.Path("break").exists()), "planted failure"
+    while (size, number) == (2, 1) and pathlib.Path("hang").exists():
+        time.sleep(0.1)
+    return pd.DataFrame({"value": [10 * size + number]})
+
+Chapter("parts", globals()).results(
+    lambda kept: Outcome({"values": pd.concat(kept.table(k, lambda: part(k)) for k in range(2))})
+)
+"""
+SWEEP = ["sweep", "parts", "--grid", "size=1,2,3"]
+WHOLE = {"value": [10, 11, 20, 21, 30, 31], "grid_size": [1, 1, 2, 2, 3, 3]}
+
+
+@pytest.fixture
+def project(tmp_path):
+    project = Project(tmp_path / "a book")
+    (project.root / "notebooks" / "parts.py").write_text(PARTS)
+    (project.root / "log").touch()
+    return project
+
+
+def gathered(project):
+    return records.read(project.root / "_runs" / "sweeps" / "parts")
+
+
+def log(project):
+    return (project.root / "log").read_text().splitlines()
+
+
+def test_a_failed_point_loses_no_other_and_is_the_only_one_rerun(project):
+    (project.root / "break").touch()
+    message = project.semres(*SWEEP, "--jobs", "2", status=1)
+    assert (
+        "1 of 3 points failed" in message and "size=2" in message and "planted failure" in message
+    )
+    assert list(gathered(project).tables["values"].value) == [10, 11, 30, 31]
+    assert gathered(project).run["failed"] == [{"size": 2}]
+    (project.root / "break").unlink()
+    before = len(log(project))
+    assert "2 of 3 points are already finished" in project.semres(*SWEEP)
+    assert log(project)[before:] == ["2 0 None", "2 1 None"]
+    assert gathered(project).tables["values"].to_dict("list") == WHOLE
+
+
+def test_a_killed_sweep_resumes_inside_the_point_with_the_same_result(project):
+    import psutil
+
+    (project.root / "hang").touch()
+    sweep = project.start(*SWEEP)
+    while "2 1 None" not in log(project):
+        assert sweep.poll() is None
+        time.sleep(0.2)
+    for process in [psutil.Process(sweep.pid), *psutil.Process(sweep.pid).children(recursive=True)]:
+        process.send_signal(signal.SIGKILL)
+    sweep.communicate()
+    (project.root / "hang").unlink()
+    project.semres(*SWEEP)
+    assert [line[:3] for line in log(project)] == ["1 0", "1 1", "2 0", "2 1", "2 1", "3 0", "3 1"]
+    assert gathered(project).tables["values"].to_dict("list") == WHOLE
+
+
+def test_a_chapter_without_recorded_results_gives_its_figures_numbers(tmp_path):
+    with pytest.raises(SystemExit, match="0"):
+        main(
+            [
+                "sweep",
+                "introduction",
+                "--grid",
+                "noise=0.1,3e-1",
+                "--jobs",
+                "2",
+                "--out",
+                str(tmp_path),
+            ]
+        )
+    table = records.read(tmp_path / "sweeps" / "introduction").tables["figure_1"]
+    floors = table[table.kernel == "step kernel"].groupby("grid_noise").g_1.min()
+    pd.testing.assert_series_equal(floors, floors.index.to_series(), check_names=False)
+    assert len(floors) == 2
+
+
+@pytest.mark.parametrize(
+    "options, words",
+    [
+        ("--grid n", "KEY=V1,V2"),
+        ("--grid trails=1", "Did you mean 'trials'"),
+        ("--grid n=[2,3],[4,1]", "'[4,1]'"),
+        ("--grid seed=1,01", "twice"),
+        ("--grid seed=1 -p seed 2", "twice"),
+        ("--grid seed=1 --gpus 1", "--executor slurm"),
+    ],
+)
+def test_a_bad_grid_is_refused_before_any_work(tmp_path, capsys, options, words):
+    with pytest.raises(SystemExit, match="2"):
+        main(["sweep", "theorem_3", *options.split(), "--out", str(tmp_path / "out")])
+    assert words in capsys.readouterr().err and not (tmp_path / "out").exists()
+
+
+@pytest.fixture
+def slurm(lacking, tmp_path_factory, monkeypatch):
+    """A real one-node cluster with its own key, listening on loopback only."""
+    if not all(map(shutil.which, ["slurmctld", "slurmd", "munged", "sbatch"])) or os.geteuid():
+        lacking("Slurm's daemons, and root to start them")
+    home, host = tmp_path_factory.mktemp("slurm"), socket.gethostname().partition(".")[0]
+    with socket.create_server(("127.0.0.1", 0)) as a, socket.create_server(("127.0.0.1", 0)) as b:
+        ports = a.getsockname()[1], b.getsockname()[1]
+    (home / "key").write_bytes(os.urandom(64))
+    (home / "key").chmod(0o600)
+    (home / "slurm.conf").write_text(
+        f"""ClusterName=test
+SlurmctldHost={host}(127.0.0.1)
+SlurmctldPort={ports[0]}
+SlurmdPort={ports[1]}
+CommunicationParameters=NoCtldInAddrAny,NoInAddrAny
+AuthInfo=socket={home}/munge
+StateSaveLocation={home}
+SlurmdSpoolDir={home}
+SlurmctldPidFile={home}/controller.pid
+SlurmdPidFile={home}/node.pid
+ProctrackType=proctrack/linuxproc
+SelectType=select/cons_tres
+SelectTypeParameters=CR_CPU
+SlurmdParameters=config_overrides
+NodeName={host} NodeAddr=127.0.0.1 CPUs=2
+PartitionName=short Nodes=ALL State=UP
+"""
+    )
+    monkeypatch.setenv("SLURM_CONF", str(home / "slurm.conf"))
+    munge = [
+        f"--{option}={home}/{name}"
+        for option, name in [
+            ("socket", "munge"),
+            ("key-file", "key"),
+            ("pid-file", "munge.pid"),
+            ("seed-file", "seed"),
+        ]
+    ]
+    daemons = []
+    try:
+        for command in (
+            ["munged", "--foreground", "--force", *munge],
+            ["slurmctld", "-D"],
+            ["slurmd", "-D"],
+        ):
+            daemons.append(subprocess.Popen(command))
+            time.sleep(1)
+        for _ in range(30):
+            if (
+                subprocess.run(
+                    ["sinfo", "-ho", "%t"], capture_output=True, text=True
+                ).stdout.strip()
+                == "idle"
+            ):
+                break
+            time.sleep(1)
+        else:
+            pytest.fail("the Slurm node did not come up")
+        yield
+    finally:
+        for daemon in reversed(daemons):
+            daemon.terminate()
+            daemon.wait(60)
+
+
+def test_a_sweep_runs_as_a_job_array_on_a_real_slurm(project, slurm):
+    on_slurm = [*SWEEP, "--executor", "slurm", "--time", "10"]
+    assert "Slurm refused" in project.semres(*on_slurm, "--partition", "absent", status=2)
+    assert "Slurm refused" in project.semres(
+        *on_slurm, "--partition", "short", "--gpus", "1", status=2
+    )
+    (project.root / "break").touch()
+    assert "planted failure" in project.semres(*on_slurm, "--partition", "short", status=1)
+    assert {line.split()[2] for line in log(project)} == {"0", "1", "2"}
+    (project.root / "break").unlink()
+    assert "2 of 3 points are already finished" in project.semres(*on_slurm, "--partition", "short")
+    assert gathered(project).tables["values"].to_dict("list") == WHOLE

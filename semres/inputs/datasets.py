@@ -10,11 +10,21 @@ from semres.paths import data_home
 
 
 @dataclass(frozen=True)
+class Download:
+    """One file or, if `folder` is set, that folder of a tar archive."""
+
+    url: str
+    checksum: str
+    folder: str | None = None
+
+
+@dataclass(frozen=True)
 class DataSet:
     """`parts` are the files and folders that must exist, relative to `SEMRES_DATA`."""
 
     what: str
     parts: tuple[str, ...]
+    download: Download | None = None
 
     @property
     def paths(self) -> list[Path]:
@@ -48,6 +58,25 @@ _PETERSON = (
     "animals_similarity_batch2.csv",
 )
 DATA_SETS = {
+    "birds": DataSet(
+        "photographs of CUB-200-2011, 1.15 GB (Wah et al. 2011)",
+        ("birds/images",),
+        Download(
+            "https://data.caltech.edu/records/65de6-vp158/files/CUB_200_2011.tgz",
+            "md5:97eceeb196236b17998738112f37df78",
+            "CUB_200_2011/images",
+        ),
+    ),
+    "bird-tree": DataSet(
+        "phylogeny of 190 of its species (Imageomics Institute)",
+        ("birds/cub190.nwk",),
+        Download(
+            "https://raw.githubusercontent.com/Imageomics/HComPNet/"
+            "b960c7dba3243e037b4debbbcc9da92a2538e996/data/phlyogenyCUB/"
+            "1_tree-consensus-Hacket-AllSpecies-modified_cub-names_v1.phy",
+            "sha256:859c7e1aecc42551c12857ff985a425ed432df3dcdb99cae190ddc5045247f50",
+        ),
+    ),
     "working-memory": DataSet(
         "delayed-estimation trials (van den Berg, Awh and Ma 2014)",
         ("people/vandenberg2014_benchmark.csv",),

@@ -22,6 +22,7 @@ sphinx:
     napoleon_custom_sections: [[Fields, params_style]]
     bibtex_reference_style: author_year
     html_copy_source: false
+    html_use_index: false
     html_theme_options:
       navbar_persistent: []
       use_download_button: false

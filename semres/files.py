@@ -2,6 +2,7 @@
 
 import ctypes
 import hashlib
+import json
 import os
 import shutil
 import sys
@@ -56,6 +57,11 @@ def fingerprint(path: Path) -> str:
         return "absent"
     with path.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def digest(key: object, length: int) -> str:
+    """A file or folder name for whatever the JSON-able `key` describes."""
+    return hashlib.sha256(json.dumps(key, sort_keys=True).encode()).hexdigest()[:length]
 
 
 def _exchange(first: Path, second: Path) -> bool:

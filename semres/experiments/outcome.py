@@ -1,7 +1,5 @@
 """What an experiment that needs data or pretrained models returns, and how it resumes."""
 
-import hashlib
-import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from io import StringIO
@@ -10,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from semres.files import write_atomically
+from semres.files import digest, write_atomically
 from semres.inputs.datasets import DATA_SETS
 
 CHECKPOINTS = "checkpoints"  # their folder, inside a notebook's `out`
@@ -58,14 +56,9 @@ class Checkpoints:
 
     folder: Path | None = None
 
-    def path(self, key: Any, suffix: str) -> Path | None:
-        """The file for the part that the JSON-able `key` describes."""
-        name = hashlib.sha256(json.dumps(key, sort_keys=True).encode()).hexdigest()[:20]
-        return self.folder / f"{name}{suffix}" if self.folder else None
-
     def table(self, key: Any, compute: Callable[[], pd.DataFrame]) -> pd.DataFrame:
         """Compute a part, or read it back. Either way it passes through the same text."""
-        path = self.path(key, ".json")
+        path = self.folder / f"{digest(key, 20)}.json" if self.folder else None
         if path and path.exists():
             text = path.read_text(encoding="utf-8")
         else:

@@ -4,7 +4,6 @@ An entry's name hashes the code cells, the settings and the installed libraries.
 holds a fingerprint of every module and data file that the run really used.
 """
 
-import hashlib
 import json
 import shutil
 import sys
@@ -17,7 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from semres.experiments.outcome import CHECKPOINTS
-from semres.files import fingerprint, replace_folder, write_atomically
+from semres.files import digest, fingerprint, replace_folder, write_atomically
 from semres.paths import PACKAGE, data_home, sources
 from semres.publishing.catalogue import Notebook
 from semres.publishing.execution import EXECUTED, OUTPUT, execute
@@ -40,8 +39,7 @@ class Job:
         """The folder of this job's run."""
         code = [cell.source for cell in self.notebook.source.cells if cell.cell_type == "code"]
         key = [FORMAT, code, self.settings, _libraries(), str(PACKAGE), str(data_home())]
-        digest = hashlib.sha256(json.dumps(key, sort_keys=True).encode()).hexdigest()
-        return self.cache / self.notebook.name / digest[:16]
+        return self.cache / self.notebook.name / digest(key, 16)
 
     def is_fresh(self) -> bool:
         """Whether the entry is whole, and everything that it used is unchanged."""

@@ -16,7 +16,7 @@ from myst_nb import glue
 
 from semres.errors import InputError, listing
 from semres.experiments.outcome import CHECKPOINTS, Checkpoints, Outcome
-from semres.files import fingerprint, write_atomically
+from semres.files import digest, fingerprint, write_atomically
 from semres.paths import PACKAGE
 from semres.plots.theme import encoded, use_theme
 from semres.publishing import records
@@ -83,7 +83,7 @@ class Chapter:
             # Checkpoints serve only the same parameters and the same code.
             kept = out / CHECKPOINTS / self.name
             start = time.perf_counter()
-            outcome = experiment(Checkpoints(Checkpoints(kept).path([parameters, code], "")))
+            outcome = experiment(Checkpoints(kept / digest([parameters, code], 20)))
             run = records.describe(
                 self.name, parameters, self.changed, outcome, time.perf_counter() - start
             )

@@ -1,6 +1,5 @@
 """One notebook over a grid of parameters, on this machine or as a Slurm job array."""
 
-import hashlib
 import json
 import re
 import shutil
@@ -15,6 +14,7 @@ import pandas as pd
 from filelock import FileLock
 
 from semres.errors import BuildError, InputError
+from semres.files import digest
 from semres.labels import repeated
 from semres.publishing import catalogue, records
 from semres.publishing.cache import Job
@@ -52,8 +52,7 @@ def sweep(
         settings = notebook.settings(profile, {**overrides, **point})
         point.update({key: notebook.parameters[key].checked(value) for key, value in point.items()})
         # A cache for each point, so that none evicts or waits for another.
-        digest = hashlib.sha256(json.dumps(settings, sort_keys=True).encode()).hexdigest()[:16]
-        planned.append(Job(notebook, settings, work / "points" / digest))
+        planned.append(Job(notebook, settings, work / "points" / digest(settings, 16)))
     titles = [" ".join(f"{key}={value}" for key, value in point.items()) for point in points]
     if twice := repeated(titles):
         raise InputError(f"The grid has the point {twice[0]} twice. Give each value once.")
@@ -94,9 +93,8 @@ def run_point(job: Job) -> str | None:
     """Execute one point, and return why it failed, if it did."""
     job.cache.mkdir(parents=True, exist_ok=True)
     try:
-        with FileLock(
-            job.cache / "lock"
-        ):  # a job of an earlier, interrupted sweep may still be at it
+        # A job of an earlier, interrupted sweep may still be at it.
+        with FileLock(job.cache / "lock"):
             if not job.is_fresh():
                 job.run()
     except Exception as error:  # whatever it was, the other points go on

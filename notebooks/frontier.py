@@ -99,7 +99,7 @@ page.figure("frontiers", *plots.frontiers(curves))
 # :alt: In each panel the frontier encloses the curves of the step, linear and exponential kernels and the toy network's path. It shrinks as noise or the number of items grows.
 #
 # Nothing passes the frontier. With a low floor the graded kernels come nearest it and the step is
-# far inside; with a high floor the step is nearly as good as any. The toy network was trained for
+# far inside; with a high floor the step's peak nearly reaches it. The toy network was trained for
 # two items and no floor.
 # ```
 

@@ -9,6 +9,9 @@ parts:
       - file: notebooks/theorem_3
       - file: notebooks/proposition_1
       - file: notebooks/toy_model
+  - caption: Real networks
+    chapters:
+      - file: notebooks/birds
   - caption: Your own model
     chapters:
       - file: notebooks/measure

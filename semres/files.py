@@ -6,20 +6,29 @@ import json
 import os
 import shutil
 import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 _AT_FDCWD, _RENAME_EXCHANGE = -100, 2
 
 
-def write_atomically(path: Path, content: str | bytes) -> None:
-    """Write beside `path`, then rename."""
+@contextmanager
+def atomically(path: Path) -> Iterator[Path]:
+    """A file to write beside `path`, which is renamed to it if all goes well."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
     try:
-        partial.write_bytes(content.encode() if isinstance(content, str) else content)
+        yield partial
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def write_atomically(path: Path, content: str | bytes) -> None:
+    """Write a whole file through `atomically`."""
+    with atomically(path) as partial:
+        partial.write_bytes(content.encode() if isinstance(content, str) else content)
 
 
 def replace_folder(new: Path, target: Path) -> None:
@@ -57,6 +66,12 @@ def fingerprint(path: Path) -> str:
         return "absent"
     with path.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def joint_fingerprint(files: Iterable[Path], root: Path) -> str:
+    """A hash of the bytes of these files, and of their names below `root`."""
+    lines = (f"{file.relative_to(root).as_posix()} {fingerprint(file)}" for file in sorted(files))
+    return hashlib.sha256("\n".join(lines).encode()).hexdigest()
 
 
 def digest(key: object, length: int) -> str:

@@ -7,6 +7,7 @@ PACKAGE = Path(__file__).resolve().parent.parent / "semres"
 LAYERS = [
     "theory",
     "scoring",
+    "concepts",
     "inputs",
     "models",
     "plots",

@@ -30,6 +30,7 @@ from semres.errors import InputError
 @click.option("--cpus", type=click.IntRange(1), help="Slurm: cores for a point.")
 @click.option("--memory", metavar="16G", help="Slurm: memory for a point.")
 @click.option("--partition", help="Slurm: the partition.")
+@click.option("--record", is_flag=True, help="Replace the book's recorded results with this sweep.")
 def sweep(
     name: str,
     grid: tuple[str, ...],
@@ -38,6 +39,7 @@ def sweep(
     out: Path,
     executor: str,
     jobs: int | None,
+    record: bool,
     **resources: Any,
 ) -> None:
     """Execute the notebook NAME at every point of a grid, and gather its tables."""
@@ -47,4 +49,6 @@ def sweep(
     if resources and executor == "local":
         raise InputError("--time, --gpus, --cpus, --memory and --partition need --executor slurm.")
     slurm = sweeps.Slurm(**resources) if executor == "slurm" else None
-    click.echo(sweeps.sweep(name, grid, overrides(pairs), profile, out, jobs, slurm, click.echo))
+    click.echo(
+        sweeps.sweep(name, grid, overrides(pairs), profile, out, jobs, slurm, click.echo, record)
+    )

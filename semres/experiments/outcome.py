@@ -1,16 +1,19 @@
 """What an experiment that needs data or pretrained models returns, and how it resumes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from io import StringIO
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from semres.files import digest, write_atomically
+from semres.files import atomically, digest, write_atomically
 from semres.inputs.datasets import DATA_SETS
 
+Values = Mapping[str, Any]  # a notebook's parameters, already checked
 CHECKPOINTS = "checkpoints"  # their folder, inside a notebook's `out`
 
 
@@ -31,6 +34,7 @@ class Plan:
     data: Sequence[str]
     models: Sequence[str]
     work: str
+    paths: Sequence[Path] = ()  # other files and folders
 
     def lines(self) -> list[str]:
         """The state of each need on this machine, found without the network."""
@@ -42,6 +46,9 @@ class Plan:
             lines += [f"Data {name}: MISSING {path}" for path in absent] or [
                 f"Data {name}: present"
             ]
+        lines += [
+            f"Data {path}: {'present' if path.exists() else 'MISSING'}" for path in self.paths
+        ]
         for name in self.models:
             here = Path(name).is_dir() or revision(name)
             lines.append(
@@ -56,9 +63,24 @@ class Checkpoints:
 
     folder: Path | None = None
 
+    def path(self, key: Any, suffix: str) -> Path | None:
+        """Where a part belongs."""
+        return self.folder / f"{digest(key, 20)}{suffix}" if self.folder else None
+
+    def array(self, key: Any, compute: Callable[[], NDArray[Any]]) -> NDArray[Any]:
+        """Compute an array, or read it back."""
+        path = self.path(key, ".npy")
+        if path and path.exists():
+            return np.load(path)
+        values = compute()
+        if path:
+            with atomically(path) as partial, partial.open("wb") as stream:
+                np.save(stream, values)
+        return values
+
     def table(self, key: Any, compute: Callable[[], pd.DataFrame]) -> pd.DataFrame:
         """Compute a part, or read it back. Either way it passes through the same text."""
-        path = self.folder / f"{digest(key, 20)}.json" if self.folder else None
+        path = self.path(key, ".json")
         if path and path.exists():
             text = path.read_text(encoding="utf-8")
         else:

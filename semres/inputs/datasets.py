@@ -1,11 +1,10 @@
 """The data sets that experiments read, and where under `SEMRES_DATA` they belong."""
 
-import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 
 from semres.errors import InputError
-from semres.files import fingerprint
+from semres.files import joint_fingerprint
 from semres.paths import data_home
 
 
@@ -37,16 +36,13 @@ class DataSet:
 
     def fingerprint(self) -> str:
         """A hash of the names and bytes of all its files."""
-        files = sorted(
+        files = (
             f
             for path in self.paths
             for f in ([path] if path.is_file() else path.rglob("[!.]*"))
             if f.is_file()
         )
-        lines = (
-            f"{file.relative_to(data_home()).as_posix()} {fingerprint(file)}" for file in files
-        )
-        return hashlib.sha256("\n".join(lines).encode()).hexdigest()
+        return joint_fingerprint(files, data_home())
 
 
 _PETERSON = (
@@ -76,6 +72,9 @@ DATA_SETS = {
             "1_tree-consensus-Hacket-AllSpecies-modified_cub-names_v1.phy",
             "sha256:859c7e1aecc42551c12857ff985a425ed432df3dcdb99cae190ddc5045247f50",
         ),
+    ),
+    "bird-families": DataSet(
+        "families of those species (Barz and Denzler 2020)", ("birds/species.csv",)
     ),
     "working-memory": DataSet(
         "delayed-estimation trials (van den Berg, Awh and Ma 2014)",

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
 from semres.errors import InputError, listing
@@ -90,3 +91,8 @@ def as_rgb(image: Image.Image) -> Image.Image:
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
     return image.convert("RGB")
+
+
+def square(image: Image.Image, size: int) -> NDArray[np.uint8]:
+    """The largest central square, as (size, size, 3) bytes."""
+    return np.array(ImageOps.fit(image, (size, size), Image.Resampling.BICUBIC))

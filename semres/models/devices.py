@@ -1,8 +1,15 @@
-"""Choice of the device that torch computes on."""
+"""Choice of the device that torch computes on, and what is done differently on CUDA."""
+
+from contextlib import AbstractContextManager
+from typing import Any
 
 import torch
+from torch.utils.data import DataLoader
 
 from semres.errors import InputError, unknown
+from semres.scoring.rows import cores
+
+_MOST_WORKERS = 8
 
 
 def choose_device(name: str = "auto") -> torch.device:
@@ -22,3 +29,56 @@ def choose_device(name: str = "auto") -> torch.device:
             "Use 'auto' or 'cpu', or install a build of torch for your GPU."
         )
     return torch.device(name)
+
+
+def usable_device(name: str, needs_gpu: bool) -> torch.device:
+    """As `choose_device`, but work that is sized for a GPU does not start on a CPU by mistake."""
+    device = choose_device(name)
+    if needs_gpu and device.type == "cpu":
+        raise InputError(
+            "This run is sized for a GPU, and could take weeks on a CPU. Run it on a GPU, use "
+            "--profile cpu, or force it with `-p needs_gpu false`."
+        )
+    return device
+
+
+def half_type(device: torch.device) -> torch.dtype:
+    """The precision of fast arithmetic: bfloat16 on a GPU that has it, and single off CUDA."""
+    if device.type != "cuda":
+        return torch.float32
+    return torch.bfloat16 if torch.cuda.is_bf16_supported(False) else torch.float16
+
+
+def mixed_precision(device: torch.device) -> AbstractContextManager[Any]:
+    """Autocast on CUDA; elsewhere nothing changes."""
+    dtype = half_type(device)
+    return (
+        torch.autocast("cuda", dtype)
+        if device.type == "cuda"
+        else torch.autocast("cpu", enabled=False)
+    )
+
+
+def loss_scaler(device: torch.device) -> Any:
+    """Guards float16 gradients against underflow; it does nothing in any other precision."""
+    return torch.amp.GradScaler(enabled=half_type(device) == torch.float16)
+
+
+def place(value: Any, device: torch.device) -> Any:
+    """Move a network or a batch. On CUDA, feature maps are laid out channels-last."""
+    if device.type == "cuda" and getattr(value, "ndim", 4) == 4:
+        return value.to(device, memory_format=torch.channels_last, non_blocking=True)
+    return value.to(device)
+
+
+def loader(items: Any, batches: Any, device: torch.device, decodes: bool) -> DataLoader[Any]:
+    """The given batches of indices, in order. On CUDA, workers decode ahead of the GPU."""
+    cuda = device.type == "cuda"
+    workers = min(cores(), _MOST_WORKERS) if cuda and decodes else 0
+    return DataLoader(
+        items,
+        batch_sampler=[[int(index) for index in batch] for batch in batches],
+        num_workers=workers,
+        pin_memory=cuda,
+        generator=torch.Generator(),  # or the loader would draw from the global one
+    )

@@ -22,20 +22,27 @@ def load_encoder(name: str, texts: bool, device: str = "auto") -> Encoder:
     if texts and library in ("timm", "torchvision"):
         raise InputError(f"{name} is an image model. For texts, name a Hugging Face text model.")
     target = choose_device(device)
-    try:
+    with loading(name):
         if library == "timm":
             return _timm(short, target)
         if library == "torchvision":
             return _torchvision(short, target)
-        with _quiet():
+        with quiet():
             return _transformers(name, texts, target)
+
+
+@contextmanager
+def loading(name: str) -> Iterator[None]:
+    """Turn any failure to fetch or build a model into a message that says what to do."""
+    try:
+        yield
     except InputError:
         raise
     except Exception as error:  # the hubs' clients raise many types
         reason = (str(error).strip().splitlines() or [type(error).__name__])[0][:300]
         raise InputError(
             f"Cannot load the model {name!r}: {reason} Check the name and the network. A gated model "
-            "needs `hf auth login`; a local folder works offline."
+            "needs its terms accepted on its page, and `hf auth login`; a local folder works offline."
         ) from None
 
 
@@ -145,7 +152,7 @@ def _transformers(name: str, texts: bool, device: torch.device) -> Encoder:
 
 
 @contextmanager
-def _quiet() -> Iterator[None]:
+def quiet() -> Iterator[None]:
     """Hide the report on the classifier weights that an encoder leaves unused."""
     from transformers.utils import logging
 

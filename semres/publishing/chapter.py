@@ -4,7 +4,7 @@ import ast
 import re
 import shutil
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -19,10 +19,10 @@ from semres.experiments.outcome import CHECKPOINTS, Checkpoints, Outcome
 from semres.files import digest, fingerprint, write_atomically
 from semres.paths import PACKAGE
 from semres.plots.theme import encoded, use_theme
-from semres.publishing import records
+from semres.publishing import claims, gathered, records
 from semres.publishing.parameters import checked, declared
 
-_COMPUTING = ("theory", "scoring", "inputs", "models", "diagnostics", "experiments")
+_COMPUTING = ("theory", "scoring", "inputs", "concepts", "models", "diagnostics", "experiments")
 
 
 class Chapter:
@@ -39,6 +39,7 @@ class Chapter:
         self.is_real = namespace.get("source") == "run"
         namespace.update(self.settings)
         self.out = Path(namespace["out"]) if namespace.get("out") else None
+        self.evidence: dict[str, claims.Evidence] = {}
         use_theme()
 
     def results(self, experiment: Callable[[Checkpoints], Outcome]) -> records.Record:
@@ -50,13 +51,15 @@ class Chapter:
             )
         if self.is_real:
             record = self._run(experiment)
-        elif ignored := self.changed.keys() - {"device", "results"}:
+        elif ignored := self.changed.keys() - {"device", "needs_gpu", "results"}:
             raise InputError(
                 f"{listing(sorted(ignored))} cannot change a recorded result. To run the experiment, "
                 "add `-p source run` or `--profile cpu`."
             )
         else:
-            record = records.read(Path(own) if own else records.committed(self.name))
+            record = gathered.as_one_run(
+                records.read(Path(own) if own else records.committed(self.name))
+            )
             if record.run.get("experiment") != self.name:
                 raise InputError(f"{own} is not a run of {self.name!r}. Give that run's folder.")
         run = record.run
@@ -68,6 +71,10 @@ class Chapter:
         return record
 
     def _run(self, experiment: Callable[[Checkpoints], Outcome]) -> records.Record:
+        if self.settings.get("needs_gpu"):
+            from semres.models.devices import usable_device
+
+            usable_device(self.settings["device"], needs_gpu=True)
         parameters = {
             key: value
             for key, value in self.settings.items()
@@ -101,6 +108,18 @@ class Chapter:
             write_atomically(stem.with_suffix(".pdf"), encoded(figure, "pdf"))
             write_atomically(stem.with_suffix(".csv"), numbers.to_csv(index=False))
 
+    def claim(
+        self, key: str, found: str, scale: str, stand_ins: Sequence[str] = (), **measures: Any
+    ) -> None:
+        """Give the claims page what was found on one claim, and the numbers for its criterion."""
+        self.evidence[key] = claims.Evidence.of(found, scale, stand_ins, measures)
+        if self.out:
+            claims.write(self.out / claims.FOLDER / self.name, self.evidence)
+
+    def verdicts(self) -> None:
+        """Show the verdict on each of this chapter's claims."""
+        self.say(claims.as_list(self.evidence))
+
     def quote(self, **values: object) -> None:
         """Glue values for the prose to quote. Floats get three decimals."""
         for key, value in values.items():
@@ -124,12 +143,21 @@ def _subscripted(match: re.Match[str]) -> str:
     return f"<i>p<sub>{match[1].upper()}</sub></i> {(match[2] or '').replace('_', ' ')}".strip()
 
 
+def _script_cells(namespace: dict[str, Any]) -> list[str]:
+    script = namespace.get("__file__")
+    return (
+        Path(script).read_text(encoding="utf-8").replace("\n# %%", "\n# %%#").split("\n# %%")
+        if script
+        else []
+    )
+
+
 def _checked_settings(
     name: str, namespace: dict[str, Any]
 ) -> tuple[dict[str, Any], dict[str, Any]]:
-    """(values, defaults), from the cells that have run; a plain script has none to check."""
+    """(values, defaults), from the cells that have run or, for a plain script, from its source."""
     injected: list[str] = []
-    for cell in reversed(namespace.get("In", [])):
+    for cell in reversed(namespace.get("In") or _script_cells(namespace)):
         if cell.startswith("# Parameters\n"):
             assignments = [node for node in ast.parse(cell).body if isinstance(node, ast.Assign)]
             injected = [ast.unparse(node.targets[0]) for node in assignments]

@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 from semres.errors import InputError
 from semres.files import copy_folder, replace_folder, write_atomically
 from semres.paths import PACKAGE, sources
-from semres.publishing import catalogue, pages, records, site
+from semres.publishing import catalogue, gathered, pages, records, site
 from semres.publishing.cache import Job
 from semres.publishing.execution import OUTPUT
 
@@ -28,7 +28,7 @@ def run(
     """Execute one notebook, and write it and its files under `out`. Return the notebook's path."""
     job = _job(name, profile, overrides, out)
     if record:
-        _require_recordable(job, profile)
+        require_recordable(job, profile)
     with locked(out, report):
         _refresh(job, report)
         _publish_files(job, out)
@@ -49,8 +49,20 @@ def dry_run(name: str, overrides: Mapping[str, Any], profile: str, out: Path) ->
     lines += [f"    {key} = {value!r}" for key, value in values.items()]
     if values.get("source") != "run":
         return [*lines, "It needs no data and no model."]
-    plan = import_module(f"semres.experiments.{name}.run").plan(values)
-    return [*lines, *plan.lines()]
+    module = import_module(f"semres.experiments.{name}")
+    if hasattr(module, "__path__"):
+        module = import_module(f"{module.__name__}.run")
+    lines += module.plan(values).lines()
+    if "device" in values:
+        from semres.models.devices import usable_device
+
+        try:
+            lines.append(
+                f"Device: {usable_device(values['device'], values.get('needs_gpu', False))}"
+            )
+        except InputError as error:
+            lines.append(f"Device: REFUSED. {error}")
+    return lines
 
 
 def build(
@@ -109,7 +121,7 @@ def _runs_in(results: Path | None) -> dict[str, str]:
     for file in (
         f for pattern in ("", "*/", "results/*/") for f in results.glob(f"{pattern}run.json")
     ):
-        name = records.read(file.parent).run.get("experiment")
+        name = gathered.as_one_run(records.read(file.parent)).run.get("experiment")
         if name not in catalogue.names() or name in found:
             raise InputError(
                 f"{file.parent} is not the one run of a chapter of this book. Move it aside."
@@ -122,7 +134,8 @@ def _runs_in(results: Path | None) -> dict[str, str]:
     return found
 
 
-def _require_recordable(job: Job, profile: str) -> None:
+def require_recordable(job: Job, profile: str) -> None:
+    """Refuse --record for anything but a real run at full size, in a checkout."""
     if "source" not in job.notebook.parameters:
         raise InputError(
             f"{job.notebook.name} is executed in every build, and has nothing to record."

@@ -60,12 +60,11 @@ def describe(
     """The `run.json` of a run that has just ended, but for its list of tables."""
     installed = packages_distributions()
     used = [installed.get(module, [module])[0] for module in _LIBRARIES if module in sys.modules]
-    options = [part for key, value in changed.items() for part in ("-p", key, _as_argument(value))]
     return {
         "format": FORMAT,
         "experiment": name,
         "date": datetime.now(UTC).date().isoformat(),
-        "command": join(["semres", "run", name, *options]),
+        "command": join(["semres", "run", name, *options(changed)]),
         "parameters": dict(parameters),
         "seed": parameters.get("seed"),
         "models": outcome.models,
@@ -123,7 +122,13 @@ def read(folder: Path) -> Record:
     return Record(tables, run)
 
 
-def _as_argument(value: Any) -> str:
+def options(settings: Mapping[str, Any]) -> list[str]:
+    """The `-p` options that give these settings."""
+    return [part for key, value in settings.items() for part in ("-p", key, as_argument(value))]
+
+
+def as_argument(value: Any) -> str:
+    """A value as the command line takes it."""
     return ",".join(map(str, value)) if isinstance(value, list) else str(value)
 
 

@@ -14,12 +14,12 @@ import pandas as pd
 from filelock import FileLock
 
 from semres.errors import BuildError, InputError
-from semres.files import digest
+from semres.files import copy_folder, digest
 from semres.labels import repeated
-from semres.publishing import catalogue, records
+from semres.publishing import catalogue, gathered, records
 from semres.publishing.cache import Job
 from semres.publishing.execution import OUTPUT
-from semres.publishing.pipeline import WORK, Report, locked
+from semres.publishing.pipeline import WORK, Report, locked, require_recordable
 
 _MOST_POINTS = 10_000
 
@@ -44,6 +44,7 @@ def sweep(
     jobs: int | None,
     slurm: Slurm | None,
     report: Report,
+    record: bool = False,
 ) -> Path:
     """Run the points that are not finished, and gather the tables of all that are."""
     notebook, points = catalogue.load(name), _points(grid, overrides)
@@ -56,6 +57,10 @@ def sweep(
     titles = [" ".join(f"{key}={value}" for key, value in point.items()) for point in points]
     if twice := repeated(titles):
         raise InputError(f"The grid has the point {twice[0]} twice. Give each value once.")
+    if record:
+        gathered.require_stackable(points[0])
+        for job in planned:
+            require_recordable(job, profile)
     if slurm and not shutil.which("sbatch"):
         raise InputError(
             "There is no sbatch here. Run on a cluster's login node, or use --executor local."
@@ -86,6 +91,9 @@ def sweep(
         raise BuildError(
             f"{len(failed)} of {len(planned)} points failed; run again to retry them.{kept}\n{reasons}"
         )
+    if record:
+        copy_folder(folder, records.committed(name))
+        report(f"recorded in {records.committed(name)}")
     return folder
 
 

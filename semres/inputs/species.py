@@ -1,0 +1,92 @@
+"""Matching of class folders to the tips of a tree."""
+
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from semres.errors import InputError, listing
+from semres.inputs.cells import read_sheet
+from semres.inputs.table import clean, existing
+from semres.labels import repeated
+
+_NUMBER = re.compile(r"(?:cub_)?([0-9]+)(?:[._ -]+|$)", re.IGNORECASE)
+_TIP_COLUMNS = ("tip", "scientific_name")
+
+
+def match_species(folders: Sequence[str], tips: Sequence[str], mapping: str = "") -> pd.DataFrame:
+    """A row for each folder and each unused tip: `folder`, `tip` and how they were `matched`.
+
+    The mapping file comes first, then the whole name, then a leading number. A shared word is never
+    enough: it would turn the Laysan Albatross into the Laysan Duck.
+    """
+    listed = read_columns(mapping, "folder", _TIP_COLUMNS) if mapping else {}
+    by_whole, by_name, by_number = (_index(tips, key) for key in (_plain, _name, _number))
+    rows = []
+    for folder in folders:
+        if folder in listed:
+            found, how = by_whole.get(_plain(listed[folder]), []), "mapping"
+        else:
+            named = by_whole.get(_plain(folder)) or by_name.get(_name(folder), [])
+            numbered = by_number.get(_number(folder), [])
+            if named and numbered and not set(named) & set(numbered):
+                raise InputError(
+                    f"The folder {folder!r} has the name of the tip {named[0]!r} and the number of "
+                    f"{numbered[0]!r}. Say which it is in a mapping file."
+                )
+            found = [tip for tip in named if tip in numbered] or named or numbered
+            how = "name" if named else "number"
+        if len(found) > 1:
+            raise InputError(f"The folder {folder!r} fits {listing(found)}. Use a mapping file.")
+        rows.append((folder, found[0], how) if found else (folder, "", "no tip"))
+    used = [tip for _, tip, _ in rows if tip]
+    if twice := repeated(used):
+        raise InputError(
+            f"Several folders match the tip {listing(twice)}. Merge them, or map them."
+        )
+    rows += [("", tip, "no folder") for tip in tips if tip not in used]
+    return pd.DataFrame(rows, columns=["folder", "tip", "matched"])
+
+
+def read_columns(source: str | Path, key: str, values: Sequence[str]) -> dict[str, str]:
+    """The column `key` of a table, mapped to the first of the columns `values` that it has."""
+    sheet = read_sheet(*existing(source))
+    for start, row in enumerate(sheet.rows):  # noqa: B007
+        header = [_plain(cell).replace(" ", "_") for cell in row.cells]
+        if key in header and (wanted := [name for name in values if name in header]):
+            break
+    else:
+        raise InputError(f"{sheet.name} needs a header with the columns {key!r} and {values[0]!r}.")
+    pairs = []
+    for row in sheet.rows[start + 1 :]:
+        pair = [clean(row.cell(header.index(name))) for name in (key, wanted[0])]
+        if row.width > len(header) or not all(pair):
+            raise InputError(
+                f"Line {row.line} of {sheet.name} must give a {key} and a {wanted[0]}, in the "
+                "header's columns. Mend or remove it."
+            )
+        pairs.append(tuple(pair))
+    if twice := repeated(name for name, _ in set(pairs)):
+        raise InputError(f"{sheet.name} has different rows for {listing(twice)}. Keep one.")
+    return {name: value for name, value in pairs}
+
+
+def _index(tips: Sequence[str], key: Callable[[str], str]) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for tip in filter(key, tips):
+        found.setdefault(key(tip), []).append(tip)
+    return found
+
+
+def _plain(label: str) -> str:
+    """TimeTree writes Melospiza_melodia where a person writes Melospiza melodia."""
+    return " ".join(clean(label).replace("_", " ").casefold().split())
+
+
+def _name(label: str) -> str:
+    return _plain(label[found.end() :] if (found := _NUMBER.match(label)) else label)
+
+
+def _number(label: str) -> str:
+    return str(int(found[1])) if (found := _NUMBER.match(label)) else ""

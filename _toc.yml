@@ -12,6 +12,10 @@ parts:
   - caption: Real networks
     chapters:
       - file: notebooks/birds
+      - file: notebooks/llm_years
+      - file: notebooks/llm_capacity
+      - file: notebooks/vlm_space
+      - file: notebooks/vlm_colour
   - caption: Your own model
     chapters:
       - file: notebooks/measure

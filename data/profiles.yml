@@ -14,12 +14,44 @@ smoke:
   birds:
     {source: run, trains: all, second: head, species: 8, photographs: 10, size: 64, second_size: 64,
      alphas: [0, 1], seeds: [42, 43], epochs: 1, second_epochs: 2, batch: 8, accumulate: 2, optimiser: sgd}
+  llm_years: {source: run, models: [google/flan-t5-small, HuggingFaceTB/SmolLM2-135M-Instruct], centres: 2, gaps: [50], step: 150}
+  llm_capacity: {source: run, models: [google/flan-t5-small], n: [2, 4, 100], trials: 2}
+  vlm_space: {source: run, blocks: 1}
+  vlm_colour: {source: run, n: [4], trials: 1}
 
 cpu:
+  llm_years: {source: run}
+  llm_capacity: {source: run}
+  vlm_space: {source: run}
+  vlm_colour: {source: run}
   birds: {source: run}
   people: {source: run}
 
 paper:
+  llm_years:
+    <<: &language
+      source: run
+      needs_gpu: true
+      scoring: generate
+      models: [google/gemma-2-2b-it, meta-llama/Llama-3.2-3B-Instruct, Qwen/Qwen2.5-7B-Instruct]
+    centres: 40
+    step: 1
+    repeats: 10  # each is asked both ways round, which makes the paper's 20
+  llm_capacity:
+    <<: *language
+    trials: 1000
+    n: [2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30, 32, 34, 36, 38, 40, 42, 44, 46, 48, 50,
+        52, 54, 56, 58, 60, 62, 64, 66, 68, 70, 72, 74, 76, 78, 80, 82, 84, 86, 88, 90, 92, 94, 96, 98, 100]
+  vlm_space:
+    <<: &vision
+      source: run
+      needs_gpu: true
+      scoring: generate
+      models: [google/gemma-3-12b-it, Qwen/Qwen2.5-VL-7B-Instruct]
+    blocks: 250
+  vlm_colour:
+    <<: *vision
+    trials: 1000
   birds:
     {source: run, needs_gpu: true, trains: all, second: none, size: 224, batch: 8, accumulate: 4, optimiser: sgd}
   people: {source: run}  # the paper has no such experiment, so this is the recorded size

@@ -65,8 +65,8 @@ def loss_scaler(device: torch.device) -> Any:
 
 
 def place(value: Any, device: torch.device) -> Any:
-    """Move a network or a batch. On CUDA, feature maps are laid out channels-last."""
-    if device.type == "cuda" and getattr(value, "ndim", 4) == 4:
+    """Move a network or a batch. Feature maps are laid out channels-last, which CPUs gain from too."""
+    if device.type != "mps" and getattr(value, "ndim", 4) == 4:
         return value.to(device, memory_format=torch.channels_last, non_blocking=True)
     return value.to(device)
 

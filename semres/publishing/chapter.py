@@ -71,7 +71,7 @@ class Chapter:
         return record
 
     def _run(self, experiment: Callable[[Checkpoints], Outcome]) -> records.Record:
-        if self.settings.get("needs_gpu"):
+        if self.settings.get("needs_gpu") and not self.settings.get("endpoint"):
             from semres.models.devices import usable_device
 
             usable_device(self.settings["device"], needs_gpu=True)

@@ -1,0 +1,34 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # vlm_space
+
+# %% tags=["parameters"]
+source: str = "recorded"  # draw the recorded run, or really run it {recorded, run}
+models: list[str] = [
+    "HuggingFaceTB/SmolVLM-256M-Instruct"
+]  # Hugging Face ids, folders, served names, or simulated:RESOLUTION:NOISE
+blocks: int = 28  # blocks of four images [1, 100000]
+scoring: str = "likelihood"  # score each answer, or parse a reply {likelihood, generate}
+seed: int = 0  # seed of the trials [0, 4294967295]
+endpoint: str = ""  # address of an OpenAI-compatible server, such as http://localhost:8000/v1
+timeout: float = 120.0  # seconds to wait for its reply [0.01, 86400]
+device: str = "auto"  # where a local model runs {auto, cpu, cuda, mps}
+needs_gpu: bool = False  # refuse to start on a CPU
+results: str = ""  # folder of a stored run or sweep to draw, in place of the book's (path)
+out: str = ""  # folder for figures, their numbers and the results
+
+# %% tags=["hide-input"]
+from semres.publishing.chapter import Chapter
+
+page = Chapter("vlm_space", globals())
+
+from semres.experiments.vlm_space import TASK
+
+record = page.results(lambda kept: TASK.run(kept, page.settings))

@@ -1,0 +1,1 @@
+"""One design for the language and vision-language tasks: trials, a subject, a trial table."""

@@ -1,0 +1,184 @@
+"""The probability that a model's reply is a given whole word, in three ways that agree.
+
+A word's probability is that of its tokens, times that of a next token which does not go on with
+the word. Without the last factor, "Daniel" would be credited with "Danielle".
+"""
+
+from collections.abc import Iterator, Sequence
+from copy import deepcopy
+from dataclasses import dataclass, field
+from inspect import signature
+from typing import Any
+
+import torch
+
+Tokens = tuple[int, ...]
+_PACK = 384  # tokens in a pass; attention over a much longer pack costs more than it saves
+_ROWS = 32  # prompts, or answers, in a batch
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """A prompt's tokens, the tokens of each answer, and the processor's tensors for any images."""
+
+    tokens: Tokens
+    answers: list[Tokens]
+    extra: dict[str, torch.Tensor] = field(default_factory=dict)
+
+    @property
+    def length(self) -> int:
+        """Tokens in the prompt with its longest answer."""
+        return len(self.tokens) + max(map(len, self.answers))
+
+
+@dataclass(frozen=True)
+class Reader:
+    """`ends` marks the tokens that end a word."""
+
+    model: Any
+    ends: torch.Tensor
+
+    def plain(self, prompts: Sequence[Prompt]) -> list[list[float]]:
+        """One whole pass for each answer. Slow, and right for any architecture."""
+        return [[self._alone(prompt, answer) for answer in prompt.answers] for prompt in prompts]
+
+    def packed(self, prompts: Sequence[Prompt]) -> list[list[float]]:
+        """For a causal model. Prompts and answers form a tree in which a shared prefix is read once."""
+        return [chances for pack in _packs(prompts) for chances in self._tree(pack)]
+
+    def continued(self, prompts: Sequence[Prompt]) -> list[list[float]]:
+        """Read each prompt once, then continue from its cache with all the answers."""
+        longest = max(len(prompt.tokens) for prompt in prompts)
+        size = min(_ROWS, max(1, 2 * _PACK // longest)) if self._encodes else 1
+        starts = range(0, len(prompts), size)
+        return [chances for at in starts for chances in self._continue(prompts[at : at + size])]
+
+    @property
+    def _encodes(self) -> bool:
+        return bool(self.model.config.is_encoder_decoder)
+
+    def _word(self, logs: torch.Tensor, answer: Tokens) -> float:
+        """From the log-probabilities before each token of the answer, and after the last."""
+        spelt = logs[torch.arange(len(answer)), list(answer)].sum().exp()
+        return float(spelt * logs[len(answer), : len(self.ends)].exp() @ self.ends[: logs.shape[1]])
+
+    def _rows(self, rows: Sequence[Sequence[int]]) -> torch.Tensor:
+        width = max(map(len, rows))
+        return torch.tensor(
+            [[*row, *[0] * (width - len(row))] for row in rows], device=self.ends.device
+        )
+
+    def inputs(self, prompt: Prompt, answer: Tokens = ()) -> dict[str, torch.Tensor]:
+        """The arguments that make the model read a prompt and then an answer."""
+        inputs = {"input_ids": self._rows([prompt.tokens + answer])}
+        for name, value in prompt.extra.items():
+            if name.endswith("token_type_ids"):
+                value = torch.nn.functional.pad(value, (0, len(answer)))
+            dtype = self.model.dtype if value.is_floating_point() else None
+            inputs[name] = value.to(self.ends.device, dtype)
+        return inputs | {"attention_mask": torch.ones_like(inputs["input_ids"])}
+
+    def _start(self) -> int:
+        return int(self.model.generation_config.decoder_start_token_id)
+
+    def _alone(self, prompt: Prompt, answer: Tokens) -> float:
+        if self._encodes:
+            inputs = self.inputs(prompt) | {
+                "decoder_input_ids": self._rows([(self._start(), *answer)])
+            }
+        else:
+            inputs = self.inputs(prompt, answer)
+        return self._word(_logs(self.model(**inputs).logits[0, -len(answer) - 1 :]), answer)
+
+    def _tree(self, prompts: Sequence[Prompt]) -> list[list[float]]:
+        nodes: dict[tuple[int, int], int] = {}  # (parent, token) -> place in the pack
+
+        def walk(node: int, tokens: Tokens) -> list[int]:
+            return [
+                node,
+                *(node := nodes.setdefault((node, token), len(nodes)) for token in tokens),
+            ]
+
+        lasts = [walk(-1, prompt.tokens)[-1] for prompt in prompts]
+        paths = [
+            [walk(last, one) for one in p.answers] for last, p in zip(lasts, prompts, strict=True)
+        ]
+        sees = torch.eye(len(nodes), dtype=torch.bool)
+        for (parent, _), node in nodes.items():
+            if parent >= 0:
+                sees[node] |= sees[parent]
+        sees, dtype = sees.to(self.ends.device), self.model.dtype
+        wanted = sorted({node for answers in paths for path in answers for node in path})
+        logits = self.model(
+            input_ids=self._rows([[token for _, token in nodes]]),
+            position_ids=sees.sum(dim=1)[None] - 1,
+            attention_mask=(~sees)[None, None].to(dtype) * torch.finfo(dtype).min,
+            logits_to_keep=self._rows([wanted])[0],
+            use_cache=False,
+        ).logits[0]
+        logs, row = _logs(logits), {node: place for place, node in enumerate(wanted)}
+        return [
+            [
+                self._word(logs[[row[n] for n in path]], one)
+                for path, one in zip(own, p.answers, strict=True)
+            ]
+            for own, p in zip(paths, prompts, strict=True)
+        ]
+
+    def _continue(self, prompts: Sequence[Prompt]) -> list[list[float]]:
+        if self._encodes:
+            mask = self._rows([[1] * len(prompt.tokens) for prompt in prompts])
+            read = self.model(
+                input_ids=self._rows([prompt.tokens for prompt in prompts]),
+                attention_mask=mask,
+                decoder_input_ids=self._rows([[self._start()]] * len(prompts)),
+                use_cache=True,
+            )
+        else:
+            read = self.model(**self.inputs(prompts[0]), use_cache=True, logits_to_keep=1)
+        # Later releases of transformers have renamed the argument.
+        keyword = (
+            "cache" if "cache" in signature(self.model.forward).parameters else "past_key_values"
+        )
+        first = _logs(read.logits[:, -1:])
+        asked = [(place, one) for place, prompt in enumerate(prompts) for one in prompt.answers]
+        chances: list[list[float]] = [[] for _ in prompts]
+        for at in range(0, len(asked), _ROWS):
+            places, answers = zip(*asked[at : at + _ROWS], strict=True)
+            index, cache = (
+                self._rows([places])[0],
+                deepcopy(getattr(read, keyword, None) or read.past_key_values),
+            )
+            cache.reorder_cache(index)
+            if self._encodes:
+                inputs = {
+                    "decoder_input_ids": self._rows(answers),
+                    "encoder_outputs": (read.encoder_last_hidden_state[index],),
+                    "attention_mask": mask[index],
+                }
+            else:
+                inputs = {"input_ids": self._rows(answers)}
+            rest = _logs(self.model(**inputs, **{keyword: cache}, use_cache=True).logits)
+            for place, answer, logs in zip(places, answers, rest, strict=True):
+                chances[place].append(self._word(torch.cat([first[place], logs]), answer))
+        return chances
+
+
+def _logs(logits: torch.Tensor) -> torch.Tensor:
+    return logits.float().log_softmax(dim=-1)
+
+
+def _packs(prompts: Sequence[Prompt]) -> Iterator[list[Prompt]]:
+    """Neighbouring prompts go together while they fit, or while they share most of their tokens."""
+    pack: list[Prompt] = []
+    size = 0
+    for prompt in prompts:
+        pairs = zip(prompt.tokens, pack[-1].tokens if pack else (), strict=False)
+        shared = next((at for at, (a, b) in enumerate(pairs) if a != b), 0)
+        new = len(prompt.tokens) - shared + sum(map(len, prompt.answers))
+        if pack and size + new > max(_PACK, 3 * shared):
+            yield pack
+            pack, size, new = [], 0, new + shared
+        pack.append(prompt)
+        size += new
+    yield pack

@@ -1,0 +1,198 @@
+"""A causal, encoder-decoder or image-text model of transformers, run on this machine."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+import psutil
+import torch
+from jinja2 import TemplateError
+
+from semres.checks import Floats
+from semres.errors import InputError
+from semres.models.devices import choose_device, half_type
+from semres.models.pretrained import loading, quiet
+from semres.models.subjects.likelihood import Prompt, Reader
+from semres.models.subjects.questions import REPLY_TOKENS, Question, TooLong, parse
+
+Way = Callable[[Sequence[Prompt]], list[list[float]]]
+_REMEDY = "Use a smaller model or a larger machine, or serve it quantised and set `endpoint`."
+_BATCH = 16
+
+
+class Local:
+    """`scoring` is "likelihood" or "generate". `sees` asks for a model that takes images."""
+
+    def __init__(self, name: str, scoring: str, sees: bool, device: str = "auto") -> None:
+        self.name, self.scoring, self.sees = name, scoring, sees
+        target = choose_device(device)
+        with loading(name), quiet():
+            self.model, self.processor = _load(name, sees, target)
+        self.tokenizer = self.processor.tokenizer if sees else self.processor
+        self.reader = Reader(self.model, _word_ends(self.tokenizer).to(target))
+        text = self.model.config.get_text_config()
+        limits = [getattr(text, key, None) for key in ("max_position_embeddings", "n_positions")]
+        self.context = min(filter(None, [*limits, self.tokenizer.model_max_length]))
+        self._window = getattr(text, "sliding_window", None) or self.context
+        self._checked: dict[str, bool] = {}
+
+    def answer(self, questions: Sequence[Question]) -> list[Floats]:
+        """The probability of each option or, under "generate", 1 for the option that is written."""
+        encoded = [self.encode(question) for question in questions]
+        prompts = [prompt for prompt, _ in encoded]
+        try:
+            with torch.no_grad(), quiet():
+                if self.scoring == "generate":
+                    replies = zip(self.replies(prompts), questions, strict=True)
+                    return [parse(reply, question.options) for reply, question in replies]
+                chances = self.way(prompts)(prompts)
+        except torch.OutOfMemoryError:
+            raise InputError(f"{self.name} ran out of memory. {_REMEDY}") from None
+        return [np.bincount(owner, own) for (_, owner), own in zip(encoded, chances, strict=True)]
+
+    def encode(self, question: Question) -> tuple[Prompt, list[int]]:
+        """The prompt, and the option that each of its answers spells."""
+        text, templated = self._text(question)
+        if self.sees:
+            tensors = dict(
+                self.processor(
+                    text=text,
+                    images=question.images(),
+                    return_tensors="pt",
+                    add_special_tokens=not templated,
+                )
+            )
+            tokens = tensors.pop("input_ids")[0].tolist()
+            tensors.pop("attention_mask", None)
+        else:
+            tensors = {}
+            tokens = self.tokenizer.encode(text, add_special_tokens=not templated, verbose=False)
+        encodes = self.model.config.is_encoder_decoder
+        space = " " if text.endswith(":") and not encodes else ""
+        spellings = {
+            tuple(self.tokenizer.encode(space + form, add_special_tokens=False)): place
+            for place, option in enumerate(question.options)
+            for form in ([option, option.lower(), option.capitalize()] if option[1:] else [option])
+        }
+        if len(set(spellings.values())) < len(question.options):
+            raise InputError(f"The tokenizer of {self.name} cannot tell the options apart.")
+        prompt = Prompt(tuple(tokens), list(spellings), tensors)
+        reply = REPLY_TOKENS if self.scoring == "generate" else prompt.length - len(tokens)
+        if (needed := len(tokens) + reply * (not encodes)) > self.context:
+            raise TooLong(f"A prompt needs {needed} tokens, and {self.name} reads {self.context}.")
+        return prompt, list(spellings.values())
+
+    def way(self, prompts: Sequence[Prompt]) -> Way:
+        """The fastest way that gives what the plain one does, tried on the first prompts.
+
+        Some architectures ignore a mask or the positions that they are given, with no error.
+        """
+        reader = self.reader
+        packs = not (self.sees or self.model.config.is_encoder_decoder)
+        packs = packs and max(prompt.length for prompt in prompts) <= self._window
+        few = [Prompt(p.tokens, p.answers[:2], p.extra) for p in prompts[: 1 if self.sees else 2]]
+        slack = 1e-3 if self.model.dtype == torch.float32 else 0.3  # of a log-probability
+        for way in [reader.packed] * packs + [reader.continued]:
+            if way.__name__ not in self._checked:
+                expected, self._checked[way.__name__] = np.hstack(reader.plain(few)), False
+                with suppress(TypeError, ValueError, RuntimeError, AttributeError, IndexError):
+                    self._checked[way.__name__] = np.allclose(
+                        np.hstack(way(few)), expected, slack, 1e-30
+                    )
+            if self._checked[way.__name__]:
+                return way
+        return reader.plain
+
+    def replies(self, prompts: Sequence[Prompt]) -> list[str]:
+        """Greedy replies of at most REPLY_TOKENS tokens."""
+        size, replies = 1 if self.sees else _BATCH, []
+        encodes, tokenizer = self.model.config.is_encoder_decoder, self.tokenizer
+        for start in range(0, len(prompts), size):
+            if self.sees:
+                inputs = self.reader.inputs(prompts[start])
+            else:
+                rows = {"input_ids": [list(p.tokens) for p in prompts[start : start + size]]}
+                side = "right" if encodes else "left"
+                inputs = tokenizer.pad(rows, padding_side=side, return_tensors="pt").to(
+                    self.model.device
+                )
+            made = self.model.generate(
+                **inputs,
+                max_new_tokens=REPLY_TOKENS,
+                do_sample=False,
+                pad_token_id=tokenizer.pad_token_id,
+            )
+            skipped = 0 if encodes else inputs["input_ids"].shape[1]
+            replies += tokenizer.batch_decode(made[:, skipped:], skip_special_tokens=True)
+        return replies
+
+    def _text(self, question: Question) -> tuple[str, bool]:
+        """(the prompt, whether a chat template wrote it)."""
+        if not self.processor.chat_template:
+            if self.sees:
+                raise InputError(
+                    f"{self.name} has no chat template to place images. Use an instruction-tuned model."
+                )
+            return question.text + "\nAnswer:" * (not self.model.config.is_encoder_decoder), False
+
+        def chat(*turns: tuple[str, Any]) -> tuple[str, bool]:
+            messages = [{"role": role, "content": content} for role, content in turns if content]
+            return self.processor.apply_chat_template(
+                messages, tokenize=False, add_generation_prompt=True
+            ), True
+
+        if self.sees:
+            images = [{"type": "image"} for _ in question.images()]
+            return chat(("user", [*images, {"type": "text", "text": question.text}]))
+        try:
+            return chat(("system", question.system), ("user", question.text))
+        except TemplateError:  # Gemma 2 has no system role
+            return chat(("user", f"{question.system}\n\n{question.text}"))
+
+
+def _load(name: str, sees: bool, device: torch.device) -> tuple[Any, Any]:
+    import transformers
+
+    config = transformers.AutoConfig.from_pretrained(name)
+    if sees and type(config) not in transformers.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING:
+        raise InputError(f"{name} does not take images and text. Name a vision-language model.")
+    family: Any = transformers.AutoModelForCausalLM
+    if config.is_encoder_decoder:
+        family = transformers.AutoModelForSeq2SeqLM
+    if sees or type(config) not in family._model_mapping:
+        family = transformers.AutoModelForImageTextToText
+    # T5 overflows in float16.
+    dtype = torch.bfloat16 if half_type(device) == torch.bfloat16 else torch.float32
+    with torch.device("meta"):
+        needed = family.from_config(config).num_parameters() * dtype.itemsize
+    if needed > (free := free_memory(device)):
+        raise InputError(
+            f"{name} needs {needed / 1e9:.1f} GB for its weights, and {free / 1e9:.1f} GB are free on "
+            f"{device.type}. {_REMEDY}"
+        )
+    model = family.from_pretrained(name, dtype=dtype).to(device).eval()
+    processor = (
+        transformers.AutoProcessor if sees else transformers.AutoTokenizer
+    ).from_pretrained(name)
+    if hasattr(getattr(processor, "image_processor", None), "do_image_splitting"):
+        processor.image_processor.do_image_splitting = False  # or one image becomes 17
+    tokenizer = processor.tokenizer if sees else processor
+    tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
+    return model, processor
+
+
+def free_memory(device: torch.device) -> int:
+    """Bytes that a model could take."""
+    if device.type == "cuda":
+        torch.cuda.empty_cache()
+        return int(torch.cuda.mem_get_info()[0])
+    return int(psutil.virtual_memory().available)
+
+
+def _word_ends(tokenizer: Any) -> torch.Tensor:
+    """1 for each token that, written after a word, does not go on with it."""
+    anchor = tokenizer.encode("word", add_special_tokens=False)
+    start = len(tokenizer.decode(anchor))
+    texts = tokenizer.batch_decode([[*anchor, token] for token in range(len(tokenizer))])
+    return torch.tensor([float(not text[start : start + 1].isalnum()) for text in texts])

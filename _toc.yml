@@ -16,6 +16,7 @@ parts:
       - file: notebooks/llm_capacity
       - file: notebooks/vlm_space
       - file: notebooks/vlm_colour
+      - file: notebooks/hidden_states
   - caption: Your own model
     chapters:
       - file: notebooks/measure
@@ -25,6 +26,12 @@ parts:
       - file: notebooks/any_kernel
       - file: notebooks/frontier
       - file: notebooks/people
+  - caption: Concepts and their complexity
+    chapters:
+      - file: notebooks/visual_complexity
+      - file: notebooks/description_length
+      - file: notebooks/rules_and_similarity
+      - file: notebooks/bridge
   - caption: Guide
     chapters:
       - file: guide/running

@@ -18,8 +18,21 @@ smoke:
   llm_capacity: {source: run, models: [google/flan-t5-small], n: [2, 4, 100], trials: 2}
   vlm_space: {source: run, blocks: 1}
   vlm_colour: {source: run, n: [4], trials: 1}
+  hidden_states:
+    {source: run, language: [google/flan-t5-small], vision: [timm/resnet18.a1_in1k], years: 20, hues: 10, grid: 3}
+  visual_complexity: &few {source: run, sets: [lego, rendered, caltech101_animals, imagenette], classes: 3, images: 9}
+  description_length:
+    {<<: *few, seeds: [0, 1], epochs: 2, backbone_size: 64, graded: 2, graded_images: 6}
+  rules_and_similarity:
+    {<<: *few, seeds: [0, 1], epochs: 2, backbone_size: 64, pictures: 12, objects: 2, birds: 4, draws: 2}
+  bridge: {source: run, seeds: [0, 1], levels: 6, images: 2, species: 6, backbone_size: 64}
 
 cpu:
+  hidden_states: {source: run}
+  visual_complexity: {source: run}
+  description_length: {source: run}
+  rules_and_similarity: {source: run}
+  bridge: {source: run}
   llm_years: {source: run}
   llm_capacity: {source: run}
   vlm_space: {source: run}
@@ -54,4 +67,17 @@ paper:
     trials: 1000
   birds:
     {source: run, needs_gpu: true, trains: all, second: none, size: 224, batch: 8, accumulate: 4, optimiser: sgd}
-  people: {source: run}  # the paper has no such experiment, so this is the recorded size
+  visual_complexity:
+    <<: &six
+      source: run
+      sets: [LEGO, 2D-Geo, ACRE, AwA2, Places365, ImageNet]
+      classes: 0
+      images: 1000
+    sizes: [224]
+  description_length: &trained
+    {<<: *six, needs_gpu: true, network: resnet18, size: 224, backbone_size: 224, epochs: 20, batch: 256}
+  rules_and_similarity: *trained
+  # Neither paper has these experiments, so they run at the recorded size.
+  people: {source: run}
+  hidden_states: {source: run}
+  bridge: {source: run}

@@ -9,16 +9,16 @@ from semres._lazy import lazy_attributes
 from semres.errors import InputError
 
 if TYPE_CHECKING:
-    from semres import experiments, theory
+    from semres import concepts, experiments, theory
     from semres.diagnostics.api import measure
     from semres.diagnostics.result import Measurement
     from semres.scoring.exact import score
 
 __version__ = "0.1.0"
-__all__ = ["InputError", "Measurement", "experiments", "measure", "score", "theory"]
+__all__ = ["InputError", "Measurement", "concepts", "experiments", "measure", "score", "theory"]
 __getattr__ = lazy_attributes(
     __name__,
-    modules=["experiments", "theory"],
+    modules=["concepts", "experiments", "theory"],
     names={
         "score": "scoring.exact",
         "measure": "diagnostics.api",

@@ -1,6 +1,6 @@
 """What an experiment that needs data or pretrained models returns, and how it resumes."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from io import StringIO
 from pathlib import Path
@@ -88,3 +88,19 @@ class Checkpoints:
             if path:
                 write_atomically(path, text)
         return pd.read_json(StringIO(text), orient="table")
+
+
+def marked(**tables: pd.DataFrame) -> pd.DataFrame:
+    """Several tables as one, which a checkpoint can hold."""
+    return pd.concat(
+        [table.assign(table=name) for name, table in tables.items()], ignore_index=True
+    )
+
+
+def unmarked(parts: Iterable[pd.DataFrame]) -> dict[str, pd.DataFrame]:
+    """The tables that `marked` joined, each stacked over the parts."""
+    whole = pd.concat(parts, ignore_index=True)
+    return {
+        str(name): rows.drop(columns="table").dropna(axis=1, how="all").reset_index(drop=True)
+        for name, rows in whole.groupby("table", sort=False)
+    }

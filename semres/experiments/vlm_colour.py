@@ -1,7 +1,6 @@
 """Which of n lettered squares is most like a target colour? (A.8.4, Figures 13 and 14)"""
 
 from collections.abc import Iterator
-from colorsys import hsv_to_rgb
 from functools import partial
 from string import ascii_uppercase
 
@@ -11,6 +10,7 @@ from PIL import Image, ImageDraw, ImageFont
 from semres.checks import Floats, Integers
 from semres.experiments.choices.session import Task, Trial, arranged, balanced_places
 from semres.experiments.outcome import Values
+from semres.experiments.visual.continua import vivid
 from semres.models.subjects.questions import Question
 from semres.scoring.spaces import around
 
@@ -21,11 +21,6 @@ PROMPT = (
     "picture is most similar to the target square in the second picture. Reply with the "
     "corresponding letter and nothing else."
 )
-
-
-def vivid(hue: float) -> tuple[int, ...]:
-    """The colour of full saturation and value, for a hue from 0 to 1."""
-    return tuple(round(255 * part) for part in hsv_to_rgb(hue, 1, 1))
 
 
 def draw(hues: Floats, cells: Integers, probe: float) -> list[Image.Image]:

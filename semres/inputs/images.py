@@ -1,6 +1,6 @@
 """Folders of images, opened as a viewer would show them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -62,10 +62,24 @@ def list_images(folder: Path, notes: list[str]) -> tuple[list[str], ImageFiles]:
     return [clean(path.relative_to(folder).parts[0]) for path in paths], ImageFiles(paths)
 
 
+def class_folders(folder: Path) -> dict[str, list[Path]]:
+    """The images in each class folder, however many there are."""
+    found = {}
+    for entry in sorted(folder.iterdir(), key=lambda path: natural(path.name)):
+        if entry.is_dir() and _is_visible(entry):
+            images = (path for path in _visible(entry) if path.suffix.lower() in SUFFIXES)
+            found[entry.name] = sorted(images, key=lambda path: natural(path.as_posix()))
+    return {name: paths for name, paths in found.items() if paths}
+
+
+def _is_visible(entry: Path) -> bool:
+    return not entry.name.startswith(".") and entry.name.lower() not in _CLUTTER
+
+
 def _visible(folder: Path) -> list[Path]:
     found = []
     for entry in folder.iterdir():
-        if not entry.name.startswith(".") and entry.name.lower() not in _CLUTTER:
+        if _is_visible(entry):
             found += _visible(entry) if entry.is_dir() else [entry]
     return found
 
@@ -96,3 +110,17 @@ def as_rgb(image: Image.Image) -> Image.Image:
 def square(image: Image.Image, size: int) -> NDArray[np.uint8]:
     """The largest central square, as (size, size, 3) bytes."""
     return np.array(ImageOps.fit(image, (size, size), Image.Resampling.BICUBIC))
+
+
+@dataclass(frozen=True)
+class Drawings(Sequence[Any]):
+    """Images that are drawn only when asked for, each by `draw(*arguments)`."""
+
+    draw: Callable[..., Image.Image]
+    arguments: Sequence[tuple[Any, ...]]
+
+    def __len__(self) -> int:
+        return len(self.arguments)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self.draw(*self.arguments[index])

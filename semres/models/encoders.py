@@ -31,6 +31,7 @@ class Encoder:
     module: torch.nn.Module | None = None
     stages: list[str] = field(default_factory=list)  # what the layer name "all" stands for
     channels_last: bool = False
+    pixel_scale: tuple[Any, ...] = ()  # the mean and deviation that an image model was trained on
 
 
 def wrap(model: Callable[..., Any]) -> Encoder:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from inspect import signature
 from pathlib import Path
 from typing import Any
 
@@ -65,6 +66,7 @@ def _timm(name: str, device: torch.device) -> Encoder:
     encoder = wrap(model)
     encoder.prepare = timm.data.create_transform(**timm.data.resolve_model_data_config(model))
     encoder.stages = [*(stage["module"] for stage in getattr(model, "feature_info", [])), OUTPUT]
+    encoder.pixel_scale = model.pretrained_cfg["mean"], model.pretrained_cfg["std"]
     encoder.channels_last = getattr(model, "output_fmt", "") == "NHWC"
     return encoder
 
@@ -104,7 +106,7 @@ def _transformers(name: str, texts: bool, device: torch.device) -> Encoder:
     model = getattr(whole, "text_model" if texts else "vision_model", whole)
     if getattr(model.config, "is_encoder_decoder", False):
         model = model.get_encoder()
-    if model.main_input_name != ("input_ids" if texts else "pixel_values"):
+    if ("input_ids" if texts else "pixel_values") not in signature(model.forward).parameters:
         raise InputError(
             f"{name} does not take {'texts' if texts else 'images'}. Name a model that does."
         )
@@ -117,6 +119,8 @@ def _transformers(name: str, texts: bool, device: torch.device) -> Encoder:
         )
     else:
         processor = transformers.AutoImageProcessor.from_pretrained(name)
+        if hasattr(processor, "do_image_splitting"):
+            processor.do_image_splitting = False
 
     def forward(batch: Any) -> tuple[Mapping[str, Any], torch.Tensor | None]:
         if texts:
@@ -133,6 +137,7 @@ def _transformers(name: str, texts: bool, device: torch.device) -> Encoder:
                 if isinstance(batch, torch.Tensor)
                 else processor(batch, return_tensors="pt")["pixel_values"]
             )
+            pixels = pixels[:, 0] if pixels.ndim == 5 and pixels.shape[1] == 1 else pixels
             if pixels.ndim != 4:
                 raise InputError(
                     f"{name} cuts images into tiles. Pass its vision tower and `preprocess` in Python."
@@ -148,7 +153,30 @@ def _transformers(name: str, texts: bool, device: torch.device) -> Encoder:
 
     with torch.no_grad():
         states, _ = forward(["a"] if texts else [Image.new("RGB", (224, 224))])
-    return Encoder(forward, module=model, stages=[*states][:-1])
+    scale = (
+        () if texts or not processor.do_normalize else (processor.image_mean, processor.image_std)
+    )
+    return Encoder(forward, module=model, stages=[*states][:-1], pixel_scale=scale)
+
+
+def forget(encoder: Encoder, seed: int) -> None:
+    """Give a loaded encoder the weights that its architecture has before any training."""
+    import timm
+
+    model: Any = encoder.module
+    with torch.random.fork_rng(devices=[]), quiet():
+        torch.manual_seed(seed)
+        if hasattr(model, "config"):
+            fresh = type(model)(model.config)
+        elif hasattr(model, "pretrained_cfg"):
+            # timm would start each residual branch at 0, which leaves no network to measure.
+            options = {"zero_init_last": False} if isinstance(model, timm.models.ResNet) else {}
+            fresh = timm.create_model(
+                model.pretrained_cfg["architecture"], num_classes=0, **options
+            )
+        else:
+            raise InputError("Untrained weights need a model of timm or transformers. Name one.")
+    model.load_state_dict(fresh.state_dict())
 
 
 @contextmanager

@@ -16,6 +16,7 @@ from semres.models.devices import loader, mixed_precision, place
 from semres.models.pretrained import loading
 
 BATCH = 32
+_MOST_BYTES = 1e9
 _IMAGENET = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 
 
@@ -30,6 +31,14 @@ class Squares:
 
     def __getitem__(self, index: int) -> torch.Tensor:
         return torch.from_numpy(square(self.images[index], self.size)).permute(2, 0, 1)
+
+
+def in_memory(images: Sequence[Any], size: int) -> Any:
+    """The images as one tensor or, if that would be too large, as `Squares`."""
+    squares = Squares(images, size)
+    if 3 * size * size * len(images) > _MOST_BYTES:
+        return squares
+    return torch.stack([squares[index] for index in range(len(images))])
 
 
 class Standardise(nn.Module):

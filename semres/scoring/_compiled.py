@@ -23,7 +23,9 @@ _PAIRWISE_UP_TO = 128  # items; up to here n = 2 is faster pair by pair than by 
 _TAYLOR = tuple(1 / math.factorial(k) for k in range(11, -1, -1))
 
 
-def _compile(*fastmath: str) -> Callable[[Any], Any]:
+def compiled(*fastmath: str) -> Callable[[Any], Any]:
+    """Numba's `njit`, with these fast-math flags and a cache in the user's folder."""
+
     def decorate(function: Any) -> Any:
         # By default Numba caches beside the source file, which may be in site-packages.
         config: Any = numba.config
@@ -40,7 +42,7 @@ def _compile(*fastmath: str) -> Callable[[Any], Any]:
     return decorate
 
 
-@_compile("contract")
+@compiled("contract")
 def _decay(g: Floats, w: Floats, root_t: float, x: Floats, e: Floats) -> None:
     """x = t·g and e = w·exp(-x). t comes as its root because it can exceed the largest float."""
     for i in range(len(g)):
@@ -56,7 +58,7 @@ def _decay(g: Floats, w: Floats, root_t: float, x: Floats, e: Floats) -> None:
         e[i] = value * w[i]
 
 
-@_compile("reassoc", "contract")
+@compiled("reassoc", "contract")
 def _total(values: Floats) -> float:
     total = 0.0
     for i in range(len(values)):
@@ -64,7 +66,7 @@ def _total(values: Floats) -> float:
     return total
 
 
-@_compile("reassoc", "contract")
+@compiled("reassoc", "contract")
 def _weighted_rise(ratio: Floats, before: Floats, after: Floats) -> float:
     total = 0.0
     for i in range(len(ratio)):
@@ -72,14 +74,14 @@ def _weighted_rise(ratio: Floats, before: Floats, after: Floats) -> float:
     return total
 
 
-@_compile()
+@compiled()
 def _square(power: Floats) -> None:
     for i in range(len(power)):
         value = power[i] if power[i] > 1e-100 else 0.0  # denormals are slow
         power[i] = value * value
 
 
-@_compile()
+@compiled()
 def _raise(base: Floats, n: int, held: int, power: Floats) -> None:
     """Turn power = base**held into base**n."""
     if held == 0 or n != 2 * held:
@@ -94,7 +96,7 @@ def _raise(base: Floats, n: int, held: int, power: Floats) -> None:
         _square(power)
 
 
-@_compile()
+@compiled()
 def _accumulate(x: Floats, e: Floats, ends: Integers, ratio: Floats, running: Floats) -> None:
     """Each group's a/m, and the running sum of m after a leading 0."""
     total, start = 0.0, 0
@@ -115,7 +117,7 @@ def _accumulate(x: Floats, e: Floats, ends: Integers, ratio: Floats, running: Fl
         start = stop
 
 
-@_compile("reassoc", "contract")
+@compiled("reassoc", "contract")
 def _wins(mine: float, g: Floats, w: Floats, stop: int) -> float:
     """Σ w · (Luce's rule for `mine` against g) over the first `stop` items."""
     total = 0.0
@@ -128,7 +130,7 @@ def _wins(mine: float, g: Floats, w: Floats, stop: int) -> float:
     return total
 
 
-@_compile()
+@compiled()
 def _by_pairs(g: Floats, w: Floats, ends: Integers, own: Floats) -> tuple[float, float]:
     p_s, p_i, start = 0.0, 0.0, 0
     for stop in ends:
@@ -143,7 +145,7 @@ def _by_pairs(g: Floats, w: Floats, ends: Integers, own: Floats) -> tuple[float,
     return p_s, p_i / len(own)
 
 
-@_compile()
+@compiled()
 def _add_node(
     g: Floats,
     w: Floats,
@@ -176,7 +178,7 @@ def _add_node(
         p_i[k] += h * target / len(own) * everything ** (ns[k] - 1)
 
 
-@_compile()
+@compiled()
 def score_block(
     similarity: Floats,
     order: Integers,

@@ -15,7 +15,7 @@ HALF = np.array([0.5])  # the ball mass at which layers are compared
 
 def ekman(path: Path, seed: int) -> pd.DataFrame:
     """Points and curves on the plane, with the difference in wavelength as the truth."""
-    judged = _judgments(path)
+    judged = read_judgments(path)
     wavelength = pd.Series(judged.index.astype(float), judged.index)
     result = measure(similarity=judged, coordinates=wavelength, n=2, seed=seed)
     one = result.representations[0]
@@ -36,7 +36,7 @@ def encoder(
     folder: Path, kind: str, model: str, images: int, device: str, seed: int
 ) -> pd.DataFrame:
     """Every layer of a model, against the judgments of the first `images` pictures of one kind."""
-    judged = _judgments(folder / f"{kind}_similarity.csv").iloc[:images, :images]
+    judged = read_judgments(folder / f"{kind}_similarity.csv").iloc[:images, :images]
     result = measure(
         images=ImageFiles([folder / kind / name for name in judged.index]),
         labels=judged.index,
@@ -56,7 +56,7 @@ def encoder(
 def other_raters(folder: Path, images: int, seed: int) -> pd.DataFrame:
     """One batch of raters as the model of the other, both ways round."""
     first, second = (
-        _judgments(folder / f"animals_similarity_batch{b}.csv").iloc[:images, :images]
+        read_judgments(folder / f"animals_similarity_batch{b}.csv").iloc[:images, :images]
         for b in (1, 2)
     )
     pairs = (("batch 1", first, second), ("batch 2", second, first))
@@ -67,7 +67,8 @@ def other_raters(folder: Path, images: int, seed: int) -> pd.DataFrame:
     return pd.concat(tables).assign(kind="animals", model="people", depth=np.nan)
 
 
-def _judgments(path: Path) -> pd.DataFrame:
+def read_judgments(path: Path) -> pd.DataFrame:
+    """A labelled matrix of similarity judgments."""
     table = read_square(path, "similarity")
     return pd.DataFrame(table.values, table.rows, table.rows)
 

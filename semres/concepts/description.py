@@ -1,0 +1,150 @@
+"""Accuracy from a concept's top K attributes, and the description lengths that follow (Eq. 5)."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from semres.checks import Floats, Integers, as_array, as_floats, as_share, require_finite
+from semres.concepts.attributes import members
+from semres.errors import InputError, unknown
+from semres.scoring._compiled import compiled
+from semres.scoring.rows import in_parallel
+
+RULES = ("tolerance", "best", "area")
+MOST_OTHERS = 500  # images of other concepts on which a mask's false alarms are counted
+
+
+@compiled()
+def _claims(x: Floats, columns: Floats, bias: Floats, order: Integers, concept: int) -> Integers:
+    """For each K, how many rows of x the masked layer gives to `concept`; a tie goes to the first."""
+    claimed = np.zeros(len(order), np.int64)
+    for row in x:
+        logits, wins = bias.copy(), np.argmax(bias) == concept
+        for k, attribute in enumerate(order):
+            value, column = row[attribute], columns[attribute]
+            if value != 0:
+                for other in range(len(logits)):
+                    logits[other] += value * column[other]
+                own, above, level = logits[concept], 0, 0
+                for other in range(len(logits)):  # counting vectorises; argmax does not
+                    above += logits[other] > own
+                    level += logits[other] == own
+                wins = above == 0 and (level == 1 or np.argmax(logits) == concept)
+            claimed[k] += wins
+    return claimed
+
+
+def accuracy_curves(
+    features: ArrayLike,
+    labels: Any,
+    weight: ArrayLike,
+    bias: ArrayLike,
+    order: ArrayLike,
+    *,
+    false_alarms: bool = False,
+) -> Floats:
+    """Each concept's accuracy with only its top K = 1, …, d attributes, as (concepts, d).
+
+    This is the paper's accuracy, and it leaks the label: a concept's mask is tried only on that
+    concept's images, so a mask that claims every image scores 1. Check the false alarms too.
+
+    Parameters
+    ----------
+    features, labels
+        What the final layer reads, as (images, d), and each image's concept. Use images that had
+        no part in training or ranking.
+    weight, bias
+        The final layer, as (concepts, d) and (concepts,), in the sorted order of the labels.
+    order
+        (concepts, d): each concept's attribute numbers, the best first.
+    false_alarms
+        Return instead the share of other concepts' images that each mask claims, counted on at
+        most 500 of them, evenly spread.
+
+    Examples
+    --------
+    >>> accuracy_curves([[1, 2], [0, 1]], [0, 1], np.eye(2), [0, 0], [[0, 1], [1, 0]]).tolist()
+    [[1.0, 0.0], [1.0, 1.0]]
+    """
+    x, w, b, ranks = _checked(features, weight, bias, order)
+    concepts, rows = members(labels, len(x))
+    if len(concepts) != len(w) or len(w) < 2:
+        raise InputError(
+            f"weight has {len(w)} rows, and the labels name {len(concepts)} concepts. Give images of "
+            "every concept, and at least 2 concepts."
+        )
+    columns, grouped = np.ascontiguousarray(w.T), np.concatenate(rows)
+
+    def curve(concept: int) -> Floats:
+        chosen = rows[concept]
+        if false_alarms:
+            others = grouped[~np.isin(grouped, chosen)]
+            chosen = others[
+                np.linspace(0, len(others) - 1, min(len(others), MOST_OTHERS)).round().astype(int)
+            ]
+        own = np.ascontiguousarray(x[chosen], dtype=np.float64)
+        return _claims(own, columns, b, ranks[concept], concept) / len(chosen)
+
+    return np.array(list(in_parallel(curve, range(len(w)))))
+
+
+def description_length(
+    curves: ArrayLike, *, rule: str = "tolerance", tolerance: float = 0.05
+) -> Floats:
+    """How many attributes each concept needs, from curves of accuracy against K.
+
+    Parameters
+    ----------
+    curves
+        (concepts, d), or one curve. The last column is the accuracy with every attribute.
+    rule
+        "tolerance" (Eq. 5): the smallest K within `tolerance` of that accuracy. "best" (Eq. A2):
+        the first K at the curve's highest point. "area": the sum over K of the shortfall from that
+        accuracy, in which a K that does better counts as 0.
+
+    Examples
+    --------
+    >>> curve = [0.25, 0.75, 1.0, 0.75]
+    >>> [description_length(curve, rule=rule).item() for rule in ("tolerance", "best", "area")]
+    [2.0, 3.0, 0.5]
+    """
+    accuracy, slack = as_share(curves, "curves"), as_share(tolerance, "tolerance")
+    if rule not in RULES:
+        raise unknown("rule", rule, RULES)
+    if accuracy.ndim not in (1, 2) or not accuracy.size:
+        raise InputError(f"curves must be (concepts, d), not {accuracy.shape}.")
+    shortfall = accuracy[..., -1:] - accuracy
+    if rule == "area":
+        return np.asarray(shortfall.clip(0).sum(axis=-1))
+    allowed = slack if rule == "tolerance" else shortfall.min(axis=-1, keepdims=True)
+    return np.asarray(1.0 + (shortfall <= allowed + 1e-12).argmax(axis=-1))
+
+
+def _checked(
+    features: Any, weight: Any, bias: Any, order: Any
+) -> tuple[NDArray[Any], Floats, Floats, Integers]:
+    x, w, b, ranks = (
+        as_array(features, "features"),
+        as_floats(weight, "weight"),
+        as_floats(bias, "bias"),
+        as_array(order, "order"),
+    )
+    if (
+        x.ndim != 2
+        or not x.size
+        or w.shape != (b.size, x.shape[1])
+        or b.ndim != 1
+        or ranks.shape != w.shape
+    ):
+        raise InputError(
+            "Give features as (images, d), weight and order as (concepts, d), and bias as (concepts,); "
+            f"their shapes are {x.shape}, {w.shape}, {ranks.shape} and {b.shape}."
+        )
+    for name, matrix in (("features", x), ("weight", w), ("bias", b[None])):
+        require_finite(matrix, name)
+    if (np.sort(ranks, axis=1) != np.arange(x.shape[1])).any():
+        raise InputError(
+            "Each row of order must list every attribute's number once, as np.argsort(-roa) does."
+        )
+    return x, w, np.array(b), np.ascontiguousarray(ranks, dtype=np.int64)

@@ -1,0 +1,89 @@
+"""The two tests of a representation: people's similarity judgments, and analogies."""
+
+from itertools import product
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.stats import spearmanr
+
+from semres.checks import Floats
+from semres.concepts.generalizing import analogy_scores, similarity_score
+from semres.experiments.people.judgments import read_judgments
+from semres.experiments.visual import objects
+from semres.inputs.datasets import DATA_SETS
+from semres.inputs.images import ImageFiles
+
+DOMAINS = {"in domain": objects.HOME, "out of domain": objects.UNSEEN}
+KINDS = ("animals", "fruits")
+
+
+def quadruples(kinds: list[objects.Kind]) -> list[tuple[int, int, int, int]]:
+    """Every a : b :: c : d in which a to b, and c to d, is the same change of one attribute."""
+    found = []
+    for (a, first), (b, second), (c, third) in product(enumerate(kinds), repeat=3):
+        changed = [place for place in range(3) if first[place] != second[place]]
+        if len(changed) == 1 and c != a and third[changed[0]] == first[changed[0]]:
+            fourth = tuple((second if place in changed else third)[place] for place in range(3))
+            found.append((a, b, c, kinds.index(fourth)))  # type: ignore[arg-type]
+    return found
+
+
+def analogy_accuracy(features: Floats, kinds: list[objects.Kind]) -> float:
+    """How often single images of a, b and c point to d, among the kinds that the question leaves out.
+
+    `features` is (kinds, images, attributes). Half the images ask, and the others' means answer.
+    """
+    half = features.shape[1] // 2
+    asking, candidates, right = features[:, :half], features[:, half:].mean(axis=1), []
+    for a, b, c, d in quadruples(kinds):
+        scores = analogy_scores(asking[a], asking[b], asking[c], candidates)
+        scores[:, [a, b, c]] = -np.inf
+        best = scores == scores.max(axis=1, keepdims=True)
+        right.append(best[:, d] / best.sum(axis=1))
+    return float(np.mean(right))
+
+
+def noise_ceiling(pictures: int) -> pd.DataFrame:
+    """Agreement of two batches of raters, and from it the most that any model could reach."""
+    folder = DATA_SETS["peterson"].paths[0].parent
+    pairs = np.triu_indices(pictures, 1)
+    first, second = (
+        read_judgments(folder / f"animals_similarity_batch{b}.csv").to_numpy()[pairs]
+        for b in (1, 2)
+    )
+    halves = spearmanr(first, second).statistic
+    # Spearman and Brown's reliability of the mean of both; its root bounds a correlation with it.
+    return pd.DataFrame({"halves": [halves], "ceiling": np.sqrt(2 * halves / (1 + halves))})
+
+
+class Probes:
+    """The images of both tests, at one size."""
+
+    def __init__(self, size: int, pictures: int, objects_each: int) -> None:
+        from semres.models.vision import in_memory
+
+        folder = DATA_SETS["peterson"].paths[0].parent
+        self.judged = {
+            k: read_judgments(folder / f"{k}_similarity.csv").iloc[:pictures, :pictures]
+            for k in KINDS
+        }
+        images: dict[str, Any] = {
+            k: ImageFiles([folder / k / name for name in self.judged[k].index]) for k in KINDS
+        }
+        images |= {name: objects.scenes(kinds, objects_each, 1) for name, kinds in DOMAINS.items()}
+        self.pixels = {name: in_memory(own, size) for name, own in images.items()}
+
+    def scores(self, network: Any, device: Any) -> dict[str, float]:
+        """Rank correlations for the pictures, and accuracies for the analogies."""
+        from semres.models.feature_maps import activations
+
+        seen = {
+            name: activations(network, pixels, device).mean for name, pixels in self.pixels.items()
+        }
+        found = {kind: similarity_score(seen[kind], self.judged[kind]) for kind in KINDS}
+        for name, kinds in DOMAINS.items():
+            found[name] = analogy_accuracy(
+                seen[name].reshape(len(kinds), -1, seen[name].shape[1]), kinds
+            )
+        return found

@@ -1,0 +1,192 @@
+import sys
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+import pytest
+import statsmodels.api as sm
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.stats import entropy
+
+from semres import InputError, concepts
+from semres.concepts.attributes import ranking
+from semres.concepts.splits import duplicate_groups, held_out
+from semres.concepts.study import Activations, fit_layer, study
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "benchmarks"))
+from baselines import masked_accuracy  # noqa: E402
+
+RNG = np.random.default_rng(0)
+FEATURES, LABELS = RNG.random((12, 5)), np.array(list("cabcabcabcab"))
+
+
+def test_both_roa_equations_match_their_definitions_under_any_prior():
+    prior = np.array([0.5, 0.2, 0.3])
+    given_c = np.array([FEATURES[c == LABELS].sum(0) / FEATURES[c == LABELS].sum() for c in "abc"])
+    for c, z in np.ndindex(3, 5):
+        others = sum(prior[k] * given_c[k, z] for k in range(3) if k != c)
+        posterior = prior[c] * given_c[c, z] / (prior @ given_c[:, z])
+        for equation, below in ((2, others), (3, 1 - posterior)):
+            found = concepts.roa(FEATURES, LABELS, equation=equation, prior=10 * prior)
+            assert found[c, z] == pytest.approx(np.log(given_c[c, z] / below))
+
+
+def test_feature_maps_are_pooled_by_their_peak_unless_asked():
+    maps = RNG.random((12, 5, 3, 4))
+    assert concepts.roa(maps, LABELS) == pytest.approx(concepts.roa(maps.max((2, 3)), LABELS))
+    mean = concepts.roa(maps, LABELS, pooling="mean")
+    assert mean == pytest.approx(concepts.roa(maps.mean((2, 3)), LABELS))
+
+
+@pytest.mark.parametrize("equation", [2, 3])
+def test_dead_attributes_rank_last_and_exclusive_ones_first_with_one_image_a_concept(equation):
+    features = [[0, 1, 1, 2], [0, 1, 0, 0]]
+    found = concepts.roa(features, [0, 1], equation=equation)
+    assert np.isfinite(found).all() and list(found[:, 0]) == [-700, -700] and found[0, 2] == 700
+    assert list(ranking(concepts.attribute_likelihood(features, [0, 1]), equation)[0]) == [
+        3,
+        2,
+        1,
+        0,
+    ]
+
+
+def test_a_rare_attribute_keeps_its_precision():
+    found = concepts.roa([[1, 1], [1e-30, 1]], [0, 1], equation=2)
+    assert found[0, 0] == pytest.approx(np.log(1e30))
+
+
+@given(st.integers(0, 10_000), st.booleans())
+def test_accuracy_curves_equal_one_masked_layer_for_each_k(seed, ties):
+    rng = np.random.default_rng(seed)
+    x, weight, bias = rng.random((20, 9)), rng.normal(size=(4, 9)), rng.normal(size=4)
+    if ties:
+        x, weight, bias = x.round(), weight.round(), bias.round()
+    labels, order = rng.permutation(20) % 4, rng.random((4, 9)).argsort()
+    for false_alarms in (False, True):
+        found = concepts.accuracy_curves(x, labels, weight, bias, order, false_alarms=false_alarms)
+        for c in range(4):
+            tried = x[(labels == c) != false_alarms]
+            assert list(found[c]) == list(masked_accuracy(tried, weight, bias, order[c], c))
+
+
+def test_the_papers_accuracy_leaks_and_the_balanced_one_does_not():
+    rng, label = np.random.default_rng(1), np.arange(800) % 4
+    x = 1 + rng.random((800, 40)) + 0.25 * (np.arange(40) % 4 == label[:, None])
+    layer = (1.0 * (np.arange(40) % 4 == np.arange(4)[:, None]), np.zeros(4))
+    result = study(Activations(x, x), label, np.arange(800) >= 400, layer)
+    assert (result.hits["Eq. 3"][:, 0] == 1).all() and (result.balanced("Eq. 3")[:, 0] == 0.5).all()
+    lengths = result.lengths().query("order == 'Eq. 3'")
+    assert (lengths.paper_tolerance == 1).all() and (lengths.false_alarms == 1).all()
+    assert (lengths.balanced_tolerance > 10).all()
+
+
+def test_a_planted_description_length_is_recovered():
+    """Each image shows one of its concept's k attributes, so it takes all k to find every image."""
+    for k in (1, 3, 5):
+        label, x = np.arange(300) % 3, np.zeros((300, 30))
+        x[np.arange(300), 10 * label + np.arange(300) // 3 % k] = 1
+        layer = (1.0 * (np.arange(30) // 10 == np.arange(3)[:, None]), np.zeros(3))
+        lengths = study(Activations(x, x), label, np.arange(300) >= 150, layer).lengths()
+        assert list(lengths.query("order == 'Eq. 2'").balanced_tolerance)[1:] == [k, k]
+
+
+def test_the_fitted_layer_is_the_optimum_that_torch_finds():
+    import torch
+
+    label = np.arange(12) % 3
+    weight, bias = fit_layer(FEATURES, label)
+    scale = np.sqrt((FEATURES**2).mean())
+    w, b = torch.tensor(weight * scale, requires_grad=True), torch.tensor(bias, requires_grad=True)
+    logits = torch.tensor(FEATURES / scale) @ w.T + b
+    loss = torch.nn.functional.cross_entropy(logits, torch.tensor(label), reduction="sum")
+    (loss + (w.square().sum() + b.square().sum()) / 2).backward()
+    assert w.grad.abs().max() < 1e-3 < w.abs().max()
+
+
+def test_visual_complexity_is_the_entropy_of_listed_pairs():
+    image = RNG.integers(0, 4, (7, 6, 3)).astype(np.uint8) * 80
+    bits = []
+    for plane in image.astype(int).transpose(2, 0, 1):
+        pairs = Counter(
+            (plane[r, c], (plane[r - 1 : r + 2, c - 1 : c + 2].sum() - plane[r, c]) // 8)
+            for r in range(1, 6)
+            for c in range(1, 5)
+        )
+        bits.append(entropy(list(pairs.values()), base=2))
+    assert concepts.visual_complexity([image, 0 * image]) == pytest.approx(np.mean(bits) / 2)
+    ramp = np.arange(256).reshape(16, 16)
+    assert concepts.visual_complexity([ramp], neighbours=False) == pytest.approx(8)
+
+
+def test_generalization_is_bayes_rule_and_the_roa_form_can_pick_another_concept():
+    known, examples = np.array([[10, 60, 30], [0.1, 10, 89.9], [0.1, 50, 49.9]]), [[1, 0, 9]]
+    given_c = known / 100
+    expected = (given_c / given_c.sum(0)) @ [0.1, 0, 0.9]
+    exact = concepts.generalization(examples, known, [0, 1, 2])
+    assert exact == pytest.approx(expected) and exact.argmax() == 1
+    assert concepts.generalization(examples, known, [0, 1, 2], form="roa").argmax() == 0
+
+
+def test_an_attribute_that_no_concept_shows_leaves_the_prior():
+    found = concepts.generalization([[0, 0, 1]], [[1, 0, 0], [0, 1, 0]], [0, 1], prior=[1, 3])
+    assert found == pytest.approx([0.25, 0.75])
+
+
+def test_two_lines_matches_simonsohns_code_on_the_nile():
+    nile = sm.datasets.nile.load_pandas().data
+    result = concepts.two_lines(nile.year, nile.volume)
+    assert result.breakpoint == pytest.approx(1907.08, abs=0.005)
+    assert result.slopes == pytest.approx((-8.25249, 0.37884), abs=1e-5)
+    assert result.z == pytest.approx((-3.56014, 0.34908), abs=1e-5) and not result.is_u
+
+
+def test_two_lines_finds_both_kinds_of_u_and_none_in_a_curve_that_only_levels_off():
+    rng, x = np.random.default_rng(2), np.linspace(0, 1, 60)
+    for sign in (1, -1):
+        result = concepts.two_lines(x, sign * (x - 0.4) ** 2 + rng.normal(0, 0.01, 60))
+        assert result.is_u and np.sign(result.slopes[1]) == sign
+    levelling = [np.minimum(x, 0.4) + rng.normal(0, 0.05, 60) for _ in range(40)]
+    assert sum(concepts.two_lines(x, y).is_u for y in levelling) <= 3
+    assert not concepts.two_lines(x, np.minimum(x, 0.4).round(1)).is_u
+
+
+def test_near_duplicates_stay_on_one_side():
+    originals = np.random.default_rng(3).integers(20, 230, (12, 8, 8, 3))
+    images = np.concatenate([originals, originals + RNG.integers(-3, 4, originals.shape)])
+    labels = np.arange(24) % 2
+    groups = duplicate_groups(images.__getitem__, labels)
+    for seed in range(5):
+        test = held_out(labels, groups, seed)
+        assert (test[:12] == test[12:]).all() and list(np.bincount(labels[test])) == [4, 4]
+
+
+EYE, ORDER = np.eye(2), [[0, 1], [1, 0]]
+
+
+@pytest.mark.parametrize(
+    "function, arguments, words",
+    [
+        (concepts.roa, ([[1, -1], [1, 1]], [0, 1]), "Negative"),
+        (concepts.roa, ([[1, np.nan], [1, 1]], [0, 1]), "NaN"),
+        (concepts.roa, ([[0, 0], [1, 1]], ["dog", "cat"]), "active for the concept 'dog'"),
+        (concepts.roa, (EYE, [0, 0]), "at least 2 concepts"),
+        (concepts.roa, (EYE, [0, 1, 1]), "one label for each"),
+        (concepts.roa, (EYE, [0, np.nan]), "label is missing"),
+        (concepts.accuracy_curves, (EYE, [0, 0], EYE, [0, 0], ORDER), "every concept"),
+        (concepts.accuracy_curves, (EYE, [0, 1], EYE, [0], ORDER), "their shapes"),
+        (concepts.accuracy_curves, (EYE, [0, 1], EYE, [0, 0], [[0, 0], [1, 0]]), "argsort"),
+        (concepts.visual_complexity, ([RNG.random((5, 5))],), "uint8"),
+        (concepts.visual_complexity, ([np.zeros((3, 9, 9), int)],), "channels"),
+        (concepts.visual_complexity, ([np.zeros((5, 5), int), np.zeros((6, 6), int)],), "one size"),
+        (concepts.two_lines, (range(6), [1, 2, 3, 3, 2, 1]), "8 points"),
+        (concepts.harmonic_prior, ([0, 1], [0, 1]), "positive"),
+        (concepts.similarity_score, (np.eye(3), np.tri(3)), "not symmetric"),
+        (concepts.generalization, ([[0, 0]], EYE, [0, 1]), "No attribute is active"),
+        (held_out, (["a", "b", "b"], np.arange(3), 0), "'a' has one image"),
+    ],
+)
+def test_bad_input_is_refused_by_name(function, arguments, words):
+    with pytest.raises(InputError, match=words):
+        function(*arguments)

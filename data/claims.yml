@@ -78,6 +78,24 @@ any-model:
   rules: {reproduced: gain <= 0.001, not reproduced: gain > 0.001}
   expected: not reproduced
 
+dimensions-curve:
+  paper: 1
+  where: A.7, Figure 6
+  says: More dimensions move the curve towards identification, and leave generalization about the same.
+  chapter: dimensions
+  criterion: At the peak, $p_I$ rises, and $p_S$ moves less than half as far.
+  rules: {reproduced: margin > 0, not reproduced: p_i <= 0}
+  expected: reproduced
+
+dimensions-fixed:
+  paper: 1
+  where: A.7, Figure 6
+  says: At a fixed resolution, more dimensions lower generalization and raise identification.
+  chapter: dimensions
+  criterion: Both changes have that sign under both distances.
+  rules: {reproduced: p_s < 0 < p_i, not reproduced: p_s >= 0 or p_i <= 0}
+  expected: reproduced
+
 toy-reconstruction:
   paper: 1
   where: §4, Figure 4b

@@ -130,20 +130,23 @@ def both(values):
 peak_s, peak_i, fixed_s, fixed_i = (
     change(t, task) for t in (best, fixed) for task in ("p_s", "p_i")
 )
-first = (
-    "Reproduced"
-    if (peak_i > 2 * peak_s.abs()).all()
-    else "Partly reproduced"
-    if (peak_i > 0).all()
-    else "Not reproduced"
+page.say(simulated_checks.agreement(table))
+scale = f"1 to {most} dimensions, under $\\ell_1$ and $\\ell_2$"
+page.claim(
+    "dimensions-curve",
+    f"At the peak, $p_I$ changes by {both(peak_i)}, and $p_S$ by {both(peak_s)}, under the two distances.",
+    scale,
+    p_i=peak_i.min(),
+    margin=(peak_i - 2 * peak_s.abs()).min(),
 )
-second = "Reproduced" if (fixed_s < 0).all() and (fixed_i > 0).all() else "Not reproduced"
-page.say(
-    f"{simulated_checks.agreement(table)} From 1 to {most} dimensions, under $\\ell_1$ and $\\ell_2$:\n\n"
-    f"1. **{first}.** At the peak, $p_I$ changes by {both(peak_i)}, and $p_S$ by {both(peak_s)}. "
-    "We count generalization as about the same if it moves less than half as far as identification.\n"
-    f"2. **{second}.** At a fixed resolution, $p_S$ changes by {both(fixed_s)}, and $p_I$ by {both(fixed_i)}."
+page.claim(
+    "dimensions-fixed",
+    f"$p_S$ changes by {both(fixed_s)}, and $p_I$ by {both(fixed_i)}.",
+    scale,
+    p_s=fixed_s.max(),
+    p_i=fixed_i.min(),
 )
+page.verdicts()
 
 # %% [markdown]
 # ## Exercise

@@ -174,9 +174,17 @@ gain = best.frontier - best.step
 page.say(
     f"**Computed.** The best kernel generalizes better than the best step by {gain.min():.3f} to "
     f"{gain.max():.3f}, so the step's curve is not the limit. The best of the other kernels and the "
-    f"network {'passes' if passed > 0 else 'falls short of'} the frontier by {abs(passed):.0e}; the grid's own "
+    f"network {'passes the frontier by' if passed > 0 else 'comes no nearer the frontier than'} {abs(passed):.0e}, over all λ; the grid's own "
     "error is in the table above. At every floor tried a tradeoff remains, which is the paper's main point."
 )
+page.claim(
+    "any-model",
+    f"At equal noise, other kernels pass the step's best $p_S$ by up to {gain.max():.3f}. The body of the "
+    "paper claims less, and is right: the curve is universal across spaces, for one kernel.",
+    f"{len(noise)} noise floors and {len(n)} numbers of items",
+    gain=gain.max(),
+)
+page.verdicts()
 
 # %% [markdown]
 # ## Something to try

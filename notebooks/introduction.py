@@ -92,7 +92,17 @@ shown = {
     "above a noise floor": lambda d: kernels.exponential(d, decay_length, noise),
     "step kernel": lambda d: kernels.step(d, resolution, noise),
 }
-page.figure("figure_1", *plots.decisions(shown, items=(0.35, 0.65)))
+figure, choices = plots.decisions(shown, items=(0.35, 0.65))
+page.figure("figure_1", figure, choices)
+far = choices[choices.probe == 0].set_index("kernel").choice_1
+page.claim(
+    "decision",
+    f"At the farthest probe the nearer item is chosen with chance {far['step kernel']:.3f} under the "
+    f"step kernel, and {far['unlimited resolution']:.3f} with unlimited resolution.",
+    "exact",
+    with_floor=abs(far["step kernel"] - 0.5),
+    without_floor=abs(far["unlimited resolution"] - 0.5),
+)
 
 # %% [markdown]
 # ```{glue:figure} figure_1

@@ -39,6 +39,7 @@ import pandas as pd
 from semres.experiments.people import comparison
 from semres.experiments.people.run import run
 from semres.plots import people as plots
+from semres.plots.theme import with_intervals
 from semres.scoring.intervals import mean_interval
 
 record = page.results(lambda kept: run(kept, models, images, shuffles, seed, device))
@@ -106,13 +107,9 @@ page.table(control)
 predictions = comparison.held_out(memory)
 predictions["residual"] = predictions.accuracy - predictions.predicted
 cells = ["experiment", "model", "n"]
-observed = comparison.with_intervals(memory, ["experiment", "n"], "accuracy")
-page.figure(
-    "memory", *plots.memory(observed, comparison.with_intervals(predictions, cells, "predicted"))
-)
-page.figure(
-    "residuals", *plots.residuals(comparison.with_intervals(predictions, cells, "residual"))
-)
+observed = with_intervals(memory, ["experiment", "n"], "accuracy")
+page.figure("memory", *plots.memory(observed, with_intervals(predictions, cells, "predicted")))
+page.figure("residuals", *plots.residuals(with_intervals(predictions, cells, "residual")))
 
 # %% [markdown]
 # ```{glue:figure} memory

@@ -33,7 +33,7 @@ from semres.plots import sliders
 from semres.plots import theory as plots
 from semres.scoring import kernels, spaces
 from semres.theory.symbolic import paper, rules, two_items
-from semres.theory.symbolic.compare import agree
+from semres.theory.symbolic.compare import agree, same
 
 # %% [markdown]
 # ```{prf:proposition} Linear decay; the paper's Eq. 9
@@ -151,13 +151,23 @@ checks = {
     name: simulated_checks.agreement(rows) for name, rows in table.groupby("space", sort=False)
 }
 page.say("\n".join(f"- **{name}.** {check}" for name, check in checks.items()))
-page.quote(verdict=checks["circle"].verdict)
 
 # %% [markdown]
 # ## Verdict
-#
-# **Derived.** SymPy reaches Eq. 9, and on the circle the simulation {glue:text}`verdict` it. It
-# follows that Theorem 1's curve does not bound what a kernel of finite resolution can do.
+
+# %% tags=["hide-input"]
+circle = checks["circle"]
+page.claim(
+    "proposition-1",
+    f"SymPy reaches Eq. 9. {circle}",
+    f"symbolic; {trials:,} simulated trials a point",
+    same=same((p_s, paper.EQ_9_S), (p_i, paper.EQ_9_I)),
+    simulated=circle.passed,
+)
+page.verdicts()
+
+# %% [markdown]
+# It follows that Theorem 1's curve does not bound what a kernel of finite resolution can do.
 #
 # ## Exercises
 #

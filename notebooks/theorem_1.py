@@ -33,7 +33,7 @@ from semres.plots import sliders
 from semres.plots import theory as plots
 from semres.scoring import kernels, spaces
 from semres.theory.symbolic import paper, rules, two_items
-from semres.theory.symbolic.compare import agree
+from semres.theory.symbolic.compare import agree, same
 
 # %% [markdown]
 # ```{prf:theorem} Two items; the paper's Eqs. 3 and 4
@@ -175,7 +175,6 @@ without_variance = simulated_checks.agreement(
     table.assign(p_s_theory=table.p_s_theory + table.var_b)
 )
 page.say(f"**With Var(b).** {check}\n\n**Without it.** {without_variance}")
-page.quote(verdict=check.verdict)
 
 # %% [markdown]
 # ## Where it breaks
@@ -184,9 +183,20 @@ page.quote(verdict=check.verdict)
 # {doc}`proposition_1` passes it. It also needs Luce's rule, and probes drawn as the items are.
 #
 # ## Verdict
-#
-# **Derived.** SymPy reaches Eqs. 3 and 4, and the simulation {glue:text}`verdict` them.
-#
+
+# %% tags=["hide-input"]
+page.claim(
+    "theorem-1",
+    f"SymPy reaches Eqs. 3 and 4. {check}",
+    f"symbolic; {trials:,} simulated trials a point",
+    same=same((p_s, paper.EQ_3), (p_i, paper.EQ_4)),
+    simulated=check.passed,
+)
+(peak,) = sp.solve(one_probe.value.diff(rules.b), rules.b)
+page.claim("best-resolution", f"The derivative vanishes at $b = {peak}$.", "symbolic", best=peak)
+page.verdicts()
+
+# %% [markdown]
 # ## Exercises
 #
 # ```{exercise}

@@ -34,7 +34,7 @@ from semres.plots import sliders
 from semres.plots import theory as plots
 from semres.scoring import kernels, spaces
 from semres.theory.symbolic import paper, rules, two_items
-from semres.theory.symbolic.compare import agree
+from semres.theory.symbolic.compare import agree, same
 
 # %% [markdown]
 # ```{prf:theorem} Two items with noise; the paper's Eqs. 5 and 6
@@ -141,7 +141,6 @@ page.figure("simulation", *plots.simulation(table, by="noise"))
 # %% tags=["hide-input"]
 check = simulated_checks.agreement(table)
 page.say(check)
-page.quote(verdict=check.verdict)
 
 # %% [markdown]
 # ```{glue:figure} simulation
@@ -157,9 +156,18 @@ page.quote(verdict=check.verdict)
 # same mean: see the last exercise, and the reconstruction runs of {doc}`toy_model`.
 #
 # ## Verdict
-#
-# **Derived.** SymPy reaches Eqs. 5 and 6, and the simulation {glue:text}`verdict` them.
-#
+
+# %% tags=["hide-input"]
+page.claim(
+    "theorem-2",
+    f"SymPy reaches Eqs. 5 and 6. {check}",
+    f"symbolic; {trials:,} simulated trials a point",
+    same=same((p_s, paper.EQ_5), (p_i, paper.EQ_6)),
+    simulated=check.passed,
+)
+page.verdicts()
+
+# %% [markdown]
 # ## Exercises
 #
 # ```{exercise}

@@ -34,7 +34,7 @@ from semres.plots import sliders
 from semres.plots import theory as plots
 from semres.scoring import kernels, spaces
 from semres.theory.symbolic import n_items, paper, rules, two_items
-from semres.theory.symbolic.compare import agree
+from semres.theory.symbolic.compare import agree, same
 
 # %% [markdown]
 # ```{prf:theorem} n items; the paper's Eqs. 7 and 8
@@ -166,7 +166,8 @@ display(
 # %% tags=["hide-input", "remove-output"]
 curves = {f"$n$ = {count}": semres.theory.step(plots.MASSES, count) for count in (2, 3, 5, 10, 30)}
 page.figure("figure_3a", *plots.fronts(curves))
-page.figure("figure_3bc", *plots.against_items([0.02, 0.1, 0.25, 0.5], most=1000))
+shown = [0.02, 0.1, 0.25, 0.5]
+page.figure("figure_3bc", *plots.against_items(shown, most=1000))
 
 # %% [markdown]
 # ```{glue:figure} figure_3a
@@ -212,7 +213,6 @@ page.figure("simulation", *plots.simulation(table))
 # %% tags=["hide-input"]
 check = simulated_checks.agreement(table)
 page.say(check)
-page.quote(verdict=check.verdict)
 
 # %% [markdown]
 # ```{glue:figure} simulation
@@ -228,10 +228,33 @@ page.quote(verdict=check.verdict)
 # items are added: see the last exercise.
 #
 # ## Verdict
-#
-# **Derived**, for symbolic $n$, with Lemma 2 and the $1/n$ limit. The simulation
-# {glue:text}`verdict` Eqs. 7 and 8.
-#
+
+# %% tags=["hide-input"]
+page.claim(
+    "theorem-3",
+    f"SymPy reaches Lemma 2, Eqs. 7 and 8 and the limit, for symbolic $n$. {check}",
+    f"symbolic; {trials:,} simulated trials a point",
+    same=same(
+        (solution, paper.LEMMA_2_RIGHT),
+        (p_s, paper.EQ_7),
+        (p_i, paper.EQ_8),
+        (limit, paper.LARGE_N),
+    ),
+    simulated=check.passed,
+)
+sizes = np.arange(2, 1001)
+narrow = semres.theory.step(min(shown), sizes).p_s
+rising = sizes[1:][np.diff(narrow) > 0]
+page.claim(
+    "more-items",
+    f"At $b$ = {min(shown)}, it rises for {len(rising)} values of $n$, and falls for the others.",
+    "exact, up to 1,000 items",
+    rises=len(rising),
+    falls=(np.diff(narrow) < 0).sum(),
+)
+page.verdicts()
+
+# %% [markdown]
 # ## Exercises
 #
 # ```{exercise}

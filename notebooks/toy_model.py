@@ -182,10 +182,13 @@ page.table(pd.concat(analysis.conventions(one).assign(settings=name) for name, o
 # ## Verdict
 #
 # Each finding is computed from the runs above, with the text's settings. Differences are paired by
-# seed, with 95% intervals.
+# seed, with 95% intervals. The verdicts rest on orderings. The paper gives no tolerance for its
+# predictions, so their errors are reported and not graded.
 
 # %% tags=["hide-input"]
-page.say(analysis.verdicts(text, widths))
+for key, finding in analysis.evidence(text, widths).items():
+    page.claim(key, scale=f"{seeds} seeds of {epochs} epochs", **finding)
+page.verdicts()
 
 # %% [markdown]
 # ## Something to try

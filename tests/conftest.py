@@ -32,6 +32,18 @@ def people_data(lacking):
     return data_home() / "people"
 
 
+@pytest.fixture(scope="session")
+def data_set(lacking):
+    from semres.inputs.datasets import DATA_SETS
+
+    def require(*names):
+        for name in names:
+            if DATA_SETS[name].missing():
+                lacking(f"the data set {name} under SEMRES_DATA")
+
+    return require
+
+
 @pytest.fixture(scope="module")
 def browser(lacking):
     from playwright.sync_api import sync_playwright

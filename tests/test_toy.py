@@ -8,6 +8,7 @@ from semres import InputError
 from semres.experiments import toy
 from semres.experiments.toy import analysis, network, runs
 from semres.experiments.toy.network import LOSSES, Recipe
+from semres.publishing import claims
 
 
 def plain_training(loss, seed, epochs, recipe):
@@ -94,7 +95,9 @@ def test_planted_noise_and_kernel_are_read_back():
 
 def test_a_run_that_stops_before_the_turn_does_not_reproduce_it():
     short = runs.run(LOSSES, 3, 10, Recipe(), "cpu")
-    assert "2. **Not shown" in analysis.verdicts(short, {10: short})
+    finding = analysis.evidence(short, {10: short})["toy-circle"]
+    evidence = claims.Evidence.of(finding.pop("found"), "", [], finding)
+    assert claims.load()["toy-circle"].verdict(evidence) != "reproduced"
 
 
 @pytest.mark.parametrize(

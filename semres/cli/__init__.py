@@ -7,12 +7,20 @@ from io import TextIOWrapper
 import click
 
 from semres import __version__
-from semres.cli import book, data, measure, sweep
+from semres.cli import book, concepts, data, measure, sweep
 from semres.errors import BuildError, InputError
 
 
 @click.group(
-    commands=[book.list_notebooks, book.run, book.build, sweep.sweep, measure.measure, data.data]
+    commands=[
+        book.list_notebooks,
+        book.run,
+        book.build,
+        sweep.sweep,
+        measure.measure,
+        concepts.concepts,
+        data.data,
+    ]
 )
 @click.version_option(__version__)
 def cli() -> None:

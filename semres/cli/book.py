@@ -73,8 +73,15 @@ def run(
 @click.option(
     "--results", type=FOLDER, help="Show your own runs in this folder beside the recorded ones."
 )
-def build(profile: str, out: Path, only: tuple[str, ...], results: Path | None) -> None:
+@click.option(
+    "--jobs",
+    type=click.IntRange(1),
+    default=1,
+    show_default=True,
+    help="Notebooks to execute at once.",
+)
+def build(profile: str, out: Path, only: tuple[str, ...], results: Path | None, jobs: int) -> None:
     """Execute the notebooks that have changed, and write the site."""
     from semres.publishing import pipeline
 
-    click.echo(pipeline.build(profile, out, only, results, click.echo))
+    click.echo(pipeline.build(profile, out, only, results, click.echo, jobs))

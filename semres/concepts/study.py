@@ -120,3 +120,8 @@ def fit_layer(features: NDArray[Any], label: Integers) -> Layer:
         len(counts), -1
     )
     return w[:, :-1] / scale, w[:, -1]
+
+
+def is_usable(accuracy: Any, concepts: Any) -> Any:
+    """A model describes nothing until it has come a quarter of the way from chance to perfect."""
+    return accuracy >= 0.25 + 0.75 / concepts

@@ -144,14 +144,7 @@ class Measurement:
         """Write one self-contained HTML file with the tables and plots."""
         from semres.diagnostics.report import html
 
-        target = report_path(path)
-        try:
-            write_atomically(target, html(self))
-        except OSError as error:
-            raise InputError(
-                f"Cannot write {target}: {error.strerror}. Choose another place."
-            ) from None
-        return target
+        return write_report(report_path(path), html(self))
 
     def __repr__(self) -> str:
         from semres.diagnostics.summary import as_text
@@ -164,6 +157,17 @@ def report_path(path: str | Path) -> Path:
     target = Path(path).expanduser()
     if target.suffix.lower() not in (".html", ".htm") or target.is_dir():
         raise InputError(f"The report must be a file whose name ends in .html, not {str(path)!r}.")
+    return target
+
+
+def write_report(target: Path, text: str) -> Path:
+    """Write a report whole, or say why it cannot be."""
+    try:
+        write_atomically(target, text)
+    except OSError as error:
+        raise InputError(
+            f"Cannot write {target}: {error.strerror}. Choose another place."
+        ) from None
     return target
 
 

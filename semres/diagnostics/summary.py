@@ -132,9 +132,14 @@ def as_text(result: Measurement) -> str:
     parts = overview(result)
     for one in result.representations:
         parts += [f"== {one.name} ({KERNEL_WORDS[one.kernel]}) ==", *details(result, one)]
+    return laid_out([*parts, *cautions(result)])
+
+
+def laid_out(parts: list[str | Grid]) -> str:
+    """Sentences and tables as plain text."""
     return "\n\n".join(
         _layout(part) if isinstance(part, Grid) else textwrap.fill(_printable(part), 88)
-        for part in [*parts, *cautions(result)]
+        for part in parts
     )
 
 

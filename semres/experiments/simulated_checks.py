@@ -27,9 +27,14 @@ class Agreement:
     limit: float
 
     @property
+    def passed(self) -> bool:
+        """Whether no gap is large enough to reject the theory."""
+        return bool(self.worst <= self.limit)
+
+    @property
     def verdict(self) -> str:
         """The outcome as a verb."""
-        return "agrees with" if self.worst <= self.limit else "disagrees with"
+        return "agrees with" if self.passed else "disagrees with"
 
     def __str__(self) -> str:
         return (

@@ -116,6 +116,14 @@ def _first(activation: Any) -> Any:
     return activation[0] if isinstance(activation, tuple) else activation
 
 
+def as_places(activation: Any, channels_last: bool) -> torch.Tensor:
+    """Tokens, or a feature map, as (batch, places, features)."""
+    x = _first(activation)
+    if x.ndim == 2:
+        return x[:, None]
+    return x.flatten(1, -2) if channels_last or x.ndim == 3 else x.flatten(2).mT
+
+
 def _pool(activation: Any, pooling: Any, mask: torch.Tensor | None, channels_last: bool) -> Any:
     if callable(pooling):
         return pooling(activation)
@@ -128,7 +136,7 @@ def _pool(activation: Any, pooling: Any, mask: torch.Tensor | None, channels_las
             raise InputError(
                 f"Pooling {pooling!r} needs tokens, not a feature map. Use mean or max."
             )
-        x = x.flatten(1, -2) if channels_last else x.flatten(2).mT
+        x = as_places(x, channels_last)
     real = (
         torch.ones(x.shape[:2], dtype=torch.bool, device=x.device) if mask is None else mask.bool()
     )

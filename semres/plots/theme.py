@@ -1,6 +1,8 @@
 """The palette (Okabe and Ito's, safe for colour-blind readers) and the common axes."""
 
+from collections.abc import Iterator
 from io import BytesIO
+from itertools import cycle
 from typing import Any
 
 import matplotlib as mpl
@@ -10,6 +12,8 @@ import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
+
+from semres.scoring.intervals import mean_interval
 
 Drawn = tuple[Figure, pd.DataFrame]  # a figure and its numbers
 
@@ -31,7 +35,7 @@ COLOUR = {
     "frontier": BLUE,
 }
 LABEL = {"p_s": "generalization $p_S$", "p_i": "identification $p_I$", "b": "ball mass $b$"}
-HEAT = "viridis"
+HEAT, DIVERGING = "viridis", "RdBu"
 
 STYLE: dict[Any, Any] = {
     **sns.axes_style("ticks"),
@@ -45,7 +49,7 @@ STYLE: dict[Any, Any] = {
     "legend.frameon": False,
     "legend.fontsize": 9,
     "lines.markersize": 4,
-    "savefig.dpi": 130,
+    "savefig.dpi": 150,
     "savefig.facecolor": "white",
 }
 
@@ -68,7 +72,7 @@ def panels(
     columns: int = 1, rows: int = 1, height: float = 3.4, **share: Any
 ) -> tuple[Figure, Any]:
     """A figure as wide as the page's text, or narrower for one panel, and its axes."""
-    figure = Figure(figsize=(6.4 if columns == 1 else 8, height * rows), layout="constrained")
+    figure = Figure(figsize=(6.4 if columns == 1 else 7.4, height * rows), layout="constrained")
     return figure, figure.subplots(rows, columns, **share)
 
 
@@ -90,3 +94,27 @@ def shared_legend(figure: Figure, columns: int = 4) -> None:
         handles, labels = axes.get_legend_handles_labels()
         entries.update(zip(labels, handles, strict=True))
     figure.legend(entries.values(), entries.keys(), loc="outside lower center", ncols=columns)
+
+
+def by_colour(table: pd.DataFrame, column: str) -> Iterator[tuple[str, Any, pd.DataFrame]]:
+    """(colour, value, rows) for each value of a column, in order of appearance."""
+    for colour, (value, rows) in zip(cycle(SERIES), table.groupby(column, sort=False)):
+        yield colour, value, rows
+
+
+def with_intervals(table: pd.DataFrame, by: list[str], column: str) -> pd.DataFrame:
+    """The mean of a column in each cell as `value`, with its 95% interval over the cell's rows."""
+    return pd.DataFrame(
+        dict(zip(by, cell, strict=True)) | vars(mean_interval(rows[column]))
+        for cell, rows in table.groupby(by, sort=False)
+    )
+
+
+def band(
+    axes: Axes, x: Any, rows: pd.DataFrame, colour: Any, label: str | None = None, style: str = "o-"
+) -> None:
+    """A line through `value`, shaded from `low` to `high`."""
+    order = np.argsort(np.asarray(x))
+    x, rows = np.asarray(x)[order], rows.iloc[order]
+    axes.plot(x, rows.value, style, color=colour, ms=3, lw=1.3, label=label)
+    axes.fill_between(x, rows.low, rows.high, color=colour, alpha=0.18, lw=0)

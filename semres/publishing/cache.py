@@ -21,7 +21,7 @@ from semres.paths import PACKAGE, data_home, sources
 from semres.publishing.catalogue import Notebook
 from semres.publishing.execution import EXECUTED, OUTPUT, execute
 
-FORMAT = 1  # part of each entry's name: an entry in another format is just never found
+FORMAT = 2  # part of each entry's name: an entry in another format is just never found
 _MANIFEST = "manifest.json"
 _KEPT = 4  # entries for each notebook, so that switching profiles is free
 
@@ -66,6 +66,7 @@ class Job:
             [PACKAGE, sources() / "data", data_home(), *map(Path, paths)],
         )
         manifest = {
+            "seconds": time.time() - start,
             "used": {str(p): _as_read(p, start) for p in used if not p.is_relative_to(work)},
             "made": {
                 str(p.relative_to(work)): fingerprint(p) for p in work.rglob("*") if p.is_file()
@@ -77,6 +78,11 @@ class Job:
         for old in entries[_KEPT:]:
             shutil.rmtree(old)
         return time.time() - start
+
+    @property
+    def seconds(self) -> float:
+        """How long the run of a fresh entry took."""
+        return float(json.loads((self.entry / _MANIFEST).read_text(encoding="utf-8"))["seconds"])
 
     @property
     def executed(self) -> Path:

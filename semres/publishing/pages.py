@@ -34,9 +34,9 @@ def merged(job: Job) -> NotebookNode:
     return _numbered(cells, metadata)
 
 
-def for_site(job: Job) -> NotebookNode:
-    """As `merged`, with the folds labelled and a link to download the notebook."""
-    page, name = merged(job), job.notebook.name
+def for_site(job: Job, notebook: NotebookNode) -> NotebookNode:
+    """The `merged` notebook, with the folds labelled and a link to download the notebook."""
+    page, name = deepcopy(notebook), job.notebook.name
     for cell in page.cells:
         if "parameters" in cell.metadata.get("tags", []):
             cell.metadata.tags.append("hide-input")
@@ -53,7 +53,7 @@ def for_site(job: Job) -> NotebookNode:
 
 def for_own_run(job: Job) -> NotebookNode:
     """The same chapter drawn from a reader's run, to stand beside the recorded one."""
-    page = for_site(job)
+    page = for_site(job, merged(job))
     notice = (
         f"# {job.notebook.title}: your run\n\n```{{note}}\nThe figures, numbers and verdicts here come "
         "from your run. The prose and captions were written for "

@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
@@ -13,7 +14,7 @@ from filelock import FileLock, Timeout
 from semres.errors import InputError
 from semres.files import copy_folder, replace_folder, write_atomically
 from semres.paths import PACKAGE, sources
-from semres.publishing import catalogue, gathered, pages, records, site
+from semres.publishing import catalogue, gathered, overview, pages, records, site
 from semres.publishing.cache import Job
 from semres.publishing.execution import OUTPUT
 
@@ -66,7 +67,12 @@ def dry_run(name: str, overrides: Mapping[str, Any], profile: str, out: Path) ->
 
 
 def build(
-    profile: str, out: Path, only: Sequence[str], results: Path | None, report: Report
+    profile: str,
+    out: Path,
+    only: Sequence[str],
+    results: Path | None,
+    report: Report,
+    at_once: int = 1,
 ) -> Path:
     """Build the site under `out`, and return its first page. A failure leaves the last site."""
     for name in only:
@@ -82,22 +88,30 @@ def build(
             f"{html} was not made by semres and would be replaced. Choose another --out."
         )
     with locked(out, report):
-        current = {}
-        for name, job in jobs.items():
-            if not only or name in only:
-                _refresh(job, report)
-                current[name] = job
-            elif job.is_fresh():
-                current[name] = job
-        notebooks = {f"downloads/{name}": pages.merged(job) for name, job in current.items()}
-        for name, job in jobs.items():
-            page = pages.for_site(job) if name in current else pages.placeholder(job.notebook)
-            notebooks[f"notebooks/{name}"] = page
+        _refresh_all(
+            [job for name, job in jobs.items() if not only or name in only] + [*yours.values()],
+            at_once,
+            report,
+        )
+        current = {
+            name: job for name, job in jobs.items() if not only or name in only or job.is_fresh()
+        }
+        notebooks = {
+            f"notebooks/{name}": pages.placeholder(job.notebook) for name, job in jobs.items()
+        }
+        for name, job in current.items():
+            notebooks[f"downloads/{name}"] = pages.merged(job)
+            notebooks[f"notebooks/{name}"] = pages.for_site(job, notebooks[f"downloads/{name}"])
         for name, job in yours.items():
-            _refresh(job, report)
             notebooks[f"notebooks/{name}{site.YOURS}"] = pages.for_own_run(job)
+        judged = {} if profile == "smoke" else current  # a tiny run never changes a verdict
+        evidence = overview.evidence_of(judged)
+        endings = {
+            "claims.md": overview.claim_rows(evidence, set(judged), overview.evidence_of(yours)),
+            "guide/status.md": overview.status_rows(current, profile),
+        }
         report("rendering the site")
-        rendered = site.render(notebooks, out.resolve() / WORK / "stage")
+        rendered = site.render(notebooks, endings, out.resolve() / WORK / "stage")
         (rendered / _MARK).touch()
         replace_folder(rendered, html)
         for name, job in jobs.items():
@@ -105,6 +119,8 @@ def build(
                 _publish_files(job, out)
             else:
                 shutil.rmtree(out / "figures" / name, ignore_errors=True)
+        for line in overview.write_verdicts(out / "claims.json", evidence, set(judged)):
+            report(line)
     return html / "index.html"
 
 
@@ -157,6 +173,15 @@ def _refresh(job: Job, report: Report) -> None:
     else:
         report(f"{name}: executing")
         report(f"{name}: done in {job.run():.0f} s")
+
+
+def _refresh_all(jobs: list[Job], at_once: int, report: Report) -> None:
+    """Each notebook has a kernel process of its own; the threads only wait for them."""
+    with ThreadPoolExecutor(at_once) as pool:
+        try:
+            list(pool.map(lambda job: _refresh(job, report), jobs))
+        finally:
+            pool.shutdown(cancel_futures=True)
 
 
 def _publish_files(job: Job, out: Path) -> None:

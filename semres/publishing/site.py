@@ -22,10 +22,11 @@ _THEBE = re.compile(
 )
 
 
-def render(notebooks: Mapping[str, NotebookNode], stage: Path) -> Path:
+def render(notebooks: Mapping[str, NotebookNode], endings: Mapping[str, str], stage: Path) -> Path:
     """Lay the sources out in `stage`, build them strictly, and return the folder of HTML.
 
-    The keys of `notebooks` are paths below the book's root, without `.ipynb`.
+    The keys of `notebooks` are paths below the book's root, without `.ipynb`. `endings` holds
+    computed text to append to hand-written pages.
     """
     shutil.rmtree(stage, ignore_errors=True)
     for source in [
@@ -36,6 +37,11 @@ def render(notebooks: Mapping[str, NotebookNode], stage: Path) -> Path:
         if source.is_file():
             root = sources() if source.parent == sources() else sources() / "book"
             _place(stage, source.relative_to(root)).write_bytes(source.read_bytes())
+    for name, text in endings.items():
+        if (stage / name).exists():
+            (stage / name).write_text(
+                (stage / name).read_text(encoding="utf-8") + "\n" + text, encoding="utf-8"
+            )
     for name, notebook in notebooks.items():
         nbformat.write(notebook, _place(stage, Path(f"{name}.ipynb")))
 

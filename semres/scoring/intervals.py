@@ -19,6 +19,8 @@ class Estimate:
 
     def __format__(self, form: str) -> str:
         form = form or ".3f"
+        if np.isnan(self.value):
+            return "undefined"
         ends = "" if np.isnan(self.low) else f" [{self.low:{form}}, {self.high:{form}}]"
         return f"{self.value:{form}}{ends}"
 

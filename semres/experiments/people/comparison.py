@@ -67,11 +67,3 @@ def advantage(predictions: pd.DataFrame) -> pd.DataFrame:
     sums = loss.groupby(["experiment", "subject", "model"], sort=False)[["loss", "trials"]].sum()
     each = (100 * sums.loss / sums.trials).unstack("model", sort=False)
     return each.drop(columns=REFERENCE).rsub(each[REFERENCE], axis=0)
-
-
-def with_intervals(table: pd.DataFrame, by: list[str], column: str) -> pd.DataFrame:
-    """The mean of a column over subjects, as `value`, `low` and `high`."""
-    return pd.DataFrame(
-        dict(zip(by, key, strict=True)) | vars(mean_interval(rows[column]))
-        for key, rows in table.groupby(by, sort=False)
-    )

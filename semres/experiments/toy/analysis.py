@@ -1,6 +1,7 @@
 """What the toy runs show: their paths, their kernels, and how near they come to the theory."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -112,8 +113,8 @@ def conventions(runs: Runs) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def verdicts(runs: Runs, widths: dict[int, Runs]) -> str:
-    """The chapter's four claims as a Markdown list, each with its evidence and its verdict."""
+def evidence(runs: Runs, widths: dict[int, Runs]) -> dict[str, dict[str, Any]]:
+    """What was `found` on each of the chapter's four claims, and the numbers for its criterion."""
     paths = mean_paths(runs)
     circle = paths[paths.loss == "circle"].set_index("epoch")
     by_seed = runs.scores.set_index(["loss", "epoch", "seed"]).sort_index()
@@ -134,30 +135,23 @@ def verdicts(runs: Runs, widths: dict[int, Runs]) -> str:
         final(widths[w], "reconstruction").p_i.to_numpy() for w in (min(widths), max(widths))
     )
     gain = mean_interval(wide - narrow)
-    findings = [
-        (
-            [learned["p_i"].low, learned["p_i"].low - learned["p_s"].high],
-            f"Reconstruction changes $p_I$ by {learned['p_i']} and $p_S$ by {learned['p_s']}. "
-            f"It ends {miss:+.3f} from Theorem 2's prediction.",
-        ),
-        (
-            [fall.low, rise.low, from_step.low - gap.high],
-            f"After epoch {peak} the circle runs lose {fall} of $p_S$ and gain {rise} of $p_I$. "
-            f"They end {gap} from Proposition 1's curve, and {from_step} from Theorem 1's.",
-        ),
-        ([penalty.low], f"The circle's best $p_S$ exceeds the segment's by {penalty}."),
-        (
-            [gain.low],
-            f"From width {min(widths)} to {max(widths)}, reconstruction gains {gain} of $p_I$.",
-        ),
-    ]
-    lines = [
-        f"{number}. **{'Reproduced' if np.all(np.greater(margins, 0)) else 'Not shown by this run'}.** {text}"
-        for number, (margins, text) in enumerate(findings, 1)
-    ]
-    rule = (
-        "The verdicts rest on orderings: $p_I$ gains more than $p_S$, Proposition 1 is nearer than "
-        "Theorem 1, and each change has an interval that excludes 0. The paper gives no tolerance "
-        "for its predictions, so their errors are reported and not graded."
-    )
-    return "\n".join([*lines, "", rule])
+    return {
+        "toy-reconstruction": learned
+        | {
+            "found": f"It changes $p_I$ by {learned['p_i']} and $p_S$ by {learned['p_s']}, and ends "
+            f"{miss:+.3f} from Theorem 2's prediction."
+        },
+        "toy-circle": {"fall": fall, "rise": rise, "gap": gap, "from_step": from_step}
+        | {
+            "found": f"After epoch {peak} the circle runs lose {fall} of $p_S$ and gain {rise} of $p_I$. "
+            f"They end {gap} from Proposition 1's curve, and {from_step} from Theorem 1's."
+        },
+        "toy-segment": {
+            "effect": penalty,
+            "found": f"The circle's best $p_S$ is higher by {penalty}.",
+        },
+        "toy-width": {
+            "effect": gain,
+            "found": f"From width {min(widths)} to {max(widths)}, reconstruction gains {gain} of $p_I$.",
+        },
+    }

@@ -16,6 +16,16 @@ def agree(derived: Step, stated: sp.Expr, source: str) -> Step:
     return Step(rf"\checkmark\ \text{{{source}:}}\quad {derived.name}", None, stated)
 
 
+def same(*pairs: tuple[Step, sp.Expr]) -> bool:
+    """Whether every derived result agrees with its stated one."""
+    try:
+        for derived, stated in pairs:
+            agree(derived, stated, "the paper")
+    except ArithmeticError:
+        return False
+    return True
+
+
 def _split(expression: sp.Expr) -> tuple[sp.Expr, sp.Expr]:
     """(f, c) such that the expression is c plus the sum of f over j = 1, ..., n."""
     summand, rest = sp.Integer(0), sp.Integer(0)

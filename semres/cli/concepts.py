@@ -1,0 +1,50 @@
+"""`semres concepts`."""
+
+from pathlib import Path
+
+import click
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@click.option(
+    "--model",
+    default="timm/resnet18.a1_in1k",
+    show_default=True,
+    metavar="ID",
+    help="timm/NAME, torchvision/NAME, a Hugging Face id or a folder.",
+)
+@click.option(
+    "--tolerance",
+    type=click.FloatRange(0, 0.5),
+    default=0.05,
+    show_default=True,
+    help="Accuracy that a description may give up.",
+)
+@click.option(
+    "--seed", type=click.IntRange(0), default=0, show_default=True, help="Seeds the split."
+)
+@click.option("--device", default="auto", show_default=True, help="auto, cpu, cuda or mps.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON instead of tables.")
+@click.option("--report", metavar="FILE.html", help="Also write a self-contained report.")
+def concepts(
+    folder: Path,
+    model: str,
+    tolerance: float,
+    seed: int,
+    device: str,
+    as_json: bool,
+    report: str | None,
+) -> None:
+    """How many attributes describe each concept? DIR has a folder of images for each."""
+    from semres.diagnostics.concepts import describe
+    from semres.diagnostics.result import report_path, write_report
+    from semres.diagnostics.summary import laid_out
+
+    target = report_path(report) if report is not None else None
+    result = describe(folder.expanduser(), model, tolerance, seed, device)
+    click.echo(result.to_json() if as_json else laid_out(result.parts()))
+    if target:
+        from semres.diagnostics.report import concepts_html
+
+        click.echo(f"Wrote {write_report(target, concepts_html(result))}", err=True)

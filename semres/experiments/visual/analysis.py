@@ -1,0 +1,87 @@
+"""Statistics for the chapters on the second paper. An image set is the unit that is independent."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+from scipy.stats import pearsonr
+
+from semres.concepts.description import RULES
+from semres.concepts.study import is_usable
+from semres.concepts.u_shape import TwoLines, two_lines
+from semres.experiments.visual.sets import PAPERS_SETS, RENDERED
+
+# Each of the book's sets, and the paper's set that it is a part of or stands in for.
+STANDS_FOR = dict(
+    zip(
+        ("lego", "geo2d", RENDERED, "caltech101_animals", "miniplaces", "imagenette"),
+        PAPERS_SETS,
+        strict=True,
+    )
+)
+LENGTHS = [f"{kind}_{rule}" for kind in ("paper", "balanced") for rule in RULES]
+MAIN = "Eq. 3"
+# The points of C.2, as printed: log description length, and the score in each test.
+PRINTED = pd.DataFrame(
+    {
+        "length": [0.1, 1.28, 2.91, 3.08],
+        "rules": [7.8, 79.1, 46.7, 99.5],
+        "similarity": [17.1, 33.2, 15.8, 10.2],
+    }
+)
+
+
+def papers_name(name: str) -> str:
+    """The paper's set that this one is, or stands for; its own name if neither."""
+    return STANDS_FOR.get(name, name)
+
+
+def stand_ins(sets: Iterable[str]) -> list[str]:
+    """A phrase for the sets that are not the paper's own."""
+    others = [name for name in sets if name not in PAPERS_SETS]
+    return [f"{len(others)} small image sets in place of the paper's"] if others else []
+
+
+def per_model(lengths: pd.DataFrame, by: list[str]) -> pd.DataFrame:
+    """Means over the concepts. Lengths become mean logarithms; an area has 1 added first."""
+    logs = {name: np.log(lengths[name] + name.endswith("area")) for name in LENGTHS}
+    cells = lengths.assign(**logs).groupby([*by, "order"], sort=False)
+    means = cells[[*LENGTHS, "false_alarms", "hits"]].mean().rename(columns={"hits": "accuracy"})
+    return means.assign(classes=cells.size()).reset_index()
+
+
+def per_set(models: pd.DataFrame, by: list[str]) -> pd.DataFrame:
+    """Means over the seeds, and whether the set's models are far enough from chance to describe anything."""
+    means = models.drop(columns="seed").groupby(by, sort=False, as_index=False).mean()
+    return means.assign(usable=is_usable(means.accuracy, means.classes))
+
+
+def u_tests(graded: pd.DataFrame, column: str = "balanced_tolerance") -> dict[str, TwoLines]:
+    """The two-lines test in each family that has enough usable sets, with at least 10."""
+    usable = graded[is_usable(graded.accuracy, graded.classes)]
+    return {
+        str(family): two_lines(rows.complexity, rows[column])
+        for family, rows in usable.groupby("family")
+        if len(rows) >= 10 and rows[column].nunique() > 1
+    }
+
+
+def false_us(x: Iterable[float], copies: int, runs: int, seed: int = 0) -> float:
+    """How often the test finds a U when a few random means are each copied with a little noise."""
+    rng, places = np.random.default_rng(seed), np.repeat(list(x), copies)
+    found = [
+        two_lines(
+            places,
+            rng.normal(size=len(places) // copies).repeat(copies) + rng.normal(0, 0.1, len(places)),
+        )
+        for _ in range(runs)
+    ]
+    return float(np.mean([one.is_u for one in found]))
+
+
+def correlation(rows: pd.DataFrame, x: str, y: str) -> tuple[float, float]:
+    """Pearson's r and its two-sided p; NaN with fewer than three points, or none that differ."""
+    if len(rows) < 3 or min(rows[x].nunique(), rows[y].nunique()) < 2:
+        return np.nan, np.nan
+    result = pearsonr(rows[x], rows[y])
+    return float(result.statistic), float(result.pvalue)

@@ -1,0 +1,194 @@
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+from PIL import Image
+
+import tiny_models
+from semres import InputError
+from semres.experiments.birds import analysis, photographs, run, training
+from semres.experiments.outcome import Checkpoints
+from semres.inputs.species import match_species
+from semres.publishing import records
+from settings import values
+
+
+@pytest.fixture(scope="module")
+def small(tmp_path_factory):
+    home = tmp_path_factory.mktemp("aviary")
+    sizes = {"alphas": [0.5], "seeds": [1], "size": 32, "epochs": 2, "batch": 8, "second": "none"}
+    return values(
+        "birds", model=tiny_models.resnet(home / "net"), **tiny_models.aviary(home), **sizes
+    )
+
+
+def test_the_split_has_the_papers_shares_and_no_overlap():
+    species = np.repeat(np.arange(40), 50)
+    split = photographs.Photographs([], species, [""] * 40, None, None, {}).split(3)
+    assert sorted(np.concatenate(list(vars(split).values()))) == list(range(2000))
+    assert [len(part) for part in vars(split).values()] == [34 * 32, 34 * 8, 34 * 10, 6 * 50]
+    assert not set(species[split.held_out]) & set(species[split.train])
+
+
+@pytest.mark.parametrize("trains", ["head", "stage", "all"])
+def test_no_training_image_reaches_a_score_and_no_scored_image_a_gradient(
+    small, trains, monkeypatch
+):
+    """Each image's number is followed into the network, by watching the batches that are built."""
+    from semres.models import vision
+
+    learnt, scored, scoring = set(), set(), []
+    batches, score = vision.batches, run.Scorer.__call__
+
+    def watch(into, when):
+        def watched(items, groups, device):
+            into.update(np.concatenate(groups).tolist() if when() else [])
+            return batches(items, groups, device)
+
+        return watched
+
+    def watched_score(*arguments):
+        scoring.append(True)
+        try:
+            return score(*arguments)
+        finally:
+            scoring.clear()
+
+    monkeypatch.setattr(training, "batches", watch(learnt, lambda: True))
+    monkeypatch.setattr(vision, "batches", watch(scored, lambda: scoring))
+    monkeypatch.setattr(run.Scorer, "__call__", watched_score)
+    run.run(Checkpoints(), small | {"trains": trains})
+    split = run.load(small).split(1)
+    assert learnt == set(split.train) and scored == {*split.seen, *split.held_out}
+    assert not learnt & scored
+
+
+@pytest.mark.parametrize("trains, share", [("head", 0), ("stage", 0.1), ("all", 1)])
+def test_the_parameter_says_how_much_of_the_resnet_trains(small, trains, share):
+    trunk, make_tail = training.divide(small["model"], trains)
+    frozen, free = (
+        sum(isinstance(m, torch.nn.Conv2d) for m in part.modules())
+        for part in (trunk, make_tail()[0])
+    )
+    assert share <= free / (free + frozen) <= (0.4 if trains == "stage" else share)
+
+
+def test_the_similarity_loss_is_the_released_codes():
+    x, truth = (
+        torch.tensor([[0.0], [1], [4]]),
+        torch.tensor([[0.0, 5, 10], [5, 0, 10], [10, 10, 0]]),
+    )
+    assert training.similarity_loss(x, truth) == pytest.approx(2 * (0.25**2 + 0.25**2) / 9)
+
+
+def test_training_on_a_users_tree_learns_it(small):
+    tables = run.run(
+        Checkpoints(), small | {"trains": "all", "alphas": [1], "epochs": 15, "batch": 21}
+    ).tables
+    seen = tables["peaks"].query("split == 'seen'").agreement
+    assert seen.iloc[0] < 0.3 and seen.iloc[-1] > 0.7
+    assert set(tables["species"].matched) == {"name"}
+
+
+def test_a_run_killed_between_epochs_resumes_with_the_same_result(small, tmp_path, monkeypatch):
+    settings, epochs = (
+        small | {"trains": "all", "epochs": 3, "optimiser": "sgd", "accumulate": 2},
+        [],
+    )
+    whole, one_epoch = run.run(Checkpoints(), settings).tables, training.Trainer._epoch
+
+    def fragile(self, epoch):
+        epochs.append(epoch)
+        if epochs == [1, 2]:
+            raise KeyboardInterrupt
+        one_epoch(self, epoch)
+
+    monkeypatch.setattr(training.Trainer, "_epoch", fragile)
+    with pytest.raises(KeyboardInterrupt):
+        run.run(Checkpoints(tmp_path), settings)
+    resumed = run.run(Checkpoints(tmp_path), settings).tables
+    assert epochs == [1, 2, 2, 3]
+    for name, table in whole.items():
+        pd.testing.assert_frame_equal(resumed[name], table)
+
+
+def test_species_match_by_number_name_or_mapping_and_never_by_a_shared_word(tmp_path):
+    (tmp_path / "map.csv").write_text(
+        "class_id;Folder;scientific_name\n9;robin;Turdus migratorius\n"
+    )
+    folders = ["002.Laysan_Albatross", "129.Song_Sparow", "passer domesticus", "robin"]
+    tips = ["Laysan_Duck", "cub_129_Song_Sparrow", "Passer_domesticus", "Turdus_migratorius"]
+    assert match_species(folders, tips, str(tmp_path / "map.csv")).to_numpy().tolist() == [
+        [folders[0], "", "no tip"],
+        [folders[1], tips[1], "number"],
+        [folders[2], tips[2], "name"],
+        [folders[3], tips[3], "mapping"],
+        ["", tips[0], "no folder"],
+    ]
+
+
+@pytest.mark.parametrize(
+    "folders, mapping, words",
+    [
+        (["001.Wren"], "", "the name of the tip 'cub_2_Wren' and the number of 'cub_1_Jay'"),
+        (["jay", "1"], "", "Several folders"),
+        (["a"], "a,cub_1_Jay", "needs a header"),
+        (["a"], "folder,tip\na,cub_1_Jay\na,cub_2_Wren", "different rows"),
+        (["a"], "folder,tip\nb,cub_2_Wren\na,", "Line 3"),
+    ],
+)
+def test_a_doubtful_match_is_refused(tmp_path, folders, mapping, words):
+    (tmp_path / "map.csv").write_text(mapping)
+    with pytest.raises(InputError, match=words):
+        match_species(folders, ["cub_1_Jay", "cub_2_Wren"], mapping and str(tmp_path / "map.csv"))
+
+
+def test_a_tree_that_fits_no_folder_lists_both_sides(small, tmp_path):
+    (tmp_path / "other.nwk").write_text("(Jay:1,Wren:1);")
+    with pytest.raises(InputError, match="without a tip: 'Genus s0'.*without a folder: 'Jay'"):
+        run.load(small | {"tree": str(tmp_path / "other.nwk")})
+
+
+def test_a_species_with_too_few_photographs_is_named(tmp_path):
+    own = tiny_models.aviary(tmp_path, each=4)
+    Image.new("RGB", (9, 9)).save(tmp_path / "images" / "Genus s0" / "extra.png")
+    with pytest.raises(InputError, match="^'Genus s2'.*fewer than 5"):
+        run.load(values("birds", **own))
+
+
+def test_a_band_is_found_where_one_is_planted_and_not_in_noise():
+    cells = pd.MultiIndex.from_product(
+        [range(5), [0.25, 0.5], range(300)], names=["seed", "alpha", "threshold"]
+    )
+    noise = pd.DataFrame(
+        np.random.default_rng(0).normal(size=(len(cells), 2)), cells, ["p_s", "p_i"]
+    )
+    p_s, p_i, _ = analysis.best_band(noise.reset_index(), "threshold")
+    assert min(p_s.low, p_i.low) < 0
+    noise.loc[(slice(None), 0.5, 40), :] += 6
+    p_s, p_i, where = analysis.best_band(noise.reset_index(), "threshold")
+    assert min(p_s.low, p_i.low) > 0 and where == "α = 0.5 and ε = 40"
+
+
+def test_a_slice_of_the_recorded_run_is_reproduced(data_set, downloaded):
+    from semres.models.vision import Squares, outputs
+
+    data_set("birds", "bird-tree")
+    record = records.read(records.committed("birds"))
+    settings = record.run["parameters"]
+    birds = run.load(settings)
+    assert birds.fingerprints == record.run["data"]
+    trunk, make_tail = training.divide(downloaded(settings["model"]), "stage")
+    network, split = torch.nn.Sequential(trunk, make_tail()[0]), birds.split(42)
+    scorer = run.Scorer(birds, split, last=1)
+    del scorer.images["seen"]
+    images = Squares(birds.files, settings["second_size"])
+    (found,) = scorer(0, lambda rows: outputs(network, images, torch.device("cpu"), rows))
+    (row,) = (
+        record.tables["peaks"]
+        .query(
+            "trains == 'stage' and alpha == 0 and seed == 42 and epoch == 0 and split == 'held out'"
+        )
+        .itertuples()
+    )
+    assert [*found["p_s"], *found["p_i"]] == pytest.approx([row.p_s, row.p_i], abs=1e-3)

@@ -1,0 +1,133 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+
+import tiny_models
+from semres import InputError
+from semres.experiments import llm_capacity, llm_years, vlm_colour
+from semres.experiments.choices.births import question
+from semres.experiments.outcome import Checkpoints
+from semres.models.subjects import local
+from semres.models.subjects.questions import TooLong, parse
+from settings import values
+
+YEARS = [t.question for t in next(llm_years.batches(values("llm_years", step=100)))]
+MANY = [t.question for t in next(llm_capacity.batches(values("llm_capacity", n=[20], trials=1)))]
+COLOURS = [t.question for t in next(vlm_colour.batches(values("vlm_colour")))]
+
+
+def agrees_with_plain(subject, questions):
+    prompts = [subject.encode(one)[0] for one in questions]
+    with torch.no_grad():
+        way = subject.way(prompts)
+        assert np.hstack(way(prompts)) == pytest.approx(
+            np.hstack(subject.reader.plain(prompts)), rel=1e-3, abs=0
+        )
+    return way.__name__
+
+
+@pytest.mark.parametrize(
+    "kind, changes, way",
+    [
+        ("llama", {}, "packed"),
+        ("qwen2", {}, "packed"),
+        ("gemma2", {}, "packed"),
+        ("gemma2", {"sliding_window": 16}, "continued"),
+        ("bloom", {}, "continued"),
+        ("t5", {}, "continued"),
+    ],
+)
+def test_the_fast_way_gives_what_one_pass_for_each_answer_gives(tmp_path, kind, changes, way):
+    subject = local.Local(
+        tiny_models.language_model(tmp_path, kind, **changes), "likelihood", False, "cpu"
+    )
+    assert agrees_with_plain(subject, YEARS + MANY) == way
+
+
+@pytest.mark.parametrize("kind", ["gemma3", "qwen2_5_vl"])
+def test_the_papers_vision_architectures_answer_both_ways(tmp_path, kind):
+    folder = tiny_models.seeing_model(tmp_path, kind)
+    subject = local.Local(folder, "likelihood", True, "cpu")
+    agrees_with_plain(subject, COLOURS)
+    first, second = subject.answer(COLOURS)
+    assert not np.array_equal(first, second)  # only the images differ
+    assert len(local.Local(folder, "generate", True, "cpu").answer(COLOURS)) == 2
+
+
+@pytest.fixture(scope="module")
+def llama(tmp_path_factory):
+    return tiny_models.language_model(
+        tmp_path_factory.mktemp("llama"), "llama", max_position_embeddings=200
+    )
+
+
+def test_a_name_is_not_credited_with_a_longer_one_that_it_begins(llama):
+    subject = local.Local(llama, "likelihood", False, "cpu")
+    asked = question(["Daniel", "Danielle"], [1500, 1600], 1500)
+    prompt, words = subject.encode(asked)[0], subject.tokenizer
+    expected = 0
+    for form in ("Daniel", "daniel"):
+        answer = words.encode(form)
+        with torch.no_grad():
+            chances = subject.model(torch.tensor([[*prompt.tokens, *answer]])).logits[0].softmax(-1)
+        spelt = np.prod(
+            [chances[len(prompt.tokens) - 1 + at, token] for at, token in enumerate(answer)]
+        )
+        ends = [not words.decode([token])[0].isalnum() for token in range(len(words))]
+        assert 0.01 < chances[-1, ends].sum() < 0.99
+        expected += spelt * chances[-1, ends].sum().item()
+    assert subject.answer([asked])[0][0] == pytest.approx(expected, rel=1e-3)
+
+
+@pytest.mark.parametrize("kind", ["llama", "t5"])
+def test_replies_in_a_batch_are_those_of_each_prompt_alone(tmp_path, kind):
+    subject = local.Local(tiny_models.language_model(tmp_path, kind), "generate", False, "cpu")
+    prompts = [subject.encode(one)[0] for one in (YEARS[0], MANY[0])]
+    assert subject.replies(prompts) == [subject.replies([one])[0] for one in prompts]
+
+
+@pytest.mark.parametrize(
+    "reply, expected",
+    [
+        ("Eve.", [1, 0]),
+        ("**danielle**", [0, 1]),
+        ("Steve", [0, 0]),
+        ("Eve, not Danielle", [0, 0]),
+        ("", [0, 0]),
+    ],
+)
+def test_a_reply_counts_only_if_it_names_one_option(reply, expected):
+    assert list(parse(reply, ["Eve", "Danielle"])) == expected
+
+
+def test_a_prompt_beyond_the_context_is_refused_with_all_of_its_n(llama):
+    with pytest.raises(TooLong, match="reads 200"):
+        local.Local(llama, "likelihood", False, "cpu").answer(MANY)
+    settings = values("llm_capacity", models=[llama], n=[2, 20, 40], trials=2)
+    tables = llm_capacity.run(Checkpoints(), settings).tables
+    assert set(tables["trials"].n) == {2} and list(tables["refused"].n) == [20]
+    with pytest.raises(InputError, match="longer context"):
+        llm_capacity.run(Checkpoints(), settings | {"n": [40]})
+
+
+def test_a_model_that_cannot_serve_gets_a_message_with_a_remedy(llama, tmp_path, monkeypatch):
+    with pytest.raises(InputError, match="Cannot load.*hf auth login"):
+        local.Local(str(tmp_path), "likelihood", False, "cpu")
+    with pytest.raises(InputError, match="does not take images"):
+        local.Local(llama, "likelihood", True, "cpu")
+    huge = {
+        "model_type": "llama",
+        "hidden_size": 2**16,
+        "intermediate_size": 2**18,
+        "num_hidden_layers": 80,
+    }
+    (tmp_path / "config.json").write_text(json.dumps(huge))
+    with pytest.raises(InputError, match="GB for its weights.*smaller model"):
+        local.Local(str(tmp_path), "likelihood", False, "cpu")
+    with pytest.raises(InputError, match="cannot tell the options apart"):
+        local.Local(llama, "likelihood", False, "cpu").answer(
+            [replace(YEARS[0], options=("eve", "Eve"))]
+        )

@@ -1,4 +1,5 @@
 PYTHON ?= python3
+JOBS ?= 1
 VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
@@ -6,7 +7,7 @@ INSTALLED := $(VENV)/.installed
 .PHONY: install book test lint check-site clean
 
 book: $(INSTALLED)
-	$(BIN)/semres build
+	$(BIN)/semres build --jobs $(JOBS)
 
 install: $(INSTALLED)
 
@@ -16,7 +17,7 @@ $(INSTALLED): pyproject.toml
 	touch $@
 
 test: $(INSTALLED)
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist worksteal
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
@@ -24,7 +25,7 @@ lint: $(INSTALLED)
 	$(BIN)/mypy
 
 check-site: book
-	$(BIN)/pytest -m site tests/test_site.py
+	$(BIN)/pytest -n 2 -m site tests/test_site.py
 
 clean:
 	rm -rf _build _runs

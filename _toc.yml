@@ -1,6 +1,10 @@
 format: jb-book
 root: index
 parts:
+  - caption: Findings
+    chapters:
+      - file: claims
+      - file: readings
   - caption: The tradeoff
     chapters:
       - file: notebooks/introduction
@@ -35,11 +39,14 @@ parts:
   - caption: Guide
     chapters:
       - file: guide/running
+      - file: guide/experiments
       - file: guide/sweeps
       - file: guide/measuring
+      - file: guide/concepts
       - file: guide/files
       - file: guide/scoring
       - file: guide/data
       - file: guide/benchmarks
       - file: guide/architecture
+      - file: guide/status
       - file: api

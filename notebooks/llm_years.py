@@ -109,29 +109,23 @@ page.figure("figure_5b", *plots.decisions(observed, lines))
 # "Resolution" can mean the decay length $1/\mu$, or the distance $\ln(1/\Delta)/\mu$ at which the
 # exponential meets the floor. The paper does not say which it means, so we give both. The second does
 # not exist when $\Delta \ge 1$.
-#
-# The last row tests the analysis. It is a **simulated subject**, no model at all, that chooses by
-# Luce's rule with the values in its name.
 
 # %% tags=["hide-input"]
-planted = TASK.simulate(40, 0.05, **ran | {"centres": 8, "step": 25, "repeats": 1})
-rows = {analysis.short(model): fit for model, fit in fitted.items()}
-rows["simulated: 1/μ = 40, Δ = 0.05"] = fits.decay(planted)
-page.table(
-    pd.DataFrame(
-        {"subject": name}
-        | (
-            {
-                "1/μ, years": f"{fit.length:.0f}",
-                "Δ": f"{fit.noise:.2f}",
-                "ln(1/Δ)/μ, years": f"{fit.reach:.0f}",
-            }
-            if fit
-            else {"1/μ, years": "at chance: no fit"}
-        )
-        for name, fit in rows.items()
+page.table(fits.decays(fitted, "years"))
+
+# %% [markdown]
+# To test the analysis, we give it a **simulated subject**: no model at all, but Luce's rule with a
+# known kernel, run afresh with several seeds.
+
+
+# %% tags=["hide-input"]
+def simulated(seed):
+    return fits.decay(
+        TASK.simulate(40, 0.05, seed=seed, centres=8, gaps=[20, 50, 100, 200], step=25, repeats=1)
     )
-)
+
+
+page.table(fits.recovery(simulated, length=("1/μ", 40), noise=("Δ", 0.05)))
 
 # %% [markdown]
 # ## Where it breaks

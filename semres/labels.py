@@ -1,5 +1,6 @@
 """Item labels: reading them from pandas objects, and matching two lists of them."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -56,3 +57,12 @@ def mismatch(first: Sequence[str], second: Sequence[str], first_name: str, secon
         if missing := [label for label in dict.fromkeys(have) if label not in known]:
             sentences.append(f"Labels missing from {name}: {listing(missing)}.")
     return " ".join(sentences)
+
+
+def as_markdown(label: str) -> str:
+    """A user's name for something, escaped so that a page shows it as it is.
+
+    >>> print(as_markdown("<b>my_model</b>"))
+    \\<b\\>my\\_model\\</b\\>
+    """
+    return re.sub(r"[\\`*_{}\[\]<>$&|!#~]", r"\\\g<0>", " ".join(label.split()))

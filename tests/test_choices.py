@@ -89,7 +89,9 @@ def test_the_detectable_lead_is_found_four_times_in_five():
     effect = np.mean(
         [analysis.detectable(blocks.assign(lead=rng.normal(size=30))) for _ in range(50)]
     )
-    found = [fits.beats_chance(blocks.assign(lead=rng.normal(effect, size=30))) for _ in range(300)]
+    found = [
+        analysis.beats_chance(blocks.assign(lead=rng.normal(effect, size=30))) for _ in range(300)
+    ]
     assert np.mean(found) == pytest.approx(0.8, abs=0.07)
 
 

@@ -1,16 +1,18 @@
 """The real notebooks: their parameters, plain papermill, and the installed wheel."""
 
 import os
+import shutil
 import subprocess
 import sys
 import sysconfig
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from semres.cli import main
-from semres.publishing import catalogue, records
+from semres.publishing import catalogue, pipeline, records
 from semres.publishing.parameters import declared
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -63,6 +65,7 @@ def test_text_becomes_the_declared_type(line, text, expected):
         ("run toy_model -p device gpu", "one of auto, cpu, cuda, mps"),
         ("run theorem_3 -p n 3,1", "each a whole number from 2"),
         ("run theorem_3 -p out x", "--out"),
+        ("run birds -p trains most", "one of head, stage, all"),
         ("run people --record", "--profile cpu"),
         ("run people --profile smoke --record", "full size"),
         ("run theorem_1 --record", "nothing to record"),
@@ -105,20 +108,32 @@ def test_plain_papermill_converts_and_checks_parameters_in_any_folder(tmp_path):
     assert misspelt.returncode and "Did you mean 'trials'" in misspelt.stderr
 
 
-def test_the_installed_wheel_builds_the_book_outside_the_checkout(tmp_path):
+def wheel(tmp_path):
     python("-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path, cwd=ROOT, check=True)
-    packages, work = tmp_path / "packages", tmp_path / "empty folder"
-    python(
-        "-m",
-        "pip",
-        "install",
-        "--no-deps",
-        "--no-index",
-        "--target",
-        packages,
-        *tmp_path.glob("*.whl"),
-        check=True,
+    return next(tmp_path.glob("*.whl"))
+
+
+def git_url(tmp_path):
+    clone = tmp_path / "repository"
+    shutil.copytree(
+        ROOT, clone, ignore=shutil.ignore_patterns(".*", "_build", "_runs", "__pycache__")
     )
+    for command in (
+        "init",
+        "add .",
+        "-c user.name=test -c user.email=test@localhost commit -m test",
+    ):
+        subprocess.run(["git", *command.split()], cwd=clone, check=True, capture_output=True)
+    return f"git+{clone.as_uri()}"
+
+
+@pytest.mark.parametrize("source, chapter", [(wheel, "birds"), (git_url, "introduction")])
+def test_an_installed_copy_works_from_an_empty_folder_and_is_left_unchanged(
+    tmp_path, source, chapter
+):
+    packages, work = tmp_path / "packages", tmp_path / "empty folder"
+    pip = "-m pip install --no-deps --no-index --no-build-isolation --target"
+    python(*pip.split(), packages, source(tmp_path), check=True)
     work.mkdir()
     installed = set(packages.rglob("*"))
     path = os.pathsep.join([str(packages), sysconfig.get_path("purelib")])
@@ -127,13 +142,50 @@ def test_the_installed_wheel_builds_the_book_outside_the_checkout(tmp_path):
         str(packages)
         in python("-c", "from semres.paths import sources; print(sources())", **options).stdout
     )
-    assert "toy_model" in python("-m", "semres", "list", **options).stdout
-    for command in ("run introduction -p noise 0.2", "build --only introduction --out site"):
-        done = python("-m", "semres", *command.split(), **options)
+    hue = np.arange(30) * np.pi / 15
+    np.save(work / "x.npy", np.column_stack([np.cos(hue), np.sin(hue)]))
+    np.save(work / "hue.npy", hue)
+    for command in (
+        f"run {chapter} --out site",
+        f"build --only {chapter} --out site",
+        "measure --embeddings x.npy --coordinates hue.npy --n 2 --report report.html",
+    ):
+        done = python(packages / "bin" / "semres", *command.split(), **options)
         assert done.returncode == 0, done.stderr
-    assert "noise = 0.2" in (work / "_runs" / "introduction.ipynb").read_text()
-    assert "<figure" in (work / "site" / "html" / "notebooks" / "introduction.html").read_text()
+    assert (work / "site" / f"{chapter}.ipynb").exists() and (work / "report.html").exists()
+    assert "<figure" in (work / "site" / "html" / "notebooks" / f"{chapter}.html").read_text()
     assert set(packages.rglob("*")) == installed
+
+
+def test_the_paper_profile_is_refused_on_a_cpu_unless_forced(tmp_path):
+    options = [
+        "-m",
+        "semres",
+        "run",
+        "vlm_space",
+        "--profile",
+        "paper",
+        "-p",
+        "device",
+        "cpu",
+        "--out",
+        tmp_path,
+    ]
+    refused = python(*options)
+    assert refused.returncode == 2 and "-p needs_gpu false" in refused.stderr
+    forced = python(*options, *["-p", "needs_gpu", "false", "-p", "models", "simulated:120:0.05"])
+    assert forced.returncode == 0, forced.stderr
+    assert records.read(tmp_path / "results" / "vlm_space").tables["trials"].trial.nunique() == 1000
+
+
+@pytest.mark.parametrize(
+    "name", [n for n in catalogue.names() if "source" in catalogue.load(n).parameters]
+)
+def test_every_real_run_can_say_what_it_would_do(name, tmp_path):
+    for profile in ("smoke", "cpu", "paper"):
+        assert any(
+            line.startswith("Work: ") for line in pipeline.dry_run(name, {}, profile, tmp_path)
+        )
 
 
 def test_a_dry_run_lists_what_is_missing_and_writes_nothing(tmp_path, monkeypatch, capsys):

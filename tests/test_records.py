@@ -8,7 +8,7 @@ import pytest
 from semres import InputError
 from semres.experiments.outcome import Checkpoints, Outcome
 from semres.paths import sources
-from semres.publishing import records
+from semres.publishing import gathered, records
 from semres.publishing.chapter import Chapter
 
 FORMAT_1 = Path(__file__).parent / "fixtures" / "record-format-1"
@@ -51,8 +51,9 @@ def test_committed_records_are_whole_small_and_from_clean_commits():
     folders = list((sources() / "data" / "results").iterdir())
     assert folders and sum(f.stat().st_size for folder in folders for f in folder.iterdir()) < 15e6
     for folder in folders:
-        run = records.read(folder).run
-        assert len(run["commit"]) == 40 and all(run["models"].values()) and run["data"]
+        run = gathered.as_one_run(records.read(folder)).run
+        assert len(run["commit"]) == 40 and all(run["models"].values())
+        assert run["data"] or run["models"]
         assert str(sources()) not in json.dumps(run)
 
 
@@ -85,3 +86,11 @@ def test_a_stopped_run_resumes_but_not_under_other_parameters(tmp_path):
         experiment(Checkpoints()).tables["parts"].to_numpy()
     )
     assert record.run["command"] == "semres run people -p source run"
+
+
+def test_a_name_is_never_written_as_a_formula_and_comes_back_as_it_was(tmp_path):
+    table = pd.DataFrame({"folder": ["=1+1", "@a", "'quoted", "plain"], "change": -0.5})
+    records.write(tmp_path / "run", {"species": table}, {"format": records.FORMAT})
+    lines = (tmp_path / "run" / "species.csv").read_text().splitlines()
+    assert lines[1:] == ["'=1+1,-0.5", "'@a,-0.5", "''quoted,-0.5", "plain,-0.5"]
+    pd.testing.assert_frame_equal(records.read(tmp_path / "run").tables["species"], table)

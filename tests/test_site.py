@@ -1,6 +1,8 @@
 """The built site, opened from disk. `make check-site` builds it and runs these."""
 
+import json
 import os
+import re
 import sys
 from pathlib import Path
 
@@ -8,7 +10,7 @@ import nbformat
 import pytest
 
 from browsing import faults_of, opened
-from semres.publishing import catalogue
+from semres.publishing import catalogue, claims
 
 pytestmark = pytest.mark.site
 ROOT = Path(__file__).resolve().parent.parent
@@ -25,7 +27,23 @@ def test_a_page_has_no_fault(browser, name):
     assert faults_of(browser, HTML / name) == []
     text = (HTML / name).read_text()
     assert str(ROOT) not in text and sys.prefix not in text
-    assert len(text.encode()) < 3e6
+    images = {(HTML / name).parent / path for path in re.findall(r'<img[^>]* src="([^":]+)"', text)}
+    assert len(text.encode()) + sum(path.stat().st_size for path in images) < 3e6
+
+
+def test_no_verdict_has_changed_unnoticed():
+    """If one has changed for good reason, write the new one as `expected` in data/claims.yml."""
+    found = json.loads((HTML.parent / "claims.json").read_text())["claims"]
+    expected = {key: claim.expected for key, claim in claims.load().items() if claim.chapter}
+    assert {key: one["verdict"] for key, one in found.items()} == expected
+
+
+@pytest.mark.parametrize("name", catalogue.names())
+def test_every_figure_is_written_with_its_numbers(name):
+    shown = (HTML / "notebooks" / f"{name}.html").read_text().count("<figure")
+    for kind in ("png", "pdf", "csv"):
+        files = list((HTML.parent / "figures" / name).glob(f"*.{kind}"))
+        assert len(files) == shown > 0 and all(path.stat().st_size for path in files)
 
 
 def test_the_check_finds_planted_faults(browser, tmp_path):

@@ -8,9 +8,10 @@ import time
 import pandas as pd
 import pytest
 
-from book_copy import Project
+from book_copy import ROOT, Project
 from semres.cli import main
 from semres.publishing import records
+from semres.publishing.gathered import as_one_run
 
 # Each part logs that it ran. Files named `break` and `hang` make the point with size 2 do so.
 PARTS = """# %% tags=["parameters"]
@@ -203,3 +204,29 @@ def test_a_sweep_runs_as_a_job_array_on_a_real_slurm(project, slurm):
     (project.root / "break").unlink()
     assert "2 of 3 points are already finished" in project.semres(*on_slurm, "--partition", "short")
     assert gathered(project).tables["values"].to_dict("list") == WHOLE
+
+
+def test_a_recorded_sweep_is_drawn_by_its_chapter_as_one_run(project):
+    shutil.copy(ROOT / "notebooks" / "vlm_space.py", project.root / "notebooks")
+    shutil.copy(ROOT / "data" / "claims.yml", project.root / "data")
+    sweep = ["sweep", "vlm_space", "-p", "source", "run", "--record", "--grid"]
+    assert "cannot draw a sweep over 'blocks'" in project.semres(*sweep, "blocks=2,3", status=2)
+    project.semres(*sweep, "models=simulated:60:0.1,simulated:200:0.1", "--jobs", "2")
+    project.semres("run", "vlm_space")
+    drawn = pd.read_csv(project.root / "_runs" / "figures" / "vlm_space" / "figure_5c.csv")
+    assert drawn.model.value_counts().to_dict() == {
+        "simulated:60:0.1": 112,
+        "simulated:200:0.1": 112,
+    }
+    assert (
+        "semres sweep vlm_space --grid" in (project.root / "_runs" / "vlm_space.ipynb").read_text()
+    )
+
+
+def test_rows_that_points_share_count_once_and_a_points_own_twins_stay():
+    run = {"parameters": {}, "date": "", "device": "cpu", "seconds": 1, "models": {}, "data": {}}
+    points = [{"point": {"seeds": [seed]}, "settings": {}, "run": run} for seed in (1, 2)]
+    table = pd.DataFrame({"value": [7, 7, 8, 7, 7, 9], "grid_seeds": ["[1]"] * 3 + ["[2]"] * 3})
+    one = as_one_run(records.Record({"t": table}, {"sweep": "x", "points": points, "failed": []}))
+    assert one.tables["t"].to_dict("list") == {"value": [7, 7, 8, 9]}
+    assert (one.run["parameters"]["seeds"], one.run["seconds"]) == ([1, 2], 2)

@@ -10,7 +10,7 @@ from semres.checks import Floats, Integers, as_array, as_count, as_floats, requi
 from semres.errors import InputError, listing, unknown
 
 LIMIT = 700.0  # stands for an infinite RoA; its exponential is still a number
-_POOLINGS = {"max": np.max, "mean": np.mean}
+_POOLINGS: dict[str, Any] = {"max": np.max, "mean": np.mean}
 
 
 def pooled(features: ArrayLike, pooling: str = "max", name: str = "features") -> NDArray[Any]:

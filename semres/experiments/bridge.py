@@ -17,6 +17,7 @@ from semres.experiments.visual import continua
 from semres.inputs.datasets import DATA_SETS, require
 from semres.inputs.images import Drawings
 from semres.scoring.exact import score
+from semres.scoring.intervals import Estimate, mean_interval
 from semres.scoring.spaces import grid_distance
 
 DATA = ("birds", "bird-tree")
@@ -37,7 +38,8 @@ def run(kept: Checkpoints, values: Values) -> Outcome:
     from semres.models.pretrained import revision
 
     device, backbone = choose_device(values["device"]), LastMap(values["backbone"])
-    birds = photographs.load(*(DATA_SETS[name].paths[0] for name in DATA), "", values["species"])
+    folder, tree = (DATA_SETS[name].paths[0] for name in DATA)
+    birds = photographs.load(folder, tree, most_species=values["species"])
     tables = [
         kept.table(
             [space, seed, birds.fingerprints],
@@ -102,3 +104,21 @@ def masked_scores(likelihood: Floats, truth: Floats, rng: np.random.Generator) -
             }
         )
     return pd.DataFrame(rows)
+
+
+def margins(scores: pd.DataFrame, order: str) -> dict[str, Estimate]:
+    """The three margins of the hypothesis, for one space and one form of RoA."""
+
+    def by_seed(own: str, task: str) -> pd.DataFrame:
+        return scores[scores.order == own].pivot_table(task, "seed", "k")
+
+    def peak(table: pd.DataFrame) -> pd.Series:
+        chosen = {seed: (table.sum() - row).idxmax() for seed, row in table.iterrows()}
+        return pd.Series({seed: table.loc[seed, k] for seed, k in chosen.items()})
+
+    p_s, p_i = by_seed(order, "p_s"), by_seed(order, "p_i")
+    return {
+        "peak over the ends": mean_interval(peak(p_s) - p_s.iloc[:, [0, -1]].max(axis=1)),
+        "peak over random masks": mean_interval(peak(p_s) - peak(by_seed("random", "p_s"))),
+        "fall of p_I": mean_interval(p_i.iloc[:, 0] - p_i.iloc[:, -1]),
+    }

@@ -34,8 +34,8 @@ def run(kept: Checkpoints, values: Values) -> Outcome:
 
     models = [*product(values["language"], [True]), *product(values["vision"], [False])]
     parts = [
-        kept.table(list(one), partial(one_model, *one, values))
-        for one in tqdm(models, "models", leave=False)
+        kept.table([name, texts], partial(one_model, name, texts, values))
+        for name, texts in tqdm(models, "models", leave=False)
     ]
     return Outcome(
         unmarked(parts),

@@ -24,7 +24,7 @@ def batches(values: Values) -> Iterator[list[Trial]]:
         centre = int(np.random.default_rng([values["seed"], block]).integers(1500, 1700))
         for gap, repeat in product(values["gaps"], range(values["repeats"])):
             rng = np.random.default_rng([values["seed"], block, gap, repeat])
-            names = rng.choice(PAPERS_NAMES, 2, replace=False)
+            names = rng.choice(PAPERS_NAMES, 2, replace=False).tolist()
             yield [
                 Trial(
                     question(names, [centre - sign * gap, centre + sign * gap], centre + offset),

@@ -1,5 +1,7 @@
 """The entropy of each concept in each image set (Figure 3 of the second paper)."""
 
+from functools import partial
+
 import pandas as pd
 from tqdm import tqdm
 
@@ -27,7 +29,7 @@ def run(kept: Checkpoints, values: Values) -> Outcome:
     """Measure every set at every size."""
     sets = load_all(values)
     tables = [
-        kept.table([one.name, one.fingerprint], lambda one=one: entropies(one, values["sizes"]))  # type: ignore[misc]
+        kept.table([one.name, one.fingerprint], partial(entropies, one, values["sizes"]))
         for one in tqdm(sets, "sets", leave=False)
     ]
     return Outcome({"entropy": pd.concat(tables)}, {one.name: one.fingerprint for one in sets})

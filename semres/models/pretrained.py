@@ -170,7 +170,9 @@ def forget(encoder: Encoder, seed: int) -> None:
             fresh = type(model)(model.config)
         elif hasattr(model, "pretrained_cfg"):
             # timm would start each residual branch at 0, which leaves no network to measure.
-            options = {"zero_init_last": False} if isinstance(model, timm.models.ResNet) else {}
+            options: Any = (
+                {"zero_init_last": False} if isinstance(model, timm.models.ResNet) else {}
+            )
             fresh = timm.create_model(
                 model.pretrained_cfg["architecture"], num_classes=0, **options
             )

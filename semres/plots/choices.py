@@ -8,7 +8,17 @@ import pandas as pd
 from scipy.spatial.distance import cdist
 
 from semres.checks import Floats
-from semres.plots.theme import BLACK, GREY, LABEL, Drawn, band, by_colour, panels, shared_legend
+from semres.plots.theme import (
+    BLACK,
+    GREY,
+    LABEL,
+    Drawn,
+    band,
+    by_colour,
+    literal,
+    panels,
+    shared_legend,
+)
 
 
 def _models(table: pd.DataFrame) -> Iterator[tuple[str, str, str, pd.DataFrame]]:
@@ -16,7 +26,7 @@ def _models(table: pd.DataFrame) -> Iterator[tuple[str, str, str, pd.DataFrame]]
     for colour, name, rows in by_colour(
         table.sort_values("model", key=lambda c: c.str.lower(), kind="stable"), "model"
     ):
-        yield colour, name, name.rstrip("/").rpartition("/")[2], rows
+        yield colour, name, literal(name.rstrip("/").rpartition("/")[2]), rows
 
 
 def decisions(observed: pd.DataFrame, fitted: pd.DataFrame) -> Drawn:

@@ -19,6 +19,7 @@ from semres.plots.theme import (
     Drawn,
     band,
     by_colour,
+    literal,
     panels,
     plane,
     shared_legend,
@@ -83,7 +84,9 @@ def _points(axes: Axes, table: pd.DataFrame, x: str, y: str) -> None:
     for colour, name, rows in by_colour(table, "set"):
         axes.plot(rows[x], rows[y], ".", color=colour, alpha=0.4)
         fill = colour if rows.usable.all() else "white"
-        axes.plot(rows[x].mean(), rows[y].mean(), "o", color=colour, mfc=fill, ms=8, label=name)
+        axes.plot(
+            rows[x].mean(), rows[y].mean(), "o", color=colour, mfc=fill, ms=8, label=literal(name)
+        )
 
 
 def lengths(models: pd.DataFrame) -> Drawn:
@@ -152,7 +155,7 @@ def over_epochs(scores: pd.DataFrame, tests: Mapping[str, str]) -> Drawn:
                 "o-",
                 ms=3,
                 color=colour,
-                label=name,
+                label=literal(name),
             )
             axes.plot(
                 np.searchsorted(epochs, rows.epoch), rows[test], ".", ms=3, color=colour, alpha=0.4

@@ -9,6 +9,7 @@ from semres.plots.theme import (
     ORANGE,
     SERIES,
     Drawn,
+    literal,
     panels,
     shades,
     shared_legend,
@@ -27,7 +28,7 @@ def layers(table: pd.DataFrame) -> Drawn:
     for row, (space, own) in zip(grid, table.groupby("space", sort=False), strict=True):
         for axes, task in zip(row, ("p_s", "p_i"), strict=True):
             for (model, weights), line in own.groupby(["model", "weights"], sort=False):
-                label = model.split("/")[-1] if weights == "trained" else None
+                label = literal(model.split("/")[-1]) if weights == "trained" else None
                 axes.plot(
                     line.depth, line[task], _LINES[weights], color=colours[model], label=label
                 )
@@ -59,7 +60,9 @@ def profiles(table: pd.DataFrame) -> Drawn:
         for quarter, (name, colour) in enumerate(zip(names, shades(5), strict=True)):
             shown.append(own[own.layer == order[round(quarter * (len(order) - 1) / 4)]])
             axes.plot(shown[-1].distance, shown[-1].similarity, color=colour, lw=1.2, label=name)
-        axes.set(title=f"{model.split('/')[-1]}: {space}", xlabel=f"distance, {_UNITS[space]}")
+        axes.set(
+            title=f"{literal(model.split('/')[-1])}: {space}", xlabel=f"distance, {_UNITS[space]}"
+        )
     for axes in grid.flat[len(groups) :]:
         axes.set_axis_off()
     figure.supylabel("mean similarity", fontsize="medium")
@@ -84,7 +87,7 @@ def digits(table: pd.DataFrame) -> Drawn:
                     label=f"{name}, {weights}",
                 )
         axes.set(
-            title=model.split("/")[-1],
+            title=literal(model.split("/")[-1]),
             xlabel="relative depth",
             ylabel="rank correlation with similarity",
         )

@@ -96,6 +96,11 @@ def shared_legend(figure: Figure, columns: int = 4) -> None:
     figure.legend(entries.values(), entries.keys(), loc="outside lower center", ncols=columns)
 
 
+def literal(name: str) -> str:
+    """A user's name for something, which Matplotlib must not take for TeX or hide from a legend."""
+    return (" " * name.startswith("_") + name).replace("$", r"\$")
+
+
 def by_colour(table: pd.DataFrame, column: str) -> Iterator[tuple[str, Any, pd.DataFrame]]:
     """(colour, value, rows) for each value of a column, in order of appearance."""
     for colour, (value, rows) in zip(cycle(SERIES), table.groupby(column, sort=False)):

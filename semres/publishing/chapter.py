@@ -17,6 +17,7 @@ from myst_nb import glue
 from semres.errors import InputError, listing
 from semres.experiments.outcome import CHECKPOINTS, Checkpoints, Outcome
 from semres.files import digest, fingerprint, write_atomically
+from semres.labels import repeated
 from semres.paths import PACKAGE
 from semres.plots.theme import encoded, use_theme
 from semres.publishing import claims, gathered, records
@@ -71,6 +72,11 @@ class Chapter:
         return record
 
     def _run(self, experiment: Callable[[Checkpoints], Outcome]) -> records.Record:
+        for key in ("seeds", "alphas", "sets", "gaps"):
+            if twice := repeated(map(str, self.settings.get(key, []))):
+                raise InputError(
+                    f"{key} has {listing(twice)} twice, which would count double. Give it once."
+                )
         if self.settings.get("needs_gpu") and not self.settings.get("endpoint"):
             from semres.models.devices import usable_device
 
@@ -106,7 +112,9 @@ class Chapter:
             stem = self.out / "figures" / self.name / key
             write_atomically(stem.with_suffix(".png"), png)
             write_atomically(stem.with_suffix(".pdf"), encoded(figure, "pdf"))
-            write_atomically(stem.with_suffix(".csv"), numbers.to_csv(index=False))
+            write_atomically(
+                stem.with_suffix(".csv"), records.without_formulas(numbers).to_csv(index=False)
+            )
 
     def claim(
         self, key: str, found: str, scale: str, stand_ins: Sequence[str] = (), **measures: Any

@@ -42,7 +42,7 @@ class Evidence:
         cls, found: str, scale: str, stand_ins: Sequence[str], measures: Mapping[str, Any]
     ) -> "Evidence":
         """An estimate named x also gives the ends of its interval, as x_low and x_high."""
-        flat = {}
+        flat: dict[str, float] = {}
         for name, value in measures.items():
             if isinstance(value, Estimate):
                 flat |= {name: value.value, f"{name}_low": value.low, f"{name}_high": value.high}

@@ -59,7 +59,7 @@ def dry_run(name: str, overrides: Mapping[str, Any], profile: str, out: Path) ->
 
         try:
             lines.append(
-                f"Device: {usable_device(values['device'], values.get('needs_gpu', False))}"
+                f"Device: {usable_device(values['device'], values.get('needs_gpu', False) and not values.get('endpoint'))}"
             )
         except InputError as error:
             lines.append(f"Device: REFUSED. {error}")

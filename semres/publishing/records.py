@@ -84,16 +84,34 @@ def write(folder: Path, tables: Mapping[str, pd.DataFrame], run: Mapping[str, An
     partial.mkdir(parents=True)
     listed = {}
     for name, table in tables.items():
-        content = table.to_csv(index=False, float_format="%.8g", lineterminator="\n").encode()
+        content = (
+            without_formulas(table)
+            .to_csv(index=False, float_format="%.8g", lineterminator="\n")
+            .encode()
+        )
         large = len(content) > _GZIP_ABOVE
         file = partial / f"{name}.csv{'.gz' * large}"
         file.write_bytes(gzip.compress(content, mtime=0) if large else content)
         text = [column for column in table if not pd.api.types.is_numeric_dtype(table[column])]
-        listed[name] = {"file": file.name, "sha256": fingerprint(file), "text": text}
+        listed[name] = {
+            "file": file.name,
+            "sha256": fingerprint(file),
+            "text": text,
+            "escaped": True,
+        }
     (partial / "run.json").write_text(
         json.dumps({**run, "tables": listed}, indent=2) + "\n", encoding="utf-8"
     )
     replace_folder(partial, folder)
+
+
+def without_formulas(table: pd.DataFrame) -> pd.DataFrame:
+    """Put an apostrophe before text that a spreadsheet would run, or that begins with one."""
+
+    def escaped(cell: Any) -> Any:
+        return f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@\t\r'")) else cell
+
+    return table.apply(lambda c: c if pd.api.types.is_numeric_dtype(c) else c.map(escaped))
 
 
 def read(folder: Path) -> Record:
@@ -115,6 +133,8 @@ def read(folder: Path) -> Record:
             tables[name] = pd.read_csv(
                 path, dtype=dict.fromkeys(entry["text"], str), keep_default_na=False, na_values=[""]
             )
+            for column in entry["text"] if entry.get("escaped") else []:
+                tables[name][column] = tables[name][column].str.removeprefix("'")
     except (OSError, KeyError, TypeError, json.JSONDecodeError) as error:
         raise InputError(
             f"{folder} does not hold a readable run ({error}). Restore it, or run again."

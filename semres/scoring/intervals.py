@@ -28,6 +28,9 @@ class Estimate:
         return format(self)
 
 
+UNKNOWN = Estimate(np.nan, np.nan, np.nan)
+
+
 def student(value: float, error: float, units: int) -> Estimate:
     """Student's interval for a standard error that was estimated from `units` independent units."""
     half = stdtrit(units - 1, 0.975) * error
@@ -41,6 +44,8 @@ def mean_interval(values: ArrayLike) -> Estimate:
     2.000 [-0.484, 4.484]
     """
     sample = np.asarray(values, dtype=float)
+    if not sample.size:
+        return UNKNOWN
     error = sample.std(ddof=1) / np.sqrt(len(sample)) if len(sample) > 1 else np.nan
     return student(sample.mean(), error, len(sample))
 

@@ -3,11 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from semres.scoring.intervals import Estimate, mean_interval
+from semres.scoring.intervals import UNKNOWN, Estimate, mean_interval
 
 TASKS = ["p_s", "p_i"]
 MODERATE = 0.8  # the paper sets α from here up apart as high
-_NONE = Estimate(np.nan, np.nan, np.nan)
 
 
 def final(peaks: pd.DataFrame) -> pd.DataFrame:
@@ -18,7 +17,7 @@ def final(peaks: pd.DataFrame) -> pd.DataFrame:
 def slope(rows: pd.DataFrame, column: str) -> Estimate:
     """The change from α = 0 to 1 along each seed's least-squares line."""
     if rows.alpha.nunique() < 2:
-        return _NONE
+        return UNKNOWN
     return mean_interval(
         [np.polyfit(own.alpha, own[column], 1)[0] for _, own in rows.groupby("seed")]
     )
@@ -40,7 +39,7 @@ def best_band(changes: pd.DataFrame, axis: str) -> tuple[Estimate, Estimate, str
     """
     moderate = changes[changes.alpha < MODERATE].set_index(["alpha", axis]).sort_index()
     if moderate.seed.nunique() < 2:
-        return _NONE, _NONE, "nowhere, for want of two seeds and a moderate α"
+        return UNKNOWN, UNKNOWN, "nowhere, for want of two seeds and a moderate α"
 
     def choice(rows: pd.DataFrame) -> tuple[float, float]:
         return rows.groupby(["alpha", axis])[TASKS].mean().min(axis=1).idxmax()

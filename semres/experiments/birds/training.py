@@ -82,7 +82,11 @@ class Trainer:
             tail, width = make_tail()
             self.tail = nn.Sequential(_AsFloat(), tail)
             self.network = place(nn.Sequential(self.tail, nn.Linear(width, len(known))), device)
-        shared = {"lr": recipe.learning_rate, "weight_decay": 1e-4, "fused": device.type != "mps"}
+        shared: dict[str, Any] = {
+            "lr": recipe.learning_rate,
+            "weight_decay": 1e-4,
+            "fused": device.type != "mps",
+        }
         self.optimiser = (
             torch.optim.SGD(self.network.parameters(), momentum=0.9, **shared)
             if recipe.optimiser == "sgd"

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from semres.scoring.intervals import Estimate, jackknife_error, mean_interval, student
+from semres.labels import as_markdown
+from semres.scoring.intervals import UNKNOWN, Estimate, jackknife_error, mean_interval, student
 
 PAPERS_MODELS = (
     "google/gemma-2-2b-it",
@@ -22,12 +23,17 @@ _OF_AN_OPTION = ["position", "distance", "probability", "share", "right"]
 
 def stand_ins(models: Iterable[str]) -> list[str]:
     """The short names of the models that are not the paper's."""
-    return [short(name) for name in models if name not in PAPERS_MODELS]
+    return [named(name) for name in models if name not in PAPERS_MODELS]
 
 
 def short(name: str) -> str:
     """A model's name without its publisher or folder."""
     return name.rstrip("/").rpartition("/")[2]
+
+
+def named(name: str) -> str:
+    """The short name, for a sentence of Markdown."""
+    return as_markdown(short(name))
 
 
 def with_shares(table: pd.DataFrame) -> pd.DataFrame:
@@ -66,8 +72,7 @@ def per_trial(table: pd.DataFrame) -> pd.DataFrame:
 
 def block_mean(trials: pd.DataFrame, column: str) -> Estimate:
     """A mean with its interval over blocks, which are independent where trials are not."""
-    means = trials.groupby("block")[column].mean().dropna()
-    return mean_interval(means) if len(means) else Estimate(np.nan, np.nan, np.nan)
+    return mean_interval(trials.groupby("block")[column].mean().dropna())
 
 
 def curve(trials: pd.DataFrame, by: list[str], column: str = "accuracy") -> pd.DataFrame:
@@ -82,6 +87,22 @@ def detectable(trials: pd.DataFrame) -> float:
     """The lead over chance that this many blocks would show four times in five."""
     leads = trials.groupby("block").lead.mean().dropna()
     return float(stdtrit(len(leads) - 1, [0.975, 0.8]).sum() * leads.sem())
+
+
+def beats_chance(trials: pd.DataFrame) -> bool:
+    """A subject at chance has no resolution, and none is fitted."""
+    return block_mean(trials, "lead").low > 1e-12
+
+
+def against_chance(model: str, trials: pd.DataFrame) -> str:
+    """Whether a model beats chance, and what a null result could have detected, as a sentence."""
+    lead = block_mean(trials, "lead")
+    if beats_chance(trials):
+        return f"{named(model)} beats chance by {lead}."
+    return (
+        f"{named(model)} does not beat chance: its lead is {lead}, and this run would have detected "
+        f"{detectable(trials):.3f} four times in five."
+    )
 
 
 def summary(trials: pd.DataFrame, by: tuple[str, ...] = ("model",)) -> pd.DataFrame:
@@ -124,12 +145,14 @@ def contrast(table: pd.DataFrame, column: str, first: str, second: str) -> Estim
 
 def weakest(estimates: Iterable[Estimate]) -> Estimate:
     """The one whose interval reaches lowest; one without an interval is weaker still."""
-    return min(estimates, key=lambda one: -np.inf if np.isnan(one.low) else one.low)
+    return min(
+        estimates, key=lambda one: -np.inf if np.isnan(one.low) else one.low, default=UNKNOWN
+    )
 
 
 def listed(estimates: dict[str, Estimate], form: str = ".3f") -> str:
     """One estimate for each model, as a phrase."""
-    return "; ".join(f"{short(name)} {value:{form}}" for name, value in estimates.items())
+    return "; ".join(f"{named(name)} {value:{form}}" for name, value in estimates.items())
 
 
 def narrower_than(fits: dict[str, Estimate], narrower: str, wider: str) -> dict[str, Any]:

@@ -1,6 +1,8 @@
 """A subject's resolution, from its choices or from its accuracy against n."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -8,10 +10,17 @@ from scipy.optimize import least_squares, minimize
 
 from semres import theory
 from semres.checks import Floats
-from semres.experiments.choices.analysis import block_mean, jackknife, per_trial, with_shares
+from semres.experiments.choices.analysis import (
+    beats_chance,
+    jackknife,
+    per_trial,
+    short,
+    with_shares,
+)
 from semres.models.subjects.simulated import Simulated
 from semres.scoring.intervals import Estimate
 
+_NO_FIT = ["at chance: no fit", "–", "–"]
 _NOISE = 1e-4, 1e3  # the range that is searched
 _DECAY = 1e-3, 1e2  # likewise, in units of the largest distance
 
@@ -30,11 +39,6 @@ class Decay:
             table.distance.to_numpy()
         )
         return table.assign(probability=g)
-
-
-def beats_chance(trials: pd.DataFrame) -> bool:
-    """A subject at chance has no resolution, and none is fitted."""
-    return block_mean(trials, "lead").low > 1e-12
 
 
 def decay(table: pd.DataFrame) -> Decay | None:
@@ -132,3 +136,39 @@ def theorem_curves(fits: dict[str, Capacity], n: pd.Series) -> pd.DataFrame:
         for task in ("p_s", "p_i")
     ]
     return pd.concat(rows) if rows else pd.DataFrame(columns=["model", "task", "n", "value"])
+
+
+def decays(fits: dict[str, Decay | None], unit: str) -> pd.DataFrame:
+    """A row of text for each subject."""
+    rows = [
+        [
+            short(name),
+            *([f"{fit.length:.0f}", f"{fit.noise:.2f}", f"{fit.reach:.0f}"] if fit else _NO_FIT),
+        ]
+        for name, fit in fits.items()
+    ]
+    return pd.DataFrame(rows, columns=["subject", f"1/μ, {unit}", "Δ", f"ln(1/Δ)/μ, {unit}"])
+
+
+def capacities(fits: dict[str, Capacity | None]) -> pd.DataFrame:
+    """A row of text for each subject."""
+    rows = [
+        [short(name), *(map(str, (fit.b, fit.noisy_b, fit.noise)) if fit else _NO_FIT)]
+        for name, fit in fits.items()
+    ]
+    return pd.DataFrame(rows, columns=["subject", "b by Eq. 8", "b with a floor", "Δ"])
+
+
+def recovery(
+    fit: Callable[[int], Any], runs: int = 12, **planted: tuple[str, float]
+) -> pd.DataFrame:
+    """How well fields of a fit find their planted values, over a simulated subject's runs with each seed."""
+    fits = [one for seed in range(runs) if (one := fit(seed))]
+    rows = []
+    for field, (name, truth) in planted.items():
+        found = [getattr(one, field) for one in fits]
+        covered = sum(one.low <= truth <= one.high for one in found)
+        rows.append([name, truth, np.median([one.value for one in found]), f"{covered} of {runs}"])
+    return pd.DataFrame(
+        rows, columns=["simulated subject", "planted", "median fit", "intervals that cover it"]
+    )

@@ -45,9 +45,8 @@ def one_draw(seen: Activations, birds: sets.ImageSet, family: Any, draw: int) ->
         np.flatnonzero(family == rng.choice(names[sizes >= CLASSES])), CLASSES, False
     )
     each, tables = np.bincount(birds.label).min(), []
-    for level, concepts in zip(
-        LEVELS, (broad, [rng.choice(own) for own in broad], close), strict=True
-    ):
+    chosen: list[Any] = [broad, [rng.choice(own) for own in broad], close]
+    for level, concepts in zip(LEVELS, chosen, strict=True):
         rows = np.concatenate(
             [rng.choice(np.flatnonzero(np.isin(birds.label, own)), each, False) for own in concepts]
         )

@@ -56,6 +56,17 @@ def per_set(models: pd.DataFrame, by: list[str]) -> pd.DataFrame:
     return means.assign(usable=is_usable(means.accuracy, means.classes))
 
 
+def above_full(curves: pd.DataFrame) -> dict[str, int]:
+    """In how many sets under 5% of the attributes beat all of them, by `hits` and `balanced`."""
+    counts = {"hits": 0, "balanced": 0}
+    for _, rows in curves[curves.order == MAIN].groupby("set"):
+        means = rows.groupby("k")[["hits", "false_alarms"]].mean()
+        few = means.index < 0.05 * means.index.max()
+        for kind, curve in (("hits", means.hits), ("balanced", means.hits - means.false_alarms)):
+            counts[kind] += int(curve[few].max() > curve.iloc[-1])
+    return counts
+
+
 def u_tests(graded: pd.DataFrame, column: str = "balanced_tolerance") -> dict[str, TwoLines]:
     """The two-lines test in each family that has enough usable sets, with at least 10."""
     usable = graded[is_usable(graded.accuracy, graded.classes)]
@@ -85,3 +96,12 @@ def correlation(rows: pd.DataFrame, x: str, y: str) -> tuple[float, float]:
         return np.nan, np.nan
     result = pearsonr(rows[x], rows[y])
     return float(result.statistic), float(result.pvalue)
+
+
+def changes(scores: pd.DataFrame, tests: list[str]) -> tuple[pd.Series, pd.Series]:
+    """For each set, how far its scores move up to the last stored epoch but one, and after it."""
+    epochs = np.sort(scores.epoch.unique())
+    first, middle, last = (
+        scores[scores.epoch == e].groupby("set")[tests].mean() for e in epochs[[0, -2, -1]]
+    )
+    return (middle - first).abs().mean(axis=1), (last - middle).abs().mean(axis=1)

@@ -34,4 +34,5 @@ def disc(hue: float, x: float = 0.5, y: float = 0.5, radius: float = 0.25) -> Im
 def any_disc(hue: float, seed: tuple[int, ...]) -> Image.Image:
     """A disc of this hue, at a random place and size."""
     rng = np.random.default_rng(seed)
-    return disc(hue, *rng.uniform(0.35, 0.65, 2), rng.uniform(0.2, 0.33))
+    x, y = rng.uniform(0.35, 0.65, 2)
+    return disc(hue, x, y, rng.uniform(0.2, 0.33))

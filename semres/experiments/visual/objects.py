@@ -3,11 +3,13 @@
 from itertools import product
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 from semres.checks import Floats
 from semres.inputs.images import Drawings
 
+Mask = NDArray[np.bool_]
 Kind = tuple[str, str, str]
 COLOURS = {
     "red": (0.8, 0.12, 0.1),
@@ -72,7 +74,7 @@ def _faces(shape: str, rng: np.random.Generator) -> tuple[Floats, Floats]:
     return np.vstack([around, [0, 1, 0], [0, -1, 0]]), np.array([*[offset] * sides, top, 0.9])
 
 
-def _polyhedron(origin: Floats, normals: Floats, offsets: Floats) -> tuple[Floats, Floats]:
+def _polyhedron(origin: Floats, normals: Floats, offsets: Floats) -> tuple[Mask, Floats]:
     """Which of the parallel rays hit, and the unit normal where each does."""
     facing = normals @ _EYE
     depth, front = (offsets - origin @ normals.T) / facing, facing > 0
@@ -81,7 +83,7 @@ def _polyhedron(origin: Floats, normals: Floats, offsets: Floats) -> tuple[Float
     return hit, normal / np.linalg.norm(normal, axis=1, keepdims=True)
 
 
-def _sphere(origin: Floats) -> tuple[Floats, Floats]:
+def _sphere(origin: Floats) -> tuple[Mask, Floats]:
     radius = 1.1
     rest = radius**2 - np.square(origin).sum(axis=1)
     hit = rest > 0

@@ -49,7 +49,10 @@ class Local:
                 chances = self.way(prompts)(prompts)
         except torch.OutOfMemoryError:
             raise InputError(f"{self.name} ran out of memory. {_REMEDY}") from None
-        return [np.bincount(owner, own) for (_, owner), own in zip(encoded, chances, strict=True)]
+        return [
+            np.bincount(owner, own).astype(float)
+            for (_, owner), own in zip(encoded, chances, strict=True)
+        ]
 
     def encode(self, question: Question) -> tuple[Prompt, list[int]]:
         """The prompt, and the option that each of its answers spells."""

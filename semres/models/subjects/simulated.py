@@ -45,4 +45,7 @@ class Simulated:
         rng = np.random.default_rng(
             [crc32(one.text.encode() + one.distance.tobytes()) for one in questions]
         )
-        return [1.0 * rng.multinomial(1, luce(self.similarity(one.distance))) for one in questions]
+        return [
+            rng.multinomial(1, luce(self.similarity(one.distance))).astype(float)
+            for one in questions
+        ]

@@ -1,0 +1,35 @@
+"""Trials a second on `llm_years` with a causal model, against one `generate` call for each prompt."""
+
+import sys
+
+import numpy as np
+import torch
+
+from semres.experiments import llm_years
+from semres.models.subjects.local import Local
+from semres.publishing import records
+from timing import report, seconds
+
+values = records.read(records.committed("llm_years")).run["parameters"]
+subject = Local("HuggingFaceTB/SmolLM2-360M-Instruct", "likelihood", False, "cpu")
+batches = [
+    [trial.question for trial in batch] for batch in llm_years.batches(values | {"centres": 1})
+]
+questions = [question for batch in batches for question in batch]
+subject.answer(questions[:2])  # the check of the fast way, which is made once
+
+answers: list[np.ndarray] = []
+ours = seconds(lambda: answers.extend(one for batch in batches for one in subject.answer(batch)))
+sample = range(0, len(questions), 6)
+encoded = [subject.encode(questions[place]) for place in sample]
+baseline = (
+    seconds(lambda: [subject.replies([prompt]) for prompt, _ in encoded])
+    * len(questions)
+    / len(sample)
+)
+met = report(f"{len(questions)} trials", baseline, ours, target=8)
+with torch.no_grad():
+    alone = [np.bincount(owner, subject.reader.plain([prompt])[0]) for prompt, owner in encoded]
+error = np.abs(np.array(alone) - np.array(answers)[sample]).max()
+print(f"  largest difference from unbatched probabilities: {error:.0e} (limit 1e-4)")
+sys.exit(not (met and error < 1e-4))

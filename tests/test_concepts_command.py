@@ -1,0 +1,93 @@
+import json
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from browsing import opened
+from semres.cli import main
+from semres.experiments.visual import objects
+
+HOSTILE = "<img src=x onerror=alert(1)> $\\oops{$"
+
+
+def semres_concepts(capsys, *arguments, status=0):
+    with pytest.raises(SystemExit, match=str(status)):
+        main(["concepts", *map(str, arguments)])
+    captured = capsys.readouterr()
+    return captured.err if status else captured.out
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    home = tmp_path_factory.mktemp("my concepts")
+    for name, kind in (
+        ("10", objects.HOME[0]),
+        ("9", objects.UNSEEN[0]),
+        (HOSTILE, objects.UNSEEN[7]),
+    ):
+        (home / name).mkdir()
+        for copy in range(9):
+            objects.render(kind, (copy,)).save(home / name / f"{copy}.png")
+    (home / "9" / "8.png").rename(home / "9" / "extra.png")
+    Image.open(home / "9" / "0.png").save(home / "9" / "copy.bmp")
+    return home
+
+
+@pytest.mark.parametrize(
+    "model, width", [("timm/resnet18.a1_in1k", 512), ("facebook/dinov2-small", 384)]
+)
+def test_the_json_describes_each_folder_by_its_name(folder, capsys, downloaded, model, width):
+    found = json.loads(semres_concepts(capsys, folder, "--model", downloaded(model), "--json"))
+    assert (found["format"], found["attributes"], found["accuracy"]) == (1, width, 1)
+    assert {one["name"]: one["images"] for one in found["concepts"]} == {
+        "10": 9,
+        "9": 10,
+        HOSTILE: 9,
+    }
+    for one in found["concepts"]:
+        lengths = one["orders"]["Eq. 3"]["balanced"]
+        assert 1 <= one["description_length"] == lengths["tolerance"] <= lengths["best"] <= width
+    assert len({one["orders"]["Eq. 2"]["top_attributes"][0] for one in found["concepts"]}) == 3
+    assert any("near-copies" in note for note in found["notes"])
+    assert any("negative" in note for note in found["notes"]) == ("dino" in model)
+
+
+def test_the_report_stands_alone_and_shows_a_name_as_text(
+    folder, capsys, tmp_path, browser, downloaded
+):
+    downloaded("timm/resnet18.a1_in1k")
+    assert HOSTILE in semres_concepts(capsys, folder, "--report", tmp_path / "r.html")
+    with opened(browser, tmp_path / "r.html") as (page, faults):
+        assert HOSTILE in page.inner_text("body") and page.locator("img").count() == 2
+        assert not faults
+
+
+def test_a_model_near_chance_is_called_so(tmp_path, capsys, downloaded):
+    rng = np.random.default_rng(0)
+    for place in range(48):
+        (tmp_path / str(place % 4)).mkdir(exist_ok=True)
+        Image.fromarray(rng.integers(0, 256, (40, 40, 3), np.uint8)).save(
+            tmp_path / str(place % 4) / f"{place}.png"
+        )
+    assert "near chance" in semres_concepts(
+        capsys, tmp_path, "--model", downloaded("timm/resnet18.a1_in1k")
+    )
+
+
+@pytest.mark.parametrize(
+    "files, words",
+    [
+        ([], "has no images"),
+        (["a.png", "b.png"], "2 or more concepts"),
+        (["cat/a.png", "cat/b.png"], "2 or more concepts"),
+        (["cat/a.png", "dog/a.png", "dog/b.png"], "'cat' has one image"),
+    ],
+)
+def test_a_folder_that_cannot_be_studied_is_refused_before_a_model_loads(
+    tmp_path, capsys, files, words
+):
+    for place, name in enumerate(files):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        objects.render(objects.HOME[place], (place,)).save(tmp_path / name)
+    assert words in semres_concepts(capsys, tmp_path, "--model", tmp_path, status=2)

@@ -86,14 +86,14 @@ page.table(analysis.summary(trials))
 # ## Accuracy maps
 
 # %% tags=["hide-input", "remove-output"]
-page.figure("figure_5c", *plots.maps(trials, CORNERS, CANVAS, smoothing=45))
+page.figure("figure_5c", *plots.maps(trials, CORNERS, CANVAS, smoothing=90))
 
 # %% [markdown]
 # ```{glue:figure} figure_5c
-# :alt: Accuracy at each position of the cross varies widely with no spatial pattern, and the smoothed map is nearly uniform at about one quarter.
+# :alt: Accuracy at each position of the cross varies widely with no spatial pattern, and the smoothed map is low everywhere, with faint blotches.
 #
 # After Figure 5c. White squares mark the shapes. On the left each dot is one image; on the right they
-# are averaged under a Gaussian window with a deviation of 45 pixels. Bright dots are images in which
+# are averaged under a Gaussian window with a deviation of 90 pixels. Bright dots are images in which
 # the model's favourite name happened to be right. No region stands out around the shapes.
 # ```
 #

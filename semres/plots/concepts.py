@@ -220,5 +220,7 @@ def bridge(scores: pd.DataFrame) -> Drawn:
         column[0].set(title=space)
     for axes in grid[:, 1:].flat:
         axes.set(ylabel="")
+    for axes in grid[2]:
+        axes.set_xlim(0.49, scores.p_s.max() + 0.01)
     shared_legend(figure)
     return figure, pd.concat(tables)

@@ -59,7 +59,9 @@ def profiles(table: pd.DataFrame) -> Drawn:
         order = own.layer.unique()
         for quarter, (name, colour) in enumerate(zip(names, shades(5), strict=True)):
             shown.append(own[own.layer == order[round(quarter * (len(order) - 1) / 4)]])
-            axes.plot(shown[-1].distance, shown[-1].similarity, color=colour, lw=1.2, label=name)
+            # Rounding can split one distance between two bins.
+            line = shown[-1].similarity.groupby(shown[-1].distance.round(6)).mean()
+            axes.plot(line.index, line, color=colour, lw=1.2, label=name)
         axes.set(
             title=f"{literal(model.split('/')[-1])}: {space}", xlabel=f"distance, {_UNITS[space]}"
         )

@@ -147,7 +147,7 @@ birds-tradeoff:
   rules:
     reproduced: p_s_low > 0 and p_i_high < 0
     not reproduced: p_s_high < 0 or p_i_low > 0
-  expected: inconclusive
+  expected: reproduced with stand-ins
 
 birds-tree:
   paper: 1
@@ -156,7 +156,7 @@ birds-tree:
   chapter: birds
   criterion: The rank correlation of species' feature distances with the tree's rises with $\alpha$.
   rules: *positive
-  expected: inconclusive
+  expected: reproduced with stand-ins
 
 birds-unseen:
   paper: 1
@@ -165,7 +165,7 @@ birds-unseen:
   chapter: birds
   criterion: On held-out species, the best $p_S$ rises with $\alpha$.
   rules: *positive
-  expected: inconclusive
+  expected: reproduced with stand-ins
 
 birds-band:
   paper: 1
@@ -178,7 +178,7 @@ birds-band:
   rules:
     reproduced: p_s_low > 0 and p_i_low > 0
     not reproduced: not stand_ins and (p_s_high < 0 or p_i_high < 0)
-  expected: inconclusive
+  expected: reproduced with stand-ins
 
 birds-sizes:
   paper: 1
@@ -205,7 +205,7 @@ years-falls:
   rules: &open
     reproduced: weakest_low > 0
     not reproduced: not stand_ins and weakest_high < 0
-  expected: inconclusive
+  expected: reproduced with stand-ins
 
 years-scale:
   paper: 1
@@ -314,7 +314,7 @@ roa-describes:
   chapter: description_length
   criterion: Balanced description length is shorter in RoA's order than in a random one. Each usable set gives one point.
   rules: *positive
-  expected: inconclusive
+  expected: not reproduced
 
 few-attributes:
   paper: 2
@@ -334,7 +334,7 @@ above-full:
   chapter: description_length
   criterion: That holds for the balanced accuracy of most usable sets.
   rules: {reproduced: balanced > sets / 2, not reproduced: sets >= 3 and balanced == 0}
-  expected: inconclusive
+  expected: not reproduced
 
 inverted-u:
   paper: 2

@@ -19,6 +19,7 @@ items: int = 90  # hues on the circle [12, 2000]
 resolution: float = 40.0  # planted resolution, in degrees [10, 170]
 noise: float = 0.1  # planted noise [0.01, 0.9]
 seed: int = 0  # seed of the synthetic data [0, 4294967295]
+device: str = "cpu"  # where the small network runs {auto, cpu, cuda, mps}
 out: str = ""  # folder for figures and their numbers
 
 # %% tags=["hide-input"]
@@ -126,8 +127,11 @@ page.figure("comparison", *plots.comparison(result))
 import torch
 from torch import nn
 
+from semres.models.devices import choose_device
+
 torch.manual_seed(seed)
 network = nn.Sequential(nn.Conv2d(1, 32, 7), nn.ReLU(), nn.Conv2d(32, 32, 5, stride=2), nn.ReLU())
+network.to(choose_device(device))
 
 angle = np.repeat(np.arange(0, 180, 10), 4)
 x, y = np.mgrid[:32, :32]

@@ -7,7 +7,12 @@
 # ---
 
 # %% [markdown]
-# # visual_complexity
+# # Complexity, attributes and RoA
+#
+# *On the Complexity of Bayesian Generalization* {cite:p}`shi2023complexity` asks how the complexity of
+# a concept's images relates to the length of its description. This chapter sets up both ends: an
+# entropy for images, and the *representativeness* of an attribute, RoA. The paper's posterior is
+# derived, and two of its proportionalities turn out to be approximations.
 
 # %% tags=["parameters"]
 source: str = "recorded"  # draw the recorded run, or really run it {recorded, run}
@@ -31,6 +36,230 @@ from semres.publishing.chapter import Chapter
 
 page = Chapter("visual_complexity", globals())
 
+import numpy as np
+import pandas as pd
+import sympy as sp
+from scipy.stats import permutation_test, spearmanr
+
+from semres import concepts
+from semres.experiments.visual import analysis, objects
+from semres.experiments.visual.sets import PAPERS_SETS
 from semres.experiments.visual_complexity import run
+from semres.plots import concepts as plots
+from semres.plots.choices import stimuli
+from semres.theory.symbolic import attributes
 
 record = page.results(lambda kept: run(kept, page.settings))
+ran, entropy = record.run["parameters"], record.tables["entropy"]
+main = entropy[entropy["size"] == ran["sizes"][0]]
+scale = f"{main.set.nunique()} sets, {len(main)} classes in all, {ran['images']} images a class"
+page.say(f"**Scale:** {scale}. The paper has whole data sets, with about 1,000 images a class.")
+
+# %% [markdown]
+# ## Visual complexity
+#
+# ```{admonition} The paper's claim (§2.2 and Figure 3)
+#
+# A concept's visual complexity is the entropy of its images. It rises from LEGO through 2D-Geo, ACRE,
+# AwA and Places to ImageNet.
+# ```
+#
+# The paper does not say of what the entropy is taken. We pair each pixel with the mean of its eight
+# neighbours, so that texture counts, and average over colour channels and images:
+#
+# $$H = -\sum_{i, j} p_{ij} \log_2 p_{ij} .$$
+#
+# **Our sets are stand-ins**, cut to equal sizes; {doc}`../guide/data` credits their makers. `lego`,
+# `geo2d`, `miniplaces` and `imagenette` are small parts of LEGO, 2D-Geo, Places and ImageNet, or of
+# their like. Animals of Caltech-101 stand in for AwA, and objects that we render for ACRE.
+
+# %% tags=["hide-input", "remove-output"]
+page.figure(
+    "rendered", *stimuli(objects.scenes(objects.HOME, 1, 0), [*map(" ".join, objects.HOME)], 4)
+)
+page.figure("figure_3", *plots.entropy(main))
+
+# %% [markdown]
+# ```{glue:figure} rendered
+# :alt: Eight rendered objects: red or blue, matte or metal, cubes or cylinders.
+#
+# The stand-in for ACRE. Its eight concepts cross a colour, a material and a shape.
+# ```
+#
+# ```{glue:figure} figure_3
+# :alt: The two sets of flat shapes have a few bits, the rendered objects about eight, and the three sets of photographs about eleven, with much overlap.
+#
+# After Figure 3, with the sets in the paper's order. Dots are concepts, and bars their means. The broad
+# order holds: flat images, then renderings, then photographs. But `geo2d` is simpler than `lego`,
+# and the three sets of photographs cannot be told apart.
+# ```
+#
+# Entropy depends on the size of the images, so we compare sets only at a common one.
+
+# %% tags=["hide-input"]
+sizes = entropy.pivot_table("pairs", "set", "size", sort=False).add_suffix(" px")
+page.table(sizes.reset_index().rename_axis(columns=None), 2)
+
+# %% [markdown]
+# ## From attributes to concepts
+#
+# An **attribute** $z$ is one channel of a network's last feature map. $P(z \mid c)$ is its peak
+# activation, averaged over the images of a concept $c$ and normalised over the channels.
+#
+# ```{prf:definition} Representativeness of an attribute; the paper's Eq. 2
+# :label: roa
+# :nonumber:
+#
+# $$\operatorname{RoA}_2(z, c) = \log \frac{P(z \mid c)}{S}, \qquad S = \sum_{\hat c \ne c} P(\hat c) \, P(z \mid \hat c) .$$
+# ```
+#
+# An attribute is representative when this concept shows it and the others do not.
+#
+# Suppose that images $X$ tell us about a concept only through its attributes. SymPy writes out the
+# joint distribution for three concepts and three attributes, with every probability a symbol. It
+# finds Eq. 1, and the second line of Eq. 4.
+
+# %%
+posterior = attributes.marginal()
+posterior
+
+# %% [markdown]
+# In terms of RoA, that is a logistic function.
+
+# %%
+attributes.with_roa()
+
+# %% [markdown]
+# ### Two approximations
+#
+# Eq. 4's third line keeps only the numerator: it sums odds where the second sums probabilities. The
+# factor that it drops is near 1 only when the concept has a small share of each attribute. That
+# fails for the most representative ones.
+
+# %%
+attributes.third_line()
+
+# %% [markdown]
+# Eq. 3 gives a second form, $\operatorname{RoA}_3 = \log P(z \mid c) - \log(1 - P(c \mid z))$, as
+# proportional to the first. Their difference is $\log P(z)$, so the second favours common attributes.
+
+# %%
+attributes.second_form()
+
+# %% [markdown]
+# Either gap can reverse an order. Here are three concepts, one to a row, and examples that show the
+# first attribute a little and the third a lot. The table compares the first concept's first two
+# attributes by $e^{\operatorname{RoA}}$ in its two forms, and the first two concepts under the two lines of Eq. 4.
+
+# %%
+likelihood = sp.Matrix([[10, 60, 30], [1, 10, 89], [1, 50, 49]]) / 100
+cases = attributes.reversals(likelihood, sp.Matrix([2, 0, 8]) / 10)
+
+# %% tags=["hide-input"]
+page.table(
+    pd.DataFrame(
+        {
+            "equation": name,
+            "exact": ", ".join(f"{float(value):.2f}" for value in case.exact),
+            "said to be proportional": ", ".join(f"{float(value):.2f}" for value in case.other),
+            "order reversed": "yes" if case.reversed else "no",
+        }
+        for name, case in cases.items()
+    )
+)
+
+# %% [markdown]
+# The later chapters rank by Eq. 3, which is the paper's estimator, and show Eq. 2 beside it.
+#
+# ## A new concept from a few examples
+#
+# Add two examples of a *dax* to what is known, and ask about an unseen image. The paper's harmonic
+# prior favours a concept that both a similarity and a rule suggest.
+
+# %%
+known = [[9, 1, 0], [1, 9, 0], [1, 1, 7], [2, 0, 9]]
+names = ["ball", "cube", "dax", "dax"]
+prior = concepts.harmonic_prior(similarity=[0.9, 0.2, 0.5], rule=[0.9, 0.9, 0.5])
+chances = {
+    "equal prior": concepts.generalization([[2, 1, 5]], known, names),
+    "harmonic prior": concepts.generalization([[2, 1, 5]], known, names, prior=prior),
+}
+page.table(pd.DataFrame({"concept": np.unique(names)} | chances))
+
+# %% [markdown]
+# ## Where it breaks
+#
+# Pixel entropy is not what people call complex: noise has the most of all. It also counts the
+# background, and how an image was compressed. The paper gives no scale for its harmonic prior's two
+# scores, so the library takes them as given.
+#
+# ## Verdict
+
+# %% tags=["hide-input"]
+page.claim(
+    "posterior",
+    "SymPy reaches both from the joint distribution, and finds $P(c \\mid z)$ logistic in RoA.",
+    "symbolic, for three concepts and three attributes",
+    same=sp.simplify(
+        attributes.with_roa().value.subs(attributes.odds, sp.exp(attributes.EQ_2)) - posterior.value
+    )
+    == 0,
+)
+reversed_in = [name for name, case in cases.items() if case.reversed]
+page.claim(
+    "proportional",
+    f"Each is an approximation. An exact example reverses the order in {' and '.join(reversed_in) or 'neither'}.",
+    "exact",
+    reversals=len(reversed_in),
+)
+bits = main.groupby(main.set.map(analysis.papers_name)).pairs.mean().reindex(PAPERS_SETS).dropna()
+if len(bits) > 2:
+    test = permutation_test(
+        [bits.to_numpy()],
+        lambda values: spearmanr(values, range(len(values))).statistic,
+        permutation_type="pairings",
+        alternative="greater",
+    )
+    page.claim(
+        "complexity-order",
+        f"Our order is {', '.join(bits.sort_values().index)}. Its rank correlation with the paper's is "
+        f"{test.statistic:.2f}, with $p$ = {test.pvalue:.3f}.",
+        scale,
+        analysis.stand_ins(ran["sets"]),
+        p=test.pvalue,
+    )
+page.verdicts()
+
+# %% [markdown]
+# ## Exercise
+#
+# ```{exercise}
+# :label: shuffled-pixels
+#
+# Shuffle the pixels of an image. What happens to the two entropies?
+# ```
+#
+# ```{solution-start} shuffled-pixels
+# :class: dropdown
+# ```
+#
+# The histogram does not change. The entropy of pairs rises, because a pixel no longer predicts its
+# neighbours.
+
+# %%
+image = np.asarray(objects.render(objects.HOME[0], (0,)))
+shuffled = np.random.default_rng(0).permutation(image.reshape(-1, 3)).reshape(image.shape)
+page.table(
+    pd.DataFrame(
+        {
+            "image": name,
+            "pairs": concepts.visual_complexity([pixels]),
+            "histogram": concepts.visual_complexity([pixels], neighbours=False),
+        }
+        for name, pixels in (("as drawn", image), ("shuffled", shuffled))
+    )
+)
+
+# %% [markdown]
+# ```{solution-end}
+# ```

@@ -114,9 +114,9 @@ def test_a_run_killed_between_epochs_resumes_with_the_same_result(small, tmp_pat
 
 def test_species_match_by_number_name_or_mapping_and_never_by_a_shared_word(tmp_path):
     (tmp_path / "map.csv").write_text(
-        "class_id;Folder;scientific_name\n9;robin;Turdus migratorius\n"
+        "class_id;Folder;scientific_name\n9;old\xa0robin;Turdus migratorius\n"
     )
-    folders = ["002.Laysan_Albatross", "129.Song_Sparow", "passer domesticus", "robin"]
+    folders = ["002.Laysan_Albatross", "129.Song_Sparow", "passer domesticus", "old robin"]
     tips = ["Laysan_Duck", "cub_129_Song_Sparrow", "Passer_domesticus", "Turdus_migratorius"]
     assert match_species(folders, tips, str(tmp_path / "map.csv")).to_numpy().tolist() == [
         [folders[0], "", "no tip"],

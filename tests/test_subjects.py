@@ -131,3 +131,12 @@ def test_a_model_that_cannot_serve_gets_a_message_with_a_remedy(llama, tmp_path,
         local.Local(llama, "likelihood", False, "cpu").answer(
             [replace(YEARS[0], options=("eve", "Eve"))]
         )
+
+
+def test_a_masked_model_or_one_without_its_head_is_refused(llama, tmp_path):
+    from transformers import AutoModel
+
+    AutoModel.from_pretrained(llama).save_pretrained(tmp_path / "headless")
+    for folder in (tiny_models.language_model(tmp_path / "bert", "bert"), tmp_path / "headless"):
+        with pytest.raises(InputError, match="left to right"):
+            local.Local(str(folder), "likelihood", False, "cpu")

@@ -50,6 +50,7 @@ def language_model(folder, kind, **changes):
         "llama": TEXT,
         "gemma2": TEXT | {"head_dim": 16},
         "qwen2": TEXT,
+        "bert": TEXT,
         "bloom": {"hidden_size": 32, "n_layer": 2, "n_head": 2, "initializer_range": 0.3},
         "t5": {
             "d_model": 32,

@@ -25,8 +25,8 @@ def match_species(folders: Sequence[str], tips: Sequence[str], mapping: str = ""
     by_whole, by_name, by_number = (_index(tips, key) for key in (_plain, _name, _number))
     rows = []
     for folder in folders:
-        if folder in listed:
-            found, how = by_whole.get(_plain(listed[folder]), []), "mapping"
+        if _spaced(folder) in listed:
+            found, how = by_whole.get(_plain(listed[_spaced(folder)]), []), "mapping"
         else:
             named = by_whole.get(_plain(folder)) or by_name.get(_name(folder), [])
             numbered = by_number.get(_number(folder), [])
@@ -60,7 +60,7 @@ def read_columns(source: str | Path, key: str, values: Sequence[str]) -> dict[st
         raise InputError(f"{sheet.name} needs a header with the columns {key!r} and {values[0]!r}.")
     pairs = []
     for row in sheet.rows[start + 1 :]:
-        pair = [clean(row.cell(header.index(name))) for name in (key, wanted[0])]
+        pair = [_spaced(row.cell(header.index(name))) for name in (key, wanted[0])]
         if row.width > len(header) or not all(pair):
             raise InputError(
                 f"Line {row.line} of {sheet.name} must give a {key} and a {wanted[0]}, in the "
@@ -81,7 +81,12 @@ def _index(tips: Sequence[str], key: Callable[[str], str]) -> dict[str, list[str
 
 def _plain(label: str) -> str:
     """TimeTree writes Melospiza_melodia where a person writes Melospiza melodia."""
-    return " ".join(clean(label).replace("_", " ").casefold().split())
+    return _spaced(label.replace("_", " ")).casefold()
+
+
+def _spaced(label: str) -> str:
+    """A pasted name can hold a no-break space."""
+    return " ".join(clean(label).split())
 
 
 def _name(label: str) -> str:

@@ -111,7 +111,7 @@ def as_list(evidence: Mapping[str, Evidence]) -> str:
     """The verdicts on some claims, as Markdown."""
     claims = load()
     return "\n".join(
-        f"- {claims[key].says} ({claims[key].where}) "
-        f"**{claims[key].verdict(one).capitalize()}.** {one.found}"
+        f"- **{claims[key].verdict(one).capitalize()}:** {claims[key].says.removesuffix('.')} "
+        f"({claims[key].where}).\n\n  {one.found}"
         for key, one in evidence.items()
     )

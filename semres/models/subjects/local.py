@@ -5,19 +5,18 @@ from contextlib import suppress
 from typing import Any
 
 import numpy as np
-import psutil
 import torch
 from jinja2 import TemplateError
 
 from semres.checks import Floats
 from semres.errors import InputError
-from semres.models.devices import choose_device, half_type
+from semres.models.devices import choose_device
 from semres.models.pretrained import loading, quiet
 from semres.models.subjects.likelihood import Prompt, Reader
+from semres.models.subjects.loading import TOO_LARGE, load
 from semres.models.subjects.questions import REPLY_TOKENS, Question, TooLong, parse
 
 Way = Callable[[Sequence[Prompt]], list[list[float]]]
-_REMEDY = "Use a smaller model or a larger machine, or serve it quantised and set `endpoint`."
 _BATCH = 16
 
 
@@ -28,7 +27,7 @@ class Local:
         self.name, self.scoring, self.sees = name, scoring, sees
         target = choose_device(device)
         with loading(name), quiet():
-            self.model, self.processor = _load(name, sees, target)
+            self.model, self.processor = load(name, sees, target)
         self.tokenizer = self.processor.tokenizer if sees else self.processor
         self.reader = Reader(self.model, _word_ends(self.tokenizer).to(target))
         text = self.model.config.get_text_config()
@@ -48,7 +47,7 @@ class Local:
                     return [parse(reply, question.options) for reply, question in replies]
                 chances = self.way(prompts)(prompts)
         except torch.OutOfMemoryError:
-            raise InputError(f"{self.name} ran out of memory. {_REMEDY}") from None
+            raise InputError(f"{self.name} ran out of memory. {TOO_LARGE}") from None
         return [
             np.bincount(owner, own).astype(float)
             for (_, owner), own in zip(encoded, chances, strict=True)
@@ -152,45 +151,6 @@ class Local:
             return chat(("system", question.system), ("user", question.text))
         except TemplateError:  # Gemma 2 has no system role
             return chat(("user", f"{question.system}\n\n{question.text}"))
-
-
-def _load(name: str, sees: bool, device: torch.device) -> tuple[Any, Any]:
-    import transformers
-
-    config = transformers.AutoConfig.from_pretrained(name)
-    if sees and type(config) not in transformers.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING:
-        raise InputError(f"{name} does not take images and text. Name a vision-language model.")
-    family: Any = transformers.AutoModelForCausalLM
-    if config.is_encoder_decoder:
-        family = transformers.AutoModelForSeq2SeqLM
-    if sees or type(config) not in family._model_mapping:
-        family = transformers.AutoModelForImageTextToText
-    # T5 overflows in float16.
-    dtype = torch.bfloat16 if half_type(device) == torch.bfloat16 else torch.float32
-    with torch.device("meta"):
-        needed = family.from_config(config).num_parameters() * dtype.itemsize
-    if needed > (free := free_memory(device)):
-        raise InputError(
-            f"{name} needs {needed / 1e9:.1f} GB for its weights, and {free / 1e9:.1f} GB are free on "
-            f"{device.type}. {_REMEDY}"
-        )
-    model = family.from_pretrained(name, dtype=dtype).to(device).eval()
-    processor = (
-        transformers.AutoProcessor if sees else transformers.AutoTokenizer
-    ).from_pretrained(name)
-    if hasattr(getattr(processor, "image_processor", None), "do_image_splitting"):
-        processor.image_processor.do_image_splitting = False  # or one image becomes 17
-    tokenizer = processor.tokenizer if sees else processor
-    tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
-    return model, processor
-
-
-def free_memory(device: torch.device) -> int:
-    """Bytes that a model could take."""
-    if device.type == "cuda":
-        torch.cuda.empty_cache()
-        return int(torch.cuda.mem_get_info()[0])
-    return int(psutil.virtual_memory().available)
 
 
 def _word_ends(tokenizer: Any) -> torch.Tensor:

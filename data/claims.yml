@@ -378,7 +378,7 @@ winners:
   rules:
     reproduced: photographs_win and objects_win
     not reproduced: not stand_ins
-  expected: inconclusive
+  expected: reproduced with stand-ins
 
 visual-unrelated:
   paper: 2
@@ -387,7 +387,7 @@ visual-unrelated:
   chapter: rules_and_similarity
   criterion: A correlation with $p < 0.025$ in either test speaks against it. Six sets cannot show that there is none.
   rules: {not reproduced: p < 0.025}
-  expected: inconclusive
+  expected: not reproduced
 
 printed-correlations:
   paper: 2
@@ -409,7 +409,7 @@ hierarchy:
     The paper ties rules to long descriptions, so species of one family should need longer ones
     than families do. Each draw of the birds gives one difference.
   rules: *positive
-  expected: inconclusive
+  expected: not reproduced
 
 unseen-concepts:
   paper: 2
@@ -418,7 +418,7 @@ unseen-concepts:
   chapter: rules_and_similarity
   criterion: On fresh images, a concept's top attribute has its highest RoA for that concept more often than by chance.
   rules: {reproduced: p < 0.05}
-  expected: inconclusive
+  expected: reproduced with stand-ins
 
 converges:
   paper: 2
@@ -427,7 +427,7 @@ converges:
   chapter: rules_and_similarity
   criterion: The scores change less from the last stored epoch but one to the end than they did before it. Each set gives one point.
   rules: *positive
-  expected: inconclusive
+  expected: reproduced with stand-ins
 
 human-study:
   paper: 2

@@ -56,7 +56,7 @@ def test_images_are_decoded_by_workers():
 
 
 def test_a_network_from_scratch_learns_the_rendered_objects(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    monkeypatch.setattr(scratch, "cache_home", lambda: tmp_path)
     *_, trained = scratch.snapshots(sets.rendered(8, 30), 0, values("description_length"), CUDA)
     assert trained.study().accuracy > 0.6
 

@@ -47,7 +47,7 @@ def test_the_small_resnet_ends_in_a_7_by_7_map():
 
 @pytest.mark.parametrize("network", ["small", "resnet18"])
 def test_training_is_cached_and_never_sees_a_test_image(tmp_path, monkeypatch, network):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    monkeypatch.setattr(scratch, "cache_home", lambda: tmp_path)
     images, settings = sets.rendered(2, 9), values("description_length", epochs=3, network=network)
     seen, batches = [], scratch.batches
     monkeypatch.setattr(

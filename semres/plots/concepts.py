@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from semres.concepts.attributes import heatmap
+from semres.concepts.attributes import LIMIT, heatmap
 from semres.concepts.u_shape import TwoLines
 from semres.plots.theme import (
     BLACK,
@@ -172,7 +172,9 @@ def roa_matrix(table: pd.DataFrame) -> Drawn:
     names = list(table.concept.unique())
     values = table.pivot_table("roa", "concept", "top_of").loc[names, names]
     figure, axes = panels(height=4)
-    image = axes.imshow(values, vmin=np.quantile(values, 0.1), vmax=np.quantile(values, 0.99))
+    finite = table.roa[table.roa.abs() < LIMIT]
+    low, high = finite.quantile([0.2, 1]) if len(finite) else (-LIMIT, LIMIT)
+    image = axes.imshow(values, vmin=low, vmax=high)
     axes.set_yticks(
         range(len(names)),
         [f"{name[:28]}  {n}" for n, name in enumerate(names, 1)],
@@ -193,7 +195,7 @@ def heatmaps(images: Sequence[Any], names: Sequence[str], maps: pd.DataFrame) ->
         heat = heatmap(
             rows.pivot_table("activation", "row", "column").to_numpy()[None], 0, image.width
         )
-        axes.imshow(np.asarray(image) / 255 * (0.25 + 0.75 * heat[..., None]))
+        axes.imshow(np.asarray(image) / 255 * (0.45 + 0.55 * heat[..., None]))
         if heat.any():
             axes.contour(heat, [0.5], colors="white", linewidths=1)
         axes.set(title=f"{name}\nattribute {rows.attribute.iloc[0]:.0f}")

@@ -126,7 +126,7 @@ page.figure("figure_5cd", *plots.generalization(points, tests, "complexity"))
 # :alt: The same scores against visual complexity are lowest for lego and higher for the photographs.
 #
 # After Figures 5c and 5d. Scores rise with visual complexity, but that rests on one point: `lego`,
-# whose images have no colour.
+# whose images have almost no colour.
 # ```
 #
 # Each usable set gives one point to a correlation. One network has an unfair advantage in each

@@ -1,5 +1,6 @@
 """Choice of the device that torch computes on, and what is done differently on CUDA."""
 
+from collections.abc import Mapping
 from contextlib import AbstractContextManager
 from typing import Any
 
@@ -31,10 +32,10 @@ def choose_device(name: str = "auto") -> torch.device:
     return torch.device(name)
 
 
-def usable_device(name: str, needs_gpu: bool) -> torch.device:
-    """As `choose_device`, but work that is sized for a GPU does not start on a CPU by mistake."""
-    device = choose_device(name)
-    if needs_gpu and device.type == "cpu":
+def usable_device(values: Mapping[str, Any]) -> torch.device:
+    """The device for a notebook's parameters. Work sized for a GPU does not start on a CPU by mistake."""
+    device = choose_device(values["device"])
+    if values.get("needs_gpu") and not values.get("endpoint") and device.type == "cpu":
         raise InputError(
             "This run is sized for a GPU, and could take weeks on a CPU. Run it on a GPU, use "
             "--profile cpu, or force it with `-p needs_gpu false`."

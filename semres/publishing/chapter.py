@@ -77,10 +77,10 @@ class Chapter:
                 raise InputError(
                     f"{key} has {listing(twice)} twice, which would count double. Give it once."
                 )
-        if self.settings.get("needs_gpu") and not self.settings.get("endpoint"):
+        if self.settings.get("needs_gpu"):
             from semres.models.devices import usable_device
 
-            usable_device(self.settings["device"], needs_gpu=True)
+            usable_device(self.settings)
         parameters = {
             key: value
             for key, value in self.settings.items()

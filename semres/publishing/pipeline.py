@@ -58,9 +58,7 @@ def dry_run(name: str, overrides: Mapping[str, Any], profile: str, out: Path) ->
         from semres.models.devices import usable_device
 
         try:
-            lines.append(
-                f"Device: {usable_device(values['device'], values.get('needs_gpu', False) and not values.get('endpoint'))}"
-            )
+            lines.append(f"Device: {usable_device(values)}")
         except InputError as error:
             lines.append(f"Device: REFUSED. {error}")
     return lines

@@ -105,7 +105,8 @@ class Endpoint:
             except requests.RequestException as error:
                 raise InputError(
                     f"No answer from {self.url} ({type(error).__name__}) in {self._retry.total} "
-                    "retries. Check that the server runs, or raise `timeout`; then run again to resume."
+                    "retries. Check that the server runs, and run again to resume. If it is only slow, "
+                    "raise `timeout`, which starts afresh."
                 ) from None
 
     def _without_key(self, text: str) -> str:

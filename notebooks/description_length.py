@@ -209,7 +209,7 @@ page.figure(
 )
 graded = analysis.per_model(tables["graded"], ["family", "level", "complexity"])
 tests = analysis.u_tests(graded[graded.order == analysis.MAIN])
-page.figure("graded", *plots.graded(graded[graded.order == analysis.MAIN], tests))
+page.figure("two_lines", *plots.graded(graded[graded.order == analysis.MAIN], tests))
 
 # %% [markdown]
 # ```{glue:figure} families
@@ -218,7 +218,7 @@ page.figure("graded", *plots.graded(graded[graded.order == analysis.MAIN], tests
 # One image from each of four sets in each family, with its number of specks or parts.
 # ```
 #
-# ```{glue:figure} graded
+# ```{glue:figure} two_lines
 # :alt: In the clutter family length falls slightly with complexity. In the parts family it rises to a low peak and falls again, where accuracy falls too.
 #
 # Each point is one set. `parts` shows a shallow inverted U, whose falling arm is also where

@@ -21,7 +21,7 @@ sphinx:
     napoleon_use_rtype: false
     napoleon_custom_sections: [[Fields, params_style]]
     bibtex_reference_style: author_year
-    numfig: false  # captions cite the papers' own figure numbers
+    html_domain_indices: false
     html_copy_source: false
     html_use_index: false
     html_theme_options:

@@ -10,7 +10,7 @@
 # # How many attributes describe a concept?
 #
 # The paper finds that very simple and very complex concepts have short descriptions, and those between
-# them long ones: an inverted U. We find that its very short descriptions come from a leak in how
+# them long ones: an inverted U. In our networks, very short descriptions come from a leak in how
 # accuracy is counted. With the leak closed, one family of generated sets hints at the U, another
 # does not, and the question stays open.
 

@@ -11,7 +11,8 @@
 #
 # The paper finds that representations with long descriptions generalize by rule, and those with short
 # ones by similarity. With our few small networks we see neither trend, and could not have seen a
-# weak one. What we do see is that each test is won by the network that was trained on its domain.
+# weak one. What we do see is that each of its two tests is won by the network that was trained on
+# that domain.
 
 # %% tags=["parameters"]
 source: str = "recorded"  # draw the recorded run, or really run it {recorded, run}
@@ -191,7 +192,7 @@ page.table(
 # %% [markdown]
 # The correlations agree closely, but four points cannot make them significant. The paper may have
 # counted each seed as a point. {doc}`description_length` shows what that does to its two-lines test,
-# whose $z$ of 253.76 six points could not give.
+# whose $z$ of 253.76 would need an almost perfect fit if it came from six points.
 #
 # ## Species against families
 #
@@ -226,10 +227,10 @@ page.figure("heatmaps", *plots.heatmaps(SHOWN, [*map(" ".join, UNSEEN)], tables[
 
 # %% [markdown]
 # ```{glue:figure} figure_7
-# :alt: An eight by eight matrix of RoA in which the diagonal is mostly bright, and concepts of one shape share attributes.
+# :alt: An eight by eight matrix of RoA in which much of the diagonal is bright, and concepts of one shape share attributes.
 #
 # After Figures 7 and A4. Each column is one concept's top attribute. Several are shared by the
-# concepts of one shape.
+# concepts of one shape. The darkest cells include attributes that never respond.
 # ```
 #
 # ```{glue:figure} heatmaps

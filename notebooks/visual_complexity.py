@@ -222,7 +222,7 @@ if len(bits) > 2:
     )
     page.claim(
         "complexity-order",
-        f"Our order is {', '.join(bits.sort_values().index)}. Its rank correlation with the paper's is "
+        f"By the names of the sets that ours stand for, the order is {', '.join(bits.sort_values().index)}. Its rank correlation with the paper's is "
         f"{test.statistic:.2f}, with $p$ = {test.pvalue:.3f}.",
         scale,
         analysis.stand_ins(ran["sets"]),

@@ -4,6 +4,7 @@ import ast
 import re
 import shutil
 import time
+import warnings
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -42,6 +43,7 @@ class Chapter:
         self.out = Path(namespace["out"]) if namespace.get("out") else None
         self.evidence: dict[str, claims.Evidence] = {}
         use_theme()
+        warnings.filterwarnings("ignore", "IProgress not found")  # text bars serve as well
 
     def results(self, experiment: Callable[[Checkpoints], Outcome]) -> records.Record:
         """Run the experiment if `source` is "run", or else open a stored run; then say which."""

@@ -16,7 +16,8 @@ from semres.publishing.cache import Job
 from semres.publishing.execution import OUTPUT
 
 PAPERS = {1: "Bound by Semanticity", 2: "On the Complexity of Bayesian Generalization"}
-_LIBRARIES = ("semres", "numpy", "scipy", "pandas", "sympy", "torch", "matplotlib", "jupyter-book")
+_LIBRARIES = """semres DendroPy jupyter-book matplotlib numba numpy pandas pillow scipy statsmodels
+    sympy timm torch torchvision transformers"""
 
 
 def evidence_of(jobs: Mapping[str, Job]) -> dict[str, claims.Evidence]:
@@ -110,7 +111,9 @@ def status_rows(jobs: Mapping[str, Job], profile: str) -> str:
             for package, release in (run["packages"] | run["models"]).items():
                 used.setdefault(package, set()).add(str(release)[:12])
         lines.append(f"| {{doc}}`/notebooks/{name}` | {job.seconds:.0f} | {recorded} |")
-    now = {"python": sys.version.split()[0]} | {package: version(package) for package in _LIBRARIES}
+    now = {"python": sys.version.split()[0]} | {
+        package: version(package) for package in _LIBRARIES.split()
+    }
     table = pd.DataFrame(
         {
             "build": pd.Series(now),

@@ -142,6 +142,9 @@ page.figure("figure_4b_frozen", *plots.accuracy_by_k(curves[curves.network == "f
 # mainly Eq. 2's masks that claim too much.
 # ```
 #
+# Why does a random order do so well? The top attributes all speak *for* the concept. With the others
+# set to 0, the final layer sees no evidence for any rival, in any image. A random mask keeps some of each.
+#
 # The table gives typical lengths in the order of Eq. 3, as geometric means. "False alarms" are those of
 # the mask at the paper's length. A2 is the first $K$ at the best accuracy, and the area is the summed
 # shortfall from full accuracy. Those two are balanced.

@@ -25,7 +25,7 @@ batch: int = 64  # images in a batch [2, 4096]
 accumulate: int = 1  # batches in a step [1, 1000]
 optimiser: str = "adam"  # AdamW, or SGD with momentum 0.9 {adam, sgd}
 learning_rate: float = 1e-3  # cut tenfold when the validation loss stalls [0, 10]
-second: str = "stage"  # what a check at α = 0 and 1 trains {none, head, stage, all}
+second: str = "stage"  # what a check at the two ends of α trains {none, head, stage, all}
 second_seeds: list[int] = [42, 43, 44]  # those of the seeds that the check uses [0, 4294967295]
 second_size: int = 64  # its side of an image [32, 1024]
 second_epochs: int = 3  # its epochs [1, 1000]

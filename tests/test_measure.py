@@ -202,7 +202,7 @@ def test_separate_classes_are_identified_without_being_given_a_resolution():
     x = rng.normal(size=(12, 200))[label] + 0.3 * rng.normal(size=(360, 200))
     one = first(embeddings=x, labels=label, coordinates=np.arange(12), n=2)
     assert one.p_i[0] > 0.9 and one.null.p_i[0] == pytest.approx(0.5, abs=0.02)
-    assert not one.structured and one.nearest_accuracy == 1
+    assert not one.structured and one.nearest_accuracy == pytest.approx(1)
 
 
 def test_sampled_probes_state_an_error_of_the_right_size():

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from semres import theory
 from semres.concepts.attributes import LIMIT, heatmap
 from semres.concepts.u_shape import TwoLines
 from semres.plots.theme import (
@@ -206,7 +207,7 @@ def heatmaps(images: Sequence[Any], names: Sequence[str], maps: pd.DataFrame) ->
 def bridge(scores: pd.DataFrame) -> Drawn:
     """Both scores against K, and their path on the plane, in a column for each space."""
     figure, grid = panels(3, 3, height=2.3, sharey="row")
-    tables = []
+    tables, step = [], theory.step(np.linspace(0, 1, 50))
     for column, (space, own) in zip(grid.T, scores.groupby("space", sort=False), strict=True):
         for order, rows in own.groupby("order", sort=False):
             lines = [
@@ -218,11 +219,11 @@ def bridge(scores: pd.DataFrame) -> Drawn:
                 axes.set(xscale="log", xlabel="attributes $K$", ylabel=LABEL[line.task[0]])
             column[2].plot(lines[0].value, lines[1].value, "o-", ms=3, color=ORDER_COLOURS[order])
             tables += lines
-        plane(column[2])
+        plane(column[2]).plot(step.p_s, step.p_i, ":", color=BLACK, lw=1, label="Theorem 1")
         column[0].set(title=space)
     for axes in grid[:, 1:].flat:
         axes.set(ylabel="")
     for axes in grid[2]:
-        axes.set_xlim(0.49, scores.p_s.max() + 0.01)
+        axes.set_xlim(0.49, max(scores.p_s.max(), step.p_s.max()) + 0.01)
     shared_legend(figure)
     return figure, pd.concat(tables)

@@ -7,6 +7,7 @@ import numpy as np
 
 from semres.checks import Floats, Integers
 from semres.scoring.fits import BINS, Profile, binned
+from semres.scoring.simulation import luce
 from semres.scoring.study import Block, Study
 
 MOST_CONFUSED = 10
@@ -81,8 +82,8 @@ def _mistakes(study: Study, block: Block) -> Floats:
     """Luce's rule for each rival label against the probe's own, on their mean similarities."""
     own = np.arange(len(block.probes)), study.label[block.probes]
     g = study.by_label(block.similarity * block.weights)
-    total = g + g[own][:, None]
-    wrong = np.divide(g, total, out=np.full_like(g, 0.5), where=total > 0)
+    # Stacked along the first axis, so that the sums run over whole rows of memory.
+    wrong = luce(np.moveaxis(np.stack(np.broadcast_arrays(g, g[own][:, None])), 0, -1))[..., 0]
     wrong[own] = 0
     return wrong
 

@@ -93,6 +93,31 @@ def test_one_triangle_is_mirrored(saved, labelled, upper, diagonal, trim):
     assert table.values == pytest.approx(D) and table.rows == (labels if labelled else None)
 
 
+@pytest.mark.parametrize("dialect", [{}, {"sep": ";", "decimal": ","}], ids=str)
+@pytest.mark.parametrize("missing", ["", "NA", "-"])
+@pytest.mark.parametrize("labels", [None, LABELS["numbers"], LABELS["codes"], [0.5, 1, 1.5, 2, 3]])
+def test_a_full_matrix_without_its_diagonal_keeps_every_item(saved, labels, missing, dialect):
+    frame = pd.DataFrame(D, labels, labels).mask(np.eye(5, dtype=bool))
+    text = frame.to_csv(header=bool(labels), index=bool(labels), na_rep=missing, **dialect)
+    table = read_square(saved(text), "distance")
+    assert table.values == pytest.approx(D)
+    assert any("read as labels" in note for note in table.notes) == bool(labels)
+
+
+def test_whole_numbers_without_a_diagonal_are_labels_only_after_an_empty_corner(saved):
+    text = "NA,7,2,5\n7,NA,4,1\n2,4,NA,3\n5,1,3,NA\n"
+    assert read_square(saved(text), "distance").values[0].tolist() == [0, 7, 2, 5]
+    table = read_square(saved(text.replace("NA", "")), "distance")
+    assert table.rows == ["7", "2", "5"] and "fill in the diagonal" in table.notes[0]
+
+
+@pytest.mark.parametrize("corner", ["", "nm"])
+def test_labels_written_in_two_ways_are_named_as_the_fault(saved, corner):
+    frame = pd.DataFrame(D, LABELS["numbers"], [f"{int(x):.2E}" for x in LABELS["numbers"]])
+    with pytest.raises(InputError, match="Labels missing.*4.34E"):
+        read_square(saved(frame.to_csv(index_label=corner)), "distance")
+
+
 @pytest.mark.parametrize("joiner", ["\n", ",", " "])
 def test_a_condensed_vector_is_expanded_but_a_similarity_needs_its_diagonal(saved, joiner):
     path = saved(joiner.join(map(str, squareform(D))))

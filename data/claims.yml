@@ -187,7 +187,8 @@ birds-sizes:
   chapter: birds
   criterion: >-
     In that range the largest gain is from 20 to 30%, and the median loss from 10 to 20%. A raw
-    $\varepsilon$ belongs to one network, so another network cannot test this.
+    $\varepsilon$ belongs to one network, so another network cannot test this, nor can weights
+    whose $p_S$ peaks outside the paper's active range of 20 to 80.
   rules:
     not run: other_scale
     reproduced: 20 <= gain <= 30 and 10 <= loss <= 20

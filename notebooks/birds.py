@@ -242,8 +242,9 @@ page.table(
 # - Seeds share one set of photographs. The intervals cover the split and the training, not other birds.
 # - ImageNet has some of these species, and may share photographs with CUB. A held-out species is
 #   unseen only by our training.
-# - The recorded run uses Adam. The `paper` profile, with the paper's optimiser and full fine-tuning
-#   on all of CUB, **has never been run at that size**.
+# - **The effect depends on the recipe.** The recorded run uses Adam. On these species, the paper's
+#   optimiser with full fine-tuning gave a much fainter tradeoff, and no gain on held-out species:
+#   see {ref}`full-fine-tuning`. It **has never been run on all of CUB**.
 #
 # ## Verdict
 
@@ -288,10 +289,12 @@ high = (
     .groupby(["alpha", "threshold"])
     .mean()
 )
-other_scale = ran["trains"] != "all" or "resnet50" not in ran["model"]
+peak = seen["thresholds"].groupby("threshold").p_s.mean().idxmax()
+other_scale = ran["trains"] != "all" or "resnet50" not in ran["model"] or not 20 < peak < 80
 page.claim(
     "birds-sizes",
-    "It needs the fully fine-tuned ResNet-50, whose features set the scale of ε."
+    "It needs a fully fine-tuned ResNet-50 with the paper's scale of features. Here "
+    f"generalization peaks at ε = {peak:.2g}."
     if other_scale
     else f"There $p_S$ gains up to {high.p_s.max():.0f}%, and $p_I$ changes by {high.p_i.median():.0f}%.",
     scale,

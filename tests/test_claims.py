@@ -79,6 +79,21 @@ def test_the_bird_verdicts_turn_when_alpha_is_reversed(tmp_path):
     }
 
 
+@pytest.mark.parametrize("peak, is_run", [(6, False), (40, True)])
+def test_the_papers_thresholds_are_tested_only_on_features_of_its_scale(tmp_path, peak, is_run):
+    def fine_tuned(tables):
+        tables = {
+            k: t[t.trains == "head"].assign(trains="all") if "trains" in t else t
+            for k, t in tables.items()
+        }
+        curves = tables["thresholds"]
+        now = curves[curves.split == "seen"].groupby("threshold").p_s.mean().idxmax()
+        return tables | {"thresholds": curves.assign(threshold=curves.threshold * peak / now)}
+
+    found = verdicts_from("birds", tmp_path, fine_tuned, trains="all", second="none")
+    assert (found["birds-sizes"] != "not run") == is_run
+
+
 def test_a_run_of_the_papers_model_can_settle_an_open_claim(tmp_path):
     model = "google/gemma-3-12b-it"
     trials = vlm_space.TASK.simulate(120, 0.05, blocks=250, seed=0).assign(model=model)

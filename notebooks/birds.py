@@ -9,9 +9,10 @@
 # %% [markdown]
 # # A CNN trades species for phylogeny
 #
-# Does the tradeoff appear in a real network, on real photographs? It does. As the loss moves from
-# naming bird species to matching their evolutionary tree, generalization rises and identification
-# falls, on species that the network never saw as well.
+# Does the tradeoff appear in a real network, on real photographs? In ours it does. As the loss moves
+# from naming bird species to matching their evolutionary tree, generalization rises and
+# identification falls, on species that the network never saw as well. How much depends on the
+# training recipe.
 
 # %% tags=["parameters"]
 source: str = "recorded"  # draw the recorded run, or really run it {recorded, run}
@@ -226,7 +227,7 @@ page.table(
     pd.DataFrame(
         {
             "at equal": name,
-            "best cell": where,
+            "best cell": where or "none",
             "p_S gain, %": f"{p_s:.1f}",
             "p_I gain, %": f"{p_i:.1f}",
         }
@@ -277,7 +278,9 @@ page.claim(
 page.claim(
     "birds-band",
     f"At {where}, $p_S$ gains {p_s:.1f} per cent and $p_I$ {p_i:.1f}. At equal ball mass, which "
-    f"removes the scale of the features, the best cell's gain in $p_I$ is {at_mass:.1f}.",
+    f"removes the scale of the features, the best cell's gain in $p_I$ is {at_mass:.1f}."
+    if where
+    else "This run cannot tell: that takes two seeds, α = 0, and another α below 0.8.",
     scale,
     stand_ins,
     p_s=p_s,

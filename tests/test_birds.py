@@ -9,6 +9,7 @@ from semres import InputError
 from semres.experiments.birds import analysis, photographs, run, training
 from semres.experiments.outcome import Checkpoints
 from semres.inputs.species import match_species
+from semres.plots import birds as plots
 from semres.publishing import records
 from settings import values
 
@@ -168,6 +169,14 @@ def test_a_band_is_found_where_one_is_planted_and_not_in_noise():
     noise.loc[(slice(None), 0.5, 40), :] += 6
     p_s, p_i, where = analysis.best_band(noise.reset_index(), "threshold")
     assert min(p_s.low, p_i.low) > 0 and where == "α = 0.5 and ε = 40"
+
+
+def test_the_map_of_changes_shows_a_lone_alpha():
+    gains = pd.DataFrame({"alpha": 1.0, "threshold": [2, 4, 8], "b": [0.1, 0.2, 0.3]})
+    gains = gains.assign(p_s=5.0, p_i=-5.0)
+    figure, _ = plots.changes(gains, gains)
+    for axes in figure.axes[:4]:
+        assert np.ptp(axes.collections[0].get_coordinates()[..., 1]) == 1
 
 
 def test_a_slice_of_the_recorded_run_is_reproduced(data_set, downloaded):

@@ -4,9 +4,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import BoundaryNorm, ListedColormap
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, NullFormatter
 
 from semres import theory
 from semres.plots.theme import (
@@ -38,6 +40,15 @@ def _by_alpha(figure: Figure, table: pd.DataFrame) -> list[tuple[Any, pd.DataFra
     bar.set_ticks(list(np.arange(len(groups)) + 0.5), labels=[f"{alpha:g}" for alpha, _ in groups])
     bar.minorticks_off()
     return [(colour, rows) for colour, (_, rows) in zip(colours, groups, strict=True)]
+
+
+def _across(axes: Axes, axis: str) -> None:
+    """Label the horizontal axis. Thresholds get a log scale that stays legible within one decade."""
+    axes.set(xlabel=_AXES[axis])
+    if axis == "threshold":
+        axes.set(xscale="log")
+        axes.xaxis.set(major_locator=LogLocator(subs=(1, 2, 5)), minor_formatter=NullFormatter())
+        axes.xaxis.set_major_formatter("{x:g}")
 
 
 def paths(table: pd.DataFrame, along: str) -> Drawn:
@@ -73,9 +84,8 @@ def landscapes(thresholds: pd.DataFrame, masses: pd.DataFrame) -> Drawn:
         for (task, axis), line in rows.groupby(["task", "axis"]):
             axes = grid[TASKS.index(task), int(axis == "b")]
             band(axes, line.x, line, colour, style="-")
-            axes.set(
-                xlabel=_AXES[axis], ylabel=LABEL[task], xscale="linear" if axis == "b" else "log"
-            )
+            _across(axes, axis)
+            axes.set(ylabel=LABEL[task])
             axes.label_outer()
     return figure, whole
 
@@ -115,18 +125,18 @@ def changes(by_threshold: pd.DataFrame, by_mass: pd.DataFrame) -> Drawn:
         for axes, task in zip(column, TASKS, strict=True):
             wide = means.pivot_table(task, "alpha", axis)
             if not wide.empty:
-                axes.pcolormesh(
+                axes.pcolormesh(  # each row in two halves, since a lone row would have no height
                     wide.columns,
-                    np.arange(len(wide)),
-                    wide,
+                    np.arange(2 * len(wide)) / 2 - 0.25,
+                    np.repeat(wide.to_numpy(), 2, axis=0),
                     cmap=DIVERGING,
                     vmin=-40,
                     vmax=40,
                     rasterized=True,
                 )
                 axes.set_yticks(np.arange(len(wide)), [f"{alpha:g}" for alpha in wide.index])
-                axes.set(xscale="linear" if axis == "b" else "log")
-            axes.set(xlabel=_AXES[axis], ylabel="α", title=LABEL[task])
+            _across(axes, axis)
+            axes.set(ylabel="α", title=LABEL[task])
             axes.label_outer()
     key = ScalarMappable(cmap=DIVERGING)
     key.set_clim(-40, 40)

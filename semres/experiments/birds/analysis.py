@@ -33,13 +33,13 @@ def gains(curves: pd.DataFrame, axis: str) -> pd.DataFrame:
 
 
 def best_band(changes: pd.DataFrame, axis: str) -> tuple[Estimate, Estimate, str]:
-    """Both gains where the smaller is largest, and where that is.
+    """Both gains where the smaller is largest, and where that is, if there is anywhere.
 
     Some of a thousand cells look good by luck, so each seed is scored in the cell that the others choose.
     """
     moderate = changes[changes.alpha < MODERATE].set_index(["alpha", axis]).sort_index()
     if moderate.seed.nunique() < 2:
-        return UNKNOWN, UNKNOWN, "nowhere, for want of two seeds and a moderate α"
+        return UNKNOWN, UNKNOWN, ""
 
     def choice(rows: pd.DataFrame) -> tuple[float, float]:
         return rows.groupby(["alpha", axis])[TASKS].mean().min(axis=1).idxmax()

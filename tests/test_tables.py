@@ -104,6 +104,13 @@ def test_a_full_matrix_without_its_diagonal_keeps_every_item(saved, labels, miss
     assert any("read as labels" in note for note in table.notes) == bool(labels)
 
 
+def test_labels_that_could_be_data_get_a_note_whose_remedy_works(saved):
+    labels = [2.5, 0.5, 3, 1, 1.5]
+    text = pd.DataFrame(D, labels, labels).mask(np.eye(5, dtype=bool)).to_csv()
+    assert "a name in the corner" in read_square(saved(text), "distance").notes[0]
+    assert read_square(saved("size" + text), "distance").values == pytest.approx(D)
+
+
 def test_whole_numbers_without_a_diagonal_are_labels_only_after_an_empty_corner(saved):
     text = "NA,7,2,5\n7,NA,4,1\n2,4,NA,3\n5,1,3,NA\n"
     assert read_square(saved(text), "distance").values[0].tolist() == [0, 7, 2, 5]

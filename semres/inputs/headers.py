@@ -23,6 +23,10 @@ def split_header(sheet: Sheet, rows: list[Row], square: bool) -> tuple[list[str]
         if square and _lacks_only_diagonal(rows[place:]):
             # Its first row repeats its first column, just as numeric labels would.
             if not _like_labels(row.cells, rows[place + 1]):
+                sheet.notes.append(
+                    f"{sheet.name}: the first row and column were read as data. If they are labels, "
+                    "write a name in the corner."
+                )
                 break
             sheet.notes.append(
                 f"{sheet.name}: the first row and column were read as labels. If they are data, "

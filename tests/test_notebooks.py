@@ -142,16 +142,19 @@ def test_an_installed_copy_works_from_an_empty_folder_and_is_left_unchanged(
         str(packages)
         in python("-c", "from semres.paths import sources; print(sources())", **options).stdout
     )
+    assert "toy_model" in python("-m", "semres", "list", **options).stdout
     hue = np.arange(30) * np.pi / 15
     np.save(work / "x.npy", np.column_stack([np.cos(hue), np.sin(hue)]))
     np.save(work / "hue.npy", hue)
     for command in (
+        "run introduction -p noise 0.2",
         f"run {chapter} --out site",
         f"build --only {chapter} --out site",
         "measure --embeddings x.npy --coordinates hue.npy --n 2 --report report.html",
     ):
         done = python(packages / "bin" / "semres", *command.split(), **options)
         assert done.returncode == 0, done.stderr
+    assert "noise = 0.2" in (work / "_runs" / "introduction.ipynb").read_text()
     assert (work / "site" / f"{chapter}.ipynb").exists() and (work / "report.html").exists()
     assert "<figure" in (work / "site" / "html" / "notebooks" / f"{chapter}.html").read_text()
     assert set(packages.rglob("*")) == installed

@@ -1,6 +1,5 @@
 """Head runs against one extraction pass, and the threshold sweep against enumeration. Needs the birds."""
 
-import resource
 import sys
 from functools import partial
 from itertools import product
@@ -14,7 +13,7 @@ from semres.experiments.birds import run
 from semres.experiments.outcome import Checkpoints
 from semres.publishing import records
 from semres.scoring.triplets import Triplets
-from timing import report, seconds
+from timing import peak_memory, report, seconds
 
 values, cpu = records.read(records.committed("birds")).run["parameters"], torch.device("cpu")
 birds, arm, prepared = run.load(values), run.arms(values)[0], []
@@ -54,6 +53,6 @@ other = label[:, None] != label
 repeats = np.array([(kinds - 1) * (g[~other].mean() - g[other].mean()) for g in near])
 distinct = Triplets(label, tree).sweep(distance).at("threshold", thresholds).p_s - 0.5
 error = np.abs(0.5 + ((kinds - 1) * (kinds - 2) * distinct + repeats) / kinds**2 - listed).max()
-peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
+peak = peak_memory()
 print(f"  difference from enumeration: {error:.0e}; peak memory {peak:.1f} GB (limit 6)")
 sys.exit(not (met and heads < 2 * extraction and error < 1e-9 and peak < 6))

@@ -1,13 +1,12 @@
 """`accuracy_curves` against one masked layer for each K, and its memory at ImageNet's size. Linux."""
 
-import resource
 import sys
 
 import numpy as np
 
 from baselines import masked_accuracy
 from semres import concepts
-from timing import report, seconds
+from timing import peak_memory, report, seconds
 
 
 def problem(count: int, width: int = 2048, each: int = 50) -> tuple[np.ndarray, ...]:
@@ -48,6 +47,6 @@ print(
 )
 
 taken = seconds(lambda: concepts.accuracy_curves(*problem(1000)))
-peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
+peak = peak_memory()
 print(f"1,000 concepts, with RoA: {taken:.0f} s, {peak:.2f} GB (limit 2)")
 sys.exit(not (met and same and peak < 2))

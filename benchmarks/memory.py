@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 
-from timing import seconds
+from timing import peak_memory, seconds
 
 rng = np.random.default_rng(0)
 points = rng.random((20_000, 3))
@@ -27,6 +27,6 @@ with tempfile.TemporaryDirectory() as folder:
     ]
     for options in (["--probes", "500"], []):
         taken = seconds(partial(subprocess.run, command + options, cwd=folder, check=True))
-        peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024 / 1e9
+        peak = peak_memory(resource.RUSAGE_CHILDREN)
         print(f"20,000 × 768 {' '.join(options)}: {taken:.0f} s, {peak:.2f} GB (limit 2)")
 sys.exit(peak > 2)

@@ -1,5 +1,6 @@
 """Timing and reporting for the benchmarks."""
 
+import resource
 import time
 from collections.abc import Callable
 
@@ -12,6 +13,11 @@ def seconds(work: Callable[[], object], repeats: int = 1) -> float:
         work()
         times.append(time.perf_counter() - start)
     return min(times)
+
+
+def peak_memory(who: int = resource.RUSAGE_SELF) -> float:
+    """The most that this process, or one of its children, has held so far, in GB. Linux."""
+    return resource.getrusage(who).ru_maxrss * 1024 / 1e9
 
 
 def report(name: str, baseline: float, ours: float, target: float) -> bool:

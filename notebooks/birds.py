@@ -280,7 +280,7 @@ page.claim(
     f"At {where}, $p_S$ gains {p_s:.1f} per cent and $p_I$ {p_i:.1f}. At equal ball mass, which "
     f"removes the scale of the features, the best cell's gain in $p_I$ is {at_mass:.1f}."
     if where
-    else "This run cannot tell: that takes two seeds, α = 0, and another α below 0.8.",
+    else f"This run cannot tell: that takes two seeds, α = 0, and another α below {analysis.MODERATE}.",
     scale,
     stand_ins,
     p_s=p_s,

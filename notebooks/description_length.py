@@ -211,8 +211,9 @@ page.figure(
     ),
 )
 graded = analysis.per_model(tables["graded"], ["family", "level", "complexity"])
-tests = analysis.u_tests(graded[graded.order == analysis.MAIN])
-page.figure("two_lines", *plots.graded(graded[graded.order == analysis.MAIN], tests))
+by_main = graded[graded.order == analysis.MAIN]
+tests = analysis.u_tests(by_main)
+page.figure("two_lines", *plots.graded(by_main, tests))
 
 # %% [markdown]
 # ```{glue:figure} families
@@ -235,10 +236,8 @@ page.figure("two_lines", *plots.graded(graded[graded.order == analysis.MAIN], te
 variants = {
     "Eq. 3, balanced": tests,
     "Eq. 2, balanced": analysis.u_tests(graded[graded.order == "Eq. 2"]),
-    "Eq. 3, the paper's": analysis.u_tests(
-        graded[graded.order == analysis.MAIN], "paper_tolerance"
-    ),
-    "Eq. 3, area": analysis.u_tests(graded[graded.order == analysis.MAIN], "balanced_area"),
+    "Eq. 3, the paper's": analysis.u_tests(by_main, "paper_tolerance"),
+    "Eq. 3, area": analysis.u_tests(by_main, "balanced_area"),
 }
 page.table(
     pd.DataFrame(

@@ -42,8 +42,9 @@ page = Chapter("hidden_states", globals())
 
 import pandas as pd
 
-from semres.experiments.choices import analysis, fits
+from semres.experiments.choices import fits
 from semres.experiments.hidden_states import SENTENCE, run
+from semres.labels import short
 from semres.plots import hidden as plots
 from semres.publishing import gathered, records
 from semres.scoring.intervals import Estimate
@@ -112,7 +113,7 @@ for space, model in last.index.droplevel("weights").unique():
     rows.append(
         {
             "space": space,
-            "model": analysis.short(model),
+            "model": short(model),
             "p_S": f"{estimate(trained, 'p_s'):.2f}",
             "p_S, untrained": f"{estimate(fresh, 'p_s'):.2f}",
             "decay length": f"{estimate(trained, 'resolution'):{'.0f' if space == 'year' else '.2f'}}"
@@ -160,7 +161,7 @@ for model, own in layers.query("space == 'year' and weights == 'trained'").group
     lengths = own.get("resolution", pd.Series(dtype=float))
     rows.append(
         {
-            "model": analysis.short(model),
+            "model": short(model),
             "1/μ of its choices": f"{fit.length:.0f}" if fit else "none",
             "Δ of its choices": f"{fit.noise:.2f}" if fit else "none",
             "decay length of its layers": f"{lengths.min():.0f} to {lengths.max():.0f}",

@@ -35,7 +35,6 @@ from semres.publishing.chapter import Chapter
 
 page = Chapter("llm_capacity", globals())
 
-
 from semres.experiments.choices import analysis, fits
 from semres.experiments.llm_capacity import TASK
 from semres.labels import as_markdown
@@ -44,7 +43,7 @@ from semres.plots import choices as plots
 record = page.results(lambda kept: TASK.run(kept, page.settings))
 ran, table = record.run["parameters"], record.tables["trials"]
 trials, stand_ins = analysis.per_trial(table), analysis.stand_ins(ran["models"])
-scale = f"up to {trials.groupby('model').size().max():,} trials a model, scored by {ran['scoring']}"
+scale = analysis.scale(trials, ran["scoring"])
 page.say(
     f"**Scale:** {scale}. The paper has three models of 2 to 7 billion parameters, and 100,000 trials for each. **Stand-ins:** {', '.join(stand_ins) or 'none'}."
 )
@@ -103,20 +102,9 @@ page.table(fits.capacities(fitted))
 # To test the analysis, we give it a **simulated subject**: no model at all, but Luce's rule with a
 # known kernel, run afresh with several seeds. Eq. 8 alone mistakes its noise for a wider ball.
 
-
 # %% tags=["hide-input"]
-def simulated(seed):
-    return fits.capacity(
-        analysis.per_trial(TASK.simulate(20, 0.05, n=[2, 8, 32], trials=120, seed=seed))
-    )
-
-
 mass = 41 / 800  # the years within 20 of a probe
-page.table(
-    fits.recovery(
-        simulated, b=("b by Eq. 8", mass), noisy_b=("b with a floor", mass), noise=("Δ", 0.05)
-    )
-)
+page.table(fits.capacity_recovery(TASK, 20, 0.05, mass, n=[2, 8, 32], trials=120))
 
 # %% [markdown]
 # ## Where it breaks
@@ -142,12 +130,11 @@ page.claim(
     stand_ins,
     weakest=analysis.weakest([*over.values(), *above.values()]),
 )
-masses = {model: fit.b for model, fit in known.items()}
 page.claim(
     "capacity-models",
     scale=scale,
     stand_ins=stand_ins,
-    **analysis.narrower_than(masses, "google/gemma-2-2b-it", "Qwen/Qwen2.5-7B-Instruct"),
+    **fits.narrower_than(known, "google/gemma-2-2b-it", "Qwen/Qwen2.5-7B-Instruct"),
 )
 page.verdicts()
 

@@ -46,7 +46,7 @@ from semres.plots import choices as plots
 record = page.results(lambda kept: TASK.run(kept, page.settings))
 ran, table = record.run["parameters"], record.tables["trials"]
 trials, stand_ins = analysis.per_trial(table), analysis.stand_ins(ran["models"])
-scale = f"up to {trials.groupby('model').size().max():,} trials a model, scored by {ran['scoring']}"
+scale = analysis.scale(trials, ran["scoring"])
 page.say(
     f"**Scale:** {scale}. The paper has three models of 2 to 7 billion parameters, and about 1.9 million trials for each. **Stand-ins:** {', '.join(stand_ins) or 'none'}."
 )
@@ -117,15 +117,10 @@ page.table(fits.decays(fitted, "years"))
 # To test the analysis, we give it a **simulated subject**: no model at all, but Luce's rule with a
 # known kernel, run afresh with several seeds.
 
-
 # %% tags=["hide-input"]
-def simulated(seed):
-    return fits.decay(
-        TASK.simulate(40, 0.05, seed=seed, centres=8, gaps=[20, 50, 100, 200], step=25, repeats=1)
-    )
-
-
-page.table(fits.recovery(simulated, length=("1/μ", 40), noise=("Δ", 0.05)))
+page.table(
+    fits.decay_recovery(TASK, 40, 0.05, centres=8, gaps=[20, 50, 100, 200], step=25, repeats=1)
+)
 
 # %% [markdown]
 # ## Where it breaks

@@ -34,7 +34,6 @@ from semres.publishing.chapter import Chapter
 
 page = Chapter("vlm_colour", globals())
 
-
 from semres.experiments.choices import analysis, fits
 from semres.experiments.vlm_colour import TASK
 from semres.plots import choices as plots
@@ -42,7 +41,7 @@ from semres.plots import choices as plots
 record = page.results(lambda kept: TASK.run(kept, page.settings))
 ran, table = record.run["parameters"], record.tables["trials"]
 trials, stand_ins = analysis.per_trial(table), analysis.stand_ins(ran["models"])
-scale = f"up to {trials.groupby('model').size().max():,} trials a model, scored by {ran['scoring']}"
+scale = analysis.scale(trials, ran["scoring"])
 page.say(
     f"**Scale:** {scale}. The paper has two models of 7 and 12 billion parameters, and 5,000 images. **Stand-ins:** {', '.join(stand_ins) or 'none'}."
 )
@@ -130,20 +129,9 @@ page.table(fits.capacities(fitted))
 # To test the analysis, we give it a **simulated subject**: no model at all, but Luce's rule with a
 # known kernel, run afresh with several seeds. Eq. 8 alone mistakes its noise for a wider ball.
 
-
 # %% tags=["hide-input"]
-def simulated(seed):
-    return fits.capacity(
-        analysis.per_trial(TASK.simulate(0.1, 0.05, n=[4, 8, 12], trials=120, seed=seed))
-    )
-
-
 mass = 0.2  # the hues within 0.1 of a probe
-page.table(
-    fits.recovery(
-        simulated, b=("b by Eq. 8", mass), noisy_b=("b with a floor", mass), noise=("Δ", 0.05)
-    )
-)
+page.table(fits.capacity_recovery(TASK, 0.1, 0.05, mass, n=[4, 8, 12], trials=120))
 
 # %% [markdown]
 # ## Where it breaks
@@ -181,12 +169,11 @@ page.claim(
     stand_ins,
     weakest=analysis.weakest(falls.values()),
 )
-masses = {model: fit.b for model, fit in known.items()}
 page.claim(
     "colour-models",
     scale=scale,
     stand_ins=stand_ins,
-    **analysis.narrower_than(masses, "Qwen/Qwen2.5-VL-7B-Instruct", "google/gemma-3-12b-it"),
+    **fits.narrower_than(known, "Qwen/Qwen2.5-VL-7B-Instruct", "google/gemma-3-12b-it"),
 )
 page.verdicts()
 

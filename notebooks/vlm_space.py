@@ -33,15 +33,15 @@ from semres.publishing.chapter import Chapter
 
 page = Chapter("vlm_space", globals())
 
-
 from semres.experiments.choices import analysis, fits
 from semres.experiments.vlm_space import CANVAS, CORNERS, TASK
 from semres.plots import choices as plots
+from semres.scoring.intervals import UNKNOWN
 
 record = page.results(lambda kept: TASK.run(kept, page.settings))
 ran, table = record.run["parameters"], record.tables["trials"]
 trials, stand_ins = analysis.per_trial(table), analysis.stand_ins(ran["models"])
-scale = f"up to {trials.groupby('model').size().max():,} trials a model, scored by {ran['scoring']}"
+scale = analysis.scale(trials, ran["scoring"])
 page.say(
     f"**Scale:** {scale}. The paper has two models of 7 and 12 billion parameters, and 1,000 images. **Stand-ins:** {', '.join(stand_ins) or 'none'}."
 )
@@ -107,13 +107,8 @@ page.table(fits.decays(fitted, "pixels"))
 # To test the analysis, we give it a **simulated subject**: no model at all, but Luce's rule with a
 # known kernel, run afresh with several seeds.
 
-
 # %% tags=["hide-input"]
-def simulated(seed):
-    return fits.decay(TASK.simulate(120, 0.05, seed=seed, blocks=250))
-
-
-page.table(fits.recovery(simulated, length=("1/μ", 120), noise=("Δ", 0.05)))
+page.table(fits.decay_recovery(TASK, 120, 0.05, blocks=250))
 
 # %% [markdown]
 # ## Where it breaks
@@ -131,7 +126,7 @@ falls, findings = [], []
 for model, rows in trials.groupby("model", sort=False):
     fall = analysis.contrast(rows, "accuracy", "nearest <= 150", "nearest > 150")
     able = analysis.beats_chance(rows)
-    falls.append(fall if able else analysis.UNKNOWN)
+    falls.append(fall if able else UNKNOWN)
     findings.append(
         analysis.against_chance(model, rows)
         + f" Its accuracy within 150 pixels of a shape, minus that beyond, is {fall}." * able

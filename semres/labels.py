@@ -59,6 +59,11 @@ def mismatch(first: Sequence[str], second: Sequence[str], first_name: str, secon
     return " ".join(sentences)
 
 
+def short(name: str) -> str:
+    """A model's name without its publisher or folder."""
+    return name.rstrip("/").rpartition("/")[2]
+
+
 def as_markdown(label: str) -> str:
     """A user's name for something, escaped so that a page shows it as it is.
 

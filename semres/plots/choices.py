@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.spatial.distance import cdist
 
 from semres.checks import Floats
+from semres.labels import short
 from semres.plots.theme import (
     BLACK,
     GREY,
@@ -26,7 +27,7 @@ def _models(table: pd.DataFrame) -> Iterator[tuple[str, str, str, pd.DataFrame]]
     for colour, name, rows in by_colour(
         table.sort_values("model", key=lambda c: c.str.lower(), kind="stable"), "model"
     ):
-        yield colour, name, literal(name.rstrip("/").rpartition("/")[2]), rows
+        yield colour, name, literal(short(name)), rows
 
 
 def decisions(observed: pd.DataFrame, fitted: pd.DataFrame) -> Drawn:

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from semres.labels import short
 from semres.plots.theme import (
     BLACK,
     GREY,
@@ -28,7 +29,7 @@ def layers(table: pd.DataFrame) -> Drawn:
     for row, (space, own) in zip(grid, table.groupby("space", sort=False), strict=True):
         for axes, task in zip(row, ("p_s", "p_i"), strict=True):
             for (model, weights), line in own.groupby(["model", "weights"], sort=False):
-                label = literal(model.split("/")[-1]) if weights == "trained" else None
+                label = literal(short(model)) if weights == "trained" else None
                 axes.plot(
                     line.depth, line[task], _LINES[weights], color=colours[model], label=label
                 )
@@ -62,9 +63,7 @@ def profiles(table: pd.DataFrame) -> Drawn:
             # Rounding can split one distance between two bins.
             line = shown[-1].similarity.groupby(shown[-1].distance.round(6)).mean()
             axes.plot(line.index, line, color=colour, lw=1.2, label=name)
-        axes.set(
-            title=f"{literal(model.split('/')[-1])}: {space}", xlabel=f"distance, {_UNITS[space]}"
-        )
+        axes.set(title=f"{literal(short(model))}: {space}", xlabel=f"distance, {_UNITS[space]}")
     for axes in grid.flat[len(groups) :]:
         axes.set_axis_off()
     figure.supylabel("mean similarity", fontsize="medium")
@@ -89,7 +88,7 @@ def digits(table: pd.DataFrame) -> Drawn:
                     label=f"{name}, {weights}",
                 )
         axes.set(
-            title=literal(model.split("/")[-1]),
+            title=literal(short(model)),
             xlabel="relative depth",
             ylabel="rank correlation with similarity",
         )

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from semres.labels import short
 from semres.plots.theme import (
     BLACK,
     BLUE,
@@ -117,9 +118,7 @@ def layers(table: pd.DataFrame) -> Drawn:
             for colour, (model, line) in zip(
                 SERIES * 9, encoders.groupby("model", sort=False), strict=False
             ):
-                axes.plot(
-                    line.depth, line[task], "o-", color=colour, ms=3, label=model.split("/")[-1]
-                )
+                axes.plot(line.depth, line[task], "o-", color=colour, ms=3, label=short(model))
                 axes.fill_between(
                     line.depth,
                     line[f"{task}_low"],

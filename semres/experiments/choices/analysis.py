@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from semres.labels import as_markdown
+from semres.labels import as_markdown, short
 from semres.scoring.intervals import UNKNOWN, Estimate, jackknife_error, mean_interval, student
 
 PAPERS_MODELS = (
@@ -26,14 +26,14 @@ def stand_ins(models: Iterable[str]) -> list[str]:
     return [named(name) for name in models if name not in PAPERS_MODELS]
 
 
-def short(name: str) -> str:
-    """A model's name without its publisher or folder."""
-    return name.rstrip("/").rpartition("/")[2]
-
-
 def named(name: str) -> str:
     """The short name, for a sentence of Markdown."""
     return as_markdown(short(name))
+
+
+def scale(trials: pd.DataFrame, scoring: str) -> str:
+    """The size of a run, as a phrase."""
+    return f"up to {trials.groupby('model').size().max():,} trials a model, scored by {scoring}"
 
 
 def with_shares(table: pd.DataFrame) -> pd.DataFrame:
@@ -153,14 +153,3 @@ def weakest(estimates: Iterable[Estimate]) -> Estimate:
 def listed(estimates: dict[str, Estimate], form: str = ".3f") -> str:
     """One estimate for each model, as a phrase."""
     return "; ".join(f"{named(name)} {value:{form}}" for name, value in estimates.items())
-
-
-def narrower_than(fits: dict[str, Estimate], narrower: str, wider: str) -> dict[str, Any]:
-    """Evidence on a claim that orders two of the paper's models by their ball mass."""
-    both = narrower in fits and wider in fits
-    found = (
-        f"Fitted $b$: {listed(fits)}." if both else "It needs those two models, each above chance."
-    )
-    return {"found": found, "both": both} | (
-        {"narrower": fits[narrower], "wider": fits[wider]} if both else {}
-    )

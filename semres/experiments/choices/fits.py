@@ -1,6 +1,5 @@
 """A subject's resolution, from its choices or from its accuracy against n."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,13 +12,16 @@ from semres.checks import Floats
 from semres.experiments.choices.analysis import (
     beats_chance,
     jackknife,
+    listed,
     per_trial,
-    short,
     with_shares,
 )
+from semres.experiments.choices.session import Task
+from semres.labels import short
 from semres.models.subjects.simulated import Simulated
 from semres.scoring.intervals import Estimate
 
+_RUNS = 12  # of a simulated subject, each with its own seed
 _NO_FIT = ["at chance: no fit", "–", "–"]
 _NOISE = 1e-4, 1e3  # the range that is searched
 _DECAY = 1e-3, 1e2  # likewise, in units of the largest distance
@@ -138,6 +140,20 @@ def theorem_curves(fits: dict[str, Capacity], n: pd.Series) -> pd.DataFrame:
     return pd.concat(rows) if rows else pd.DataFrame(columns=["model", "task", "n", "value"])
 
 
+def narrower_than(fits: dict[str, Capacity], narrower: str, wider: str) -> dict[str, Any]:
+    """Evidence on a claim that orders two of the paper's models by their ball mass."""
+    masses = {model: fit.b for model, fit in fits.items()}
+    both = narrower in fits and wider in fits
+    found = (
+        f"Fitted $b$: {listed(masses)}."
+        if both
+        else "It needs those two models, each above chance."
+    )
+    return {"found": found, "both": both} | (
+        {"narrower": masses[narrower], "wider": masses[wider]} if both else {}
+    )
+
+
 def decays(fits: dict[str, Decay | None], unit: str) -> pd.DataFrame:
     """A row of text for each subject."""
     rows = [
@@ -159,16 +175,31 @@ def capacities(fits: dict[str, Capacity | None]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["subject", "b by Eq. 8", "b with a floor", "Δ"])
 
 
-def recovery(
-    fit: Callable[[int], Any], runs: int = 12, **planted: tuple[str, float]
+def decay_recovery(task: Task, length: float, noise: float, **values: Any) -> pd.DataFrame:
+    """How well `decay` finds a simulated subject's kernel."""
+    fits = [decay(task.simulate(length, noise, seed=seed, **values)) for seed in range(_RUNS)]
+    return _recovery(fits, length=("1/μ", length), noise=("Δ", noise))
+
+
+def capacity_recovery(
+    task: Task, resolution: float, noise: float, mass: float, **values: Any
 ) -> pd.DataFrame:
-    """How well fields of a fit find their planted values, over a simulated subject's runs with each seed."""
-    fits = [one for seed in range(runs) if (one := fit(seed))]
+    """How well `capacity` finds a simulated subject's noise, and the `mass` of its ball."""
+    runs = (task.simulate(resolution, noise, seed=seed, **values) for seed in range(_RUNS))
+    fits = [capacity(per_trial(table)) for table in runs]
+    return _recovery(
+        fits, b=("b by Eq. 8", mass), noisy_b=("b with a floor", mass), noise=("Δ", noise)
+    )
+
+
+def _recovery(fits: list[Any], **planted: tuple[str, float]) -> pd.DataFrame:
+    """A row for each field of the fits. A run that got no fit covers nothing."""
     rows = []
     for field, (name, truth) in planted.items():
-        found = [getattr(one, field) for one in fits]
+        found = [getattr(one, field) for one in fits if one]
         covered = sum(one.low <= truth <= one.high for one in found)
-        rows.append([name, truth, np.median([one.value for one in found]), f"{covered} of {runs}"])
+        median = np.median([one.value for one in found])
+        rows.append([name, truth, median, f"{covered} of {len(fits)}"])
     return pd.DataFrame(
         rows, columns=["simulated subject", "planted", "median fit", "intervals that cover it"]
     )

@@ -145,7 +145,8 @@ page.figure("best", *plots.best_scores(final))
 # :alt: The best generalization rises with alpha and the best identification falls, for the head and for the last stage, on seen and held-out species.
 #
 # The best of each score over all thresholds, with 95% intervals over seeds. Most of the gain in
-# generalization comes early, and most of the cost comes late. Training the last stage shows the same.
+# generalization comes early, and most of the cost comes late. The last stage, trained only at the
+# two ends, moves the same way.
 # ```
 #
 # The table gives the change from $\alpha = 0$ to 1 along each seed's fitted line.

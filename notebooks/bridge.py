@@ -75,8 +75,9 @@ page.figure("bridge", *plots.bridge(scores))
 # :alt: Under Eq. 2, generalization for orientation rises to a high peak at a few dozen attributes and falls again. For birds there is a low peak, and for hue almost none. Identification falls with K under every order.
 #
 # Two-item scores as $K$ grows, with 95% intervals over seeds, and their paths on the plane. Only the
-# orientations come near Theorem 1's curve. Identification falls with $K$ for random masks too, so
-# that fall alone is no evidence.
+# orientations, under Eq. 2, come near the peak of Theorem 1's curve. They pass outside the curve,
+# which holds only for a step kernel. Identification falls with $K$ for random masks too, so that
+# fall alone is no evidence.
 # ```
 #
 # The table gives the three margins. Each seed is scored at the $K$ that the other seeds find best.

@@ -70,7 +70,11 @@ page.say(
     f"**Stand-ins:** {'; '.join(stand_ins) or 'none'}. {{doc}}`visual_complexity` introduces the sets."
 )
 page.quote(
-    size=ran["size"], epochs=ran["epochs"], graded=ran["graded"], backbone_size=ran["backbone_size"]
+    size=ran["size"],
+    epochs=ran["epochs"],
+    graded=ran["graded"],
+    backbone_size=ran["backbone_size"],
+    test_images=ran["images"] // 3,
 )
 
 # %% [markdown]
@@ -230,7 +234,8 @@ page.figure("two_lines", *plots.graded(by_main, tests))
 # ```
 #
 # The verdict rests on the first two rows. With two families tested, it asks for $p < 0.025$, a bar
-# that was set beforehand. The other rows show how far it depends on the definition.
+# that was set beforehand. The other rows show how far it depends on the definition: measured by
+# area, `parts` would pass.
 
 # %% tags=["hide-input"]
 variants = {
@@ -260,7 +265,8 @@ page.table(
 # description length mixes complexity with difficulty, and could fall at the hard end for that reason
 # alone. A mask belongs to one concept, so even balanced accuracy judges a detector, not a classifier.
 # Balanced accuracy is not monotonic in $K$, so a concept's length can jump between 1 and most of
-# the attributes. With 20 test images a concept, one image is a whole tolerance of the paper's accuracy.
+# the attributes. With about {glue:text}`test_images` test images a concept, one image can decide
+# whether the paper's accuracy is within the tolerance.
 #
 # Sets this small or synthetic can support the inverted U, or leave it open. They cannot refute it.
 #
@@ -277,7 +283,7 @@ leaked = mean_interval(by_paper.random - by_paper[analysis.MAIN])
 page.claim(
     "roa-describes",
     f"Over {len(by_order)} usable sets, log length in a random order minus that in RoA's is {gain:.2f}. "
-    f"By the paper's accuracy it is {leaked:.2f}. For the order of plain activation it is {mean_interval(by_order.activation - by_order[analysis.MAIN]):.2f}.",
+    f"By the paper's accuracy it is {leaked:.2f}. Log length in the order of plain activation minus that in RoA's, both balanced, is {mean_interval(by_order.activation - by_order[analysis.MAIN]):.2f}.",
     scale,
     stand_ins,
     effect=gain,

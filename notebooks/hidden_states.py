@@ -86,8 +86,8 @@ page.figure("profiles", *plots.profiles(profiles))
 # :alt: Similarity falls with distance for years and hues, and narrows with depth for hues. For years it has peaks at whole centuries. For position it is ragged.
 #
 # The similarity function of five layers of each trained model. For hue it is a smooth
-# kernel that narrows with depth. For years it has bumps at whole centuries, where digits agree.
-# For position it is ragged.
+# kernel that narrows with depth, but in late layers of SmolVLM and the ResNet it rises again at
+# opposite hues. For years it has bumps at whole centuries, where digits agree. For position it is ragged.
 # ```
 #
 # The table sets each model's last layer beside its untrained twin. The decay length is that of an

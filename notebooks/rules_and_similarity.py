@@ -266,7 +266,8 @@ for key, test, sign in (("similarity-falls", "animals", -1), ("rules-rise", "in 
 best = {test: sets.set[sets[test].idxmax()] for test in ("animals", "in domain")}
 page.claim(
     "winners",
-    f"The best at similarity is {as_markdown(best['animals'])}, and at rules {as_markdown(best['in domain'])}.",
+    f"The best at similarity is {as_markdown(best['animals'])}, and at rules {as_markdown(best['in domain'])}. "
+    "The criterion lets any set of photographs stand for ImageNet.",
     scale,
     stand_ins,
     photographs_win=analysis.papers_name(best["animals"]) in ("AwA2", "Places365", "ImageNet"),

@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 
-.PHONY: install book test lint check-site clean
+.PHONY: install book test lint check-site check-released clean
 
 book: $(INSTALLED)
 	$(BIN)/semres build --jobs $(JOBS)
@@ -26,6 +26,9 @@ lint: $(INSTALLED)
 
 check-site: book
 	$(BIN)/pytest -n 2 -m site tests/test_site.py
+
+check-released: $(INSTALLED)
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist worksteal -m released tests/test_released_notebooks.py
 
 clean:
 	rm -rf _build _runs

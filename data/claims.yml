@@ -1,12 +1,20 @@
-# The papers' claims, and how each verdict is computed.
+# The papers' claims, one to a row, and how each verdict is computed.
 #
-# chapter    gives the evidence, by `page.claim(KEY, ...)`; a claim without one is "not run"
+# chapter    its folder's evidence.py gives the numbers; a claim without a chapter is "not run"
 # rules      tried in order: the first that holds gives the verdict, and none gives "inconclusive".
 #            A name is a number from the chapter; x_low and x_high end the 95% interval of x.
 #            `stand_ins` is true if a model or data set is not the paper's. It turns "reproduced"
-#            into "reproduced with stand-ins".
+#            into "reproduced with stand-ins". A verdict that changes in any of the evidence's
+#            variants (a point dropped, another measure) becomes "inconclusive".
 # criterion  the rules in words
+# set_after_results  true if the criterion was written, or changed, after results had been seen
+# power      the effect that the design would find, as a control shows. Without it, a failure with
+#            stand-ins is "inconclusive".
 # expected   the verdict of the recorded results. CI fails if the computed one differs.
+# plain      the finding with no statistic or symbol. It opens the row while the verdict is `expected`.
+# caveat     the main reason for caution
+#
+# Every claim with rules has a control in tests/controls/.
 
 decision:
   paper: 1

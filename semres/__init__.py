@@ -5,6 +5,7 @@ Subpackages load on first use, so importing this one loads no torch, SymPy or ma
 
 from typing import TYPE_CHECKING
 
+from semres import released
 from semres._lazy import lazy_attributes
 from semres.errors import InputError
 
@@ -25,3 +26,4 @@ __getattr__ = lazy_attributes(
         "Measurement": "diagnostics.result",
     },
 )
+released.install()

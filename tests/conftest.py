@@ -69,3 +69,22 @@ def downloaded(lacking):
         return name
 
     return require
+
+
+@pytest.fixture
+def judge(request):
+    """Checks the claims of a test's `control` mark on the evidence from a true and a false world."""
+    from semres.publishing import claims
+
+    keys, known, judged = request.node.get_closest_marker("control").args, claims.load(), []
+
+    def check(true_world, false_world):
+        judged.append(True)
+        for key in keys:
+            verdicts = [known[key].verdict(world[key]) for world in (true_world, false_world)]
+            supported = [verdict.startswith(("derived", "reproduced")) for verdict in verdicts]
+            findings = [known[key].finding(world[key]) for world in (true_world, false_world)]
+            assert supported == [True, False], (key, verdicts, findings)
+
+    yield check
+    assert judged, "A control must call judge(true_world, false_world)."

@@ -5,7 +5,8 @@ import re
 import shutil
 import time
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -16,15 +17,18 @@ from matplotlib.figure import Figure
 from myst_nb import glue
 
 from semres.errors import InputError, listing
+from semres.experiments.definition import Experiment, P, as_parameters
+from semres.experiments.findings import Evidence
 from semres.experiments.outcome import CHECKPOINTS, Checkpoints, Outcome
 from semres.files import digest, fingerprint, write_atomically
-from semres.labels import repeated
 from semres.paths import PACKAGE
 from semres.plots.theme import encoded, use_theme
 from semres.publishing import claims, gathered, records
 from semres.publishing.parameters import checked, declared
+from semres.released import Settings
 
 _COMPUTING = ("theory", "scoring", "inputs", "concepts", "models", "diagnostics", "experiments")
+_PRESENTING = ("figures.py", "evidence.py")  # files of a chapter that change no table
 
 
 class Chapter:
@@ -36,14 +40,25 @@ class Chapter:
 
     def __init__(self, name: str, namespace: dict[str, Any]) -> None:
         self.name = name
-        self.settings, defaults = _checked_settings(name, namespace)
+        values, defaults = _checked_settings(name, namespace)
+        self.settings = Settings(values)
         self.changed = {k: v for k, v in self.settings.items() if v != defaults[k] and k != "out"}
         self.is_real = namespace.get("source") == "run"
         namespace.update(self.settings)
         self.out = Path(namespace["out"]) if namespace.get("out") else None
-        self.evidence: dict[str, claims.Evidence] = {}
+        self.evidence: dict[str, Evidence] = {}
         use_theme()
         warnings.filterwarnings("ignore", "IProgress not found")  # text bars serve as well
+
+    def parameters(self, kind: type[P]) -> P:
+        """The notebook's checked values, as the chapter's dataclass."""
+        return as_parameters(kind, self.settings)
+
+    def tables(self, experiment: Experiment[P]) -> tuple[dict[str, pd.DataFrame], P]:
+        """The experiment's tables, fresh or stored, and the parameters that made them."""
+        kind = experiment.parameters
+        record = self.results(lambda kept: experiment.run(kept, self.parameters(kind)))
+        return record.tables, as_parameters(kind, record.run["parameters"])
 
     def results(self, experiment: Callable[[Checkpoints], Outcome]) -> records.Record:
         """Run the experiment if `source` is "run", or else open a stored run; then say which."""
@@ -71,14 +86,9 @@ class Chapter:
             f"**These results were {origin}** on {run['date']}, on {run['device']}, in "
             f"{run['seconds'] / 60:.1f} minutes. To repeat the run:\n\n```bash\n{run['command']}\n```"
         )
-        return record
+        return replace(record, run=run | {"parameters": Settings(run["parameters"])})
 
     def _run(self, experiment: Callable[[Checkpoints], Outcome]) -> records.Record:
-        for key in ("seeds", "alphas", "sets", "gaps"):
-            if twice := repeated(map(str, self.settings.get(key, []))):
-                raise InputError(
-                    f"{key} has {listing(twice)} twice, which would count double. Give it once."
-                )
         if self.settings.get("needs_gpu"):
             from semres.models.devices import usable_device
 
@@ -92,6 +102,7 @@ class Chapter:
             fingerprint(path)
             for layer in _COMPUTING
             for path in sorted((PACKAGE / layer).rglob("*.py"))
+            if path.name not in _PRESENTING
         ]
         with TemporaryDirectory() as scratch:
             out = self.out or Path(scratch)
@@ -122,13 +133,17 @@ class Chapter:
         self, key: str, found: str, scale: str, stand_ins: Sequence[str] = (), **measures: Any
     ) -> None:
         """Give the claims page what was found on one claim, and the numbers for its criterion."""
-        self.evidence[key] = claims.Evidence.of(found, scale, stand_ins, measures)
+        self._keep({key: Evidence.of(found, scale, stand_ins, measures)})
+
+    def verdicts(self, evidence: Mapping[str, Evidence] | None = None) -> None:
+        """Give the claims page this evidence, and show the verdict on each of the chapter's claims."""
+        self._keep(evidence or {})
+        self.say(claims.as_list(self.evidence))
+
+    def _keep(self, evidence: Mapping[str, Evidence]) -> None:
+        self.evidence |= evidence
         if self.out:
             claims.write(self.out / claims.FOLDER / self.name, self.evidence)
-
-    def verdicts(self) -> None:
-        """Show the verdict on each of this chapter's claims."""
-        self.say(claims.as_list(self.evidence))
 
     def quote(self, **values: object) -> None:
         """Glue values for the prose to quote. Floats get three decimals."""
@@ -177,4 +192,7 @@ def _checked_settings(
                 parameters, {key: namespace[key] for key in [*parameters, *injected]}, name
             )
             return values, {key: one.default for key, one in parameters.items()}
-    return {}, {}
+    raise InputError(
+        f"Chapter {name!r} cannot find its parameters. Declare them in an earlier cell that ends "
+        'with `out: str = ""`, run that cell first, and pass `globals()`.'
+    )

@@ -2,19 +2,21 @@
 
 import json
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
+from functools import cache
 from pathlib import Path
-from typing import Any
 
 import yaml
 from jinja2 import StrictUndefined, UndefinedError
+from jinja2.environment import TemplateExpression
 from jinja2.sandbox import SandboxedEnvironment
 
 from semres.errors import BuildError
+from semres.experiments.findings import Evidence
 from semres.files import write_atomically
+from semres.labels import as_markdown
 from semres.paths import sources
-from semres.scoring.intervals import Estimate
 
 FORMAT = 1
 FOLDER = "evidence"  # inside a notebook's `out`
@@ -28,28 +30,16 @@ VERDICTS = (
 )
 
 
-@dataclass(frozen=True)
-class Evidence:
-    """What a chapter found, at what scale, with what in place of the paper's models and data."""
-
-    found: str
-    scale: str
-    stand_ins: list[str]
-    measures: dict[str, float | None]
-
-    @classmethod
-    def of(
-        cls, found: str, scale: str, stand_ins: Sequence[str], measures: Mapping[str, Any]
-    ) -> "Evidence":
-        """An estimate named x also gives the ends of its interval, as x_low and x_high."""
-        flat: dict[str, float] = {}
-        for name, value in measures.items():
-            if isinstance(value, Estimate):
-                flat |= {name: value.value, f"{name}_low": value.low, f"{name}_high": value.high}
-            else:
-                flat[name] = float(value)
-        known = {name: float(v) if math.isfinite(v) else None for name, v in flat.items()}
-        return cls(found, scale, list(stand_ins), known)
+_UNDECIDED = ("inconclusive", "not run")
+# The opening of a row whose verdict is not the one that its own sentence was written for.
+_PLAIN = {
+    "derived": "The derivation reaches this.",
+    "reproduced": "This run supports the claim.",
+    "reproduced with stand-ins": "This run supports the claim, with stand-ins for the paper's.",
+    "not reproduced": "This run goes against the claim.",
+    "inconclusive": "This run cannot decide.",
+    "not run": "This run does not test the claim.",
+}
 
 
 @dataclass(frozen=True)
@@ -64,29 +54,76 @@ class Claim:
     criterion: str = ""
     rules: dict[str, str] = field(default_factory=dict)
     why_not: str = ""
+    plain: str = ""
+    caveat: str = ""
+    power: str = ""
+    set_after_results: bool = False
 
     def verdict(self, evidence: Evidence | None) -> str:
-        """The first verdict whose rule holds. A number that is missing makes no comparison true."""
+        """What the rules give, unless `doubt` makes it inconclusive."""
         if evidence is None:
             return "not run"
-        names = {k: math.nan if v is None else v for k, v in evidence.measures.items()}
-        language = SandboxedEnvironment(undefined=StrictUndefined)
+        if self.doubt(evidence):
+            return "inconclusive"
+        verdict = self._by_rules(evidence.measures, evidence)
+        if verdict == "reproduced" and evidence.stand_ins:
+            return "reproduced with stand-ins"
+        return verdict
+
+    def doubt(self, evidence: Evidence) -> str:
+        """Why the verdict of the rules cannot stand, as a sentence; empty if it can."""
+        verdict = self._by_rules(evidence.measures, evidence)
+        if verdict in _UNDECIDED:
+            return ""
+        flips = [
+            name
+            for name, measures in evidence.variants.items()
+            if self._by_rules(measures, evidence) != verdict
+        ]
+        if flips:
+            others = f", and in {len(flips) - 2} more of its checks" if len(flips) > 2 else ""
+            where = as_markdown(", and ".join(flips[:2]))
+            return f"The criterion alone gives “{verdict}”, but that changes {where}{others}."
+        if verdict == "not reproduced" and evidence.stand_ins and not self.power:
+            return (
+                "The result goes against the claim, but it is from stand-ins, and no control shows "
+                "that this design would have found the effect."
+            )
+        return ""
+
+    def finding(self, evidence: Evidence | None) -> str:
+        """A plain sentence, then the statistics, then any doubt."""
+        verdict = self.verdict(evidence) if evidence else self.expected
+        opening = self.plain if self.plain and verdict == self.expected else _PLAIN[verdict]
+        if evidence is None:
+            return f"{opening} {self.why_not or 'This build did not compute the verdict.'}"
+        return f"{opening} {evidence.found} {self.doubt(evidence)}".strip()
+
+    def _by_rules(self, measures: Mapping[str, float | None], evidence: Evidence) -> str:
+        """The first verdict whose rule holds. A number that is missing makes no comparison true."""
+        names = {name: math.nan if value is None else value for name, value in measures.items()}
         for verdict, rule in self.rules.items():
             try:
-                holds = language.compile_expression(rule, undefined_to_none=False)
-                if holds(**names, stand_ins=bool(evidence.stand_ins)):
-                    substituted = verdict == "reproduced" and evidence.stand_ins
-                    return "reproduced with stand-ins" if substituted else verdict
+                if _compiled(rule)(**names, stand_ins=bool(evidence.stand_ins)):
+                    return verdict
             except UndefinedError as error:
                 raise BuildError(f"The rule {rule!r} of {self.where}: {error}.") from None
         return "inconclusive"
+
+
+@cache
+def _compiled(rule: str) -> TemplateExpression:
+    language = SandboxedEnvironment(undefined=StrictUndefined)
+    return language.compile_expression(rule, undefined_to_none=False)
 
 
 def load() -> dict[str, Claim]:
     """Every claim, in the order of the page."""
     path = sources() / "data" / "claims.yml"
     entries = yaml.safe_load(path.read_text(encoding="utf-8")) if path.exists() else {}
-    claims = {key: Claim(**entry) for key, entry in entries.items()}
+    for part in sorted(path.with_suffix(".d").glob("*.yml")):  # TEMPORARY while chapters move
+        entries |= yaml.safe_load(part.read_text(encoding="utf-8"))
+    claims = {key: Claim(**entry) for key, entry in entries.items() if entry}
     for key, claim in claims.items():
         if not {claim.expected, *claim.rules} <= set(VERDICTS):
             raise BuildError(f"Claim {key!r} names a verdict that is not one of {VERDICTS}.")
@@ -109,9 +146,20 @@ def read(folder: Path) -> dict[str, Evidence]:
 
 def as_list(evidence: Mapping[str, Evidence]) -> str:
     """The verdicts on some claims, as Markdown."""
-    claims = load()
-    return "\n".join(
-        f"- **{claims[key].verdict(one).capitalize()}:** {claims[key].says.removesuffix('.')} "
-        f"({claims[key].where}).\n\n  {one.found}"
-        for key, one in evidence.items()
-    )
+    claims, items = load(), []
+    for key, found in evidence.items():
+        try:
+            claim = claims[key]
+            verdict = claim.verdict(found)
+        except (KeyError, BuildError):  # a notebook of an earlier release; a build still stops
+            items.append(
+                f"- **No verdict on `{key}`:** this notebook's evidence is not what today's "
+                f"criterion asks for. See the book's own chapter.\n\n  {found.found}"
+            )
+            continue
+        caveat = f" *Caveat:* {claim.caveat}" if claim.caveat else ""
+        items.append(
+            f"- **{verdict.capitalize()}:** {claim.says.removesuffix('.')} ({claim.where}).\n\n"
+            f"  {claim.finding(found)}{caveat}"
+        )
+    return "\n".join(items)

@@ -1,6 +1,6 @@
 """A gathered sweep, read as one run so that its chapter can draw it."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 from shlex import join
 from typing import Any
 
@@ -9,16 +9,18 @@ import pandas as pd
 from semres.errors import InputError, listing
 from semres.publishing.records import Record, as_argument, options
 
-# Each row of a table names its own value of these, so rows from several points can be stacked.
-STACKABLE = ("alphas", "seeds", "models", "sets")
 
+def require_stackable(name: str, point: Mapping[str, Any]) -> None:
+    """Refuse a grid whose points the chapter `name` would pool as if they were one condition."""
+    from semres.experiments.recorded import EXPERIMENTS
 
-def require_stackable(axes: Iterable[str]) -> None:
-    """Refuse a grid whose points a chapter would pool as if they were one condition."""
-    if others := [axis for axis in axes if axis not in STACKABLE]:
+    lists = [axis for axis, value in point.items() if isinstance(value, list)]
+    stackable = EXPERIMENTS[name].stackable if name in EXPERIMENTS else lists
+    if others := [axis for axis in point if axis not in stackable]:
+        remedy = f"Sweep over {', '.join(stackable)} only, or read" if stackable else "Read"
         raise InputError(
-            f"A chapter cannot draw a sweep over {listing(others)} as one run. Sweep over "
-            f"{', '.join(STACKABLE)} only, or read the gathered tables yourself."
+            f"A chapter cannot draw a sweep over {listing(others)} as one run. {remedy} the "
+            "gathered tables yourself."
         )
 
 
@@ -30,7 +32,7 @@ def as_one_run(record: Record) -> Record:
     axes, runs = list(points[0]["point"]), [point["run"] for point in points]
     if not all(runs):
         raise InputError(f"This sweep of {name} holds no real run. Sweep with --profile cpu.")
-    require_stackable(axes)
+    require_stackable(name, points[0]["point"])
     if record.run["failed"]:
         raise InputError(f"Points of this sweep of {name} failed. Run it again to finish them.")
 

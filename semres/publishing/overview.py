@@ -71,18 +71,20 @@ def _row(
     claim: claims.Claim, verdict: str, found: claims.Evidence | None, yours: claims.Evidence | None
 ) -> str:
     link = f" · {{doc}}`/notebooks/{claim.chapter}`" if claim.chapter else ""
-    text = (
-        [found.found]
-        if found
-        else [claim.why_not or "This is the recorded verdict; this build did not compute it."]
-    )
+    text = [claim.finding(found)]
+    if claim.caveat:
+        text.append(f"*Caveat:* {claim.caveat}")
     small = [f"*Scale:* {found.scale}."] if found else []
     if found and found.stand_ins:
         small.append(f"*Stand-ins:* {', '.join(found.stand_ins)}.")
     if claim.criterion:
-        small.append(f"*Criterion:* {claim.criterion}")
+        timing = " It was set after results had been seen." if claim.set_after_results else ""
+        small.append(f"*Criterion:* {claim.criterion}{timing}")
+    if claim.power:
+        small.append(f"*Power:* {claim.power}")
     if yours:
-        text.append(f"**Your run: {claim.verdict(yours)}.** {yours.found} *Scale:* {yours.scale}.")
+        result = f"{yours.found} {claim.doubt(yours)}".strip()
+        text.append(f"**Your run: {claim.verdict(yours)}.** {result} *Scale:* {yours.scale}.")
     return "\n\n".join(
         [
             f"::::{{div}} claim {verdict.replace(' ', '-')}\n:::{{div}} said\n**{verdict}**",

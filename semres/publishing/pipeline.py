@@ -4,7 +4,6 @@ import shutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +11,7 @@ import nbformat
 from filelock import FileLock, Timeout
 
 from semres.errors import InputError
+from semres.experiments.definition import as_parameters
 from semres.files import copy_folder, replace_folder, write_atomically
 from semres.paths import PACKAGE, sources
 from semres.publishing import catalogue, gathered, overview, pages, records, site
@@ -50,10 +50,10 @@ def dry_run(name: str, overrides: Mapping[str, Any], profile: str, out: Path) ->
     lines += [f"    {key} = {value!r}" for key, value in values.items()]
     if values.get("source") != "run":
         return [*lines, "It needs no data and no model."]
-    module = import_module(f"semres.experiments.{name}")
-    if hasattr(module, "__path__"):
-        module = import_module(f"{module.__name__}.run")
-    lines += module.plan(values).lines()
+    from semres.experiments.recorded import EXPERIMENTS
+
+    if experiment := EXPERIMENTS.get(name):
+        lines += experiment.plan(as_parameters(experiment.parameters, values)).lines()
     if "device" in values:
         from semres.models.devices import usable_device
 

@@ -58,7 +58,7 @@ def sweep(
     if twice := repeated(titles):
         raise InputError(f"The grid has the point {twice[0]} twice. Give each value once.")
     if record:
-        gathered.require_stackable(points[0])
+        gathered.require_stackable(name, points[0])
         for job in planned:
             require_recordable(job, profile)
     if slurm and not shutil.which("sbatch"):

@@ -37,6 +37,7 @@ page = Chapter("vlm_colour", globals())
 from semres.experiments.choices import analysis, fits
 from semres.experiments.vlm_colour import TASK
 from semres.plots import choices as plots
+from semres.plots.theme import stimuli
 
 record = page.results(lambda kept: TASK.run(kept, page.settings))
 ran, table = record.run["parameters"], record.tables["trials"]
@@ -67,9 +68,7 @@ titles = [
     f"{task}: {one.options[one.distance.argmin()]}"
     for task, one in (("identify", same), ("most similar", similar))
 ]
-page.figure(
-    "figure_13", *plots.stimuli([*same.images(), similar.images()[1]], ["reference", *titles])
-)
+page.figure("figure_13", *stimuli([*same.images(), similar.images()[1]], ["reference", *titles]))
 
 # %% [markdown]
 # ```{glue:figure} figure_13

@@ -36,6 +36,7 @@ page = Chapter("vlm_space", globals())
 from semres.experiments.choices import analysis, fits
 from semres.experiments.vlm_space import CANVAS, CORNERS, TASK
 from semres.plots import choices as plots
+from semres.plots.theme import stimuli
 from semres.scoring.intervals import UNKNOWN
 
 record = page.results(lambda kept: TASK.run(kept, page.settings))
@@ -63,7 +64,7 @@ page.say(f"> {examples[0].text}")
 
 # %% tags=["hide-input", "remove-output"]
 titles = [f"nearest: {one.options[one.distance.argmin()]}" for one in examples]
-page.figure("figure_12", *plots.stimuli([one.images()[0] for one in examples], titles))
+page.figure("figure_12", *stimuli([one.images()[0] for one in examples], titles))
 
 # %% [markdown]
 # ```{glue:figure} figure_12

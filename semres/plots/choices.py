@@ -1,7 +1,6 @@
 """Figures of the language and vision-language chapters."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
@@ -112,15 +111,3 @@ def maps(trials: pd.DataFrame, corners: Floats, canvas: int, smoothing: float) -
             axes.label_outer()
         figure.colorbar(points, ax=smooth, label="accuracy", shrink=0.8)
     return figure, trials[["model", "x", "y", "accuracy"]]
-
-
-def stimuli(images: Sequence[Any], titles: Sequence[str], columns: int = 3) -> Drawn:
-    """Images side by side."""
-    figure, grid = panels(
-        columns, -(-len(images) // columns), height=7.4 / columns + 0.2, squeeze=False
-    )
-    for axes, image, title in zip(grid.flat, images, titles, strict=False):
-        axes.imshow(image)
-        axes.set(title=title, xticks=[], yticks=[])
-        axes.spines[:].set(visible=True, color=GREY)
-    return figure, pd.DataFrame({"image": titles})

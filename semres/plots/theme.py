@@ -1,6 +1,6 @@
 """The palette (Okabe and Ito's, safe for colour-blind readers) and the common axes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from io import BytesIO
 from itertools import cycle
 from typing import Any
@@ -123,3 +123,15 @@ def band(
     x, rows = np.asarray(x)[order], rows.iloc[order]
     axes.plot(x, rows.value, style, color=colour, ms=3, lw=1.3, label=label)
     axes.fill_between(x, rows.low, rows.high, color=colour, alpha=0.18, lw=0)
+
+
+def stimuli(images: Sequence[Any], titles: Sequence[str], columns: int = 3) -> Drawn:
+    """Images side by side."""
+    figure, grid = panels(
+        columns, -(-len(images) // columns), height=7.4 / columns + 0.2, squeeze=False
+    )
+    for axes, image, title in zip(grid.flat, images, titles, strict=False):
+        axes.imshow(image)
+        axes.set(title=title, xticks=[], yticks=[])
+        axes.spines[:].set(visible=True, color=GREY)
+    return figure, pd.DataFrame({"image": titles})

@@ -1,17 +1,14 @@
 """The self-contained HTML reports: no script, and no request to anywhere."""
 
-from base64 import b64encode
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import matplotlib as mpl
-from jinja2 import Environment, FileSystemLoader
 
-from semres import __version__
 from semres.diagnostics import summary
+from semres.diagnostics.pages import data_uri, render
 from semres.diagnostics.result import Measurement
 from semres.plots import measurement as plots
-from semres.plots.theme import STYLE, Drawn, encoded
+from semres.plots.theme import STYLE, Drawn
 
 if TYPE_CHECKING:
     from semres.diagnostics.concepts import Described
@@ -34,7 +31,8 @@ def html(result: Measurement) -> str:
             }
             for one in result.representations
         ]
-    return _page(
+    return render(
+        "measure.jinja",
         "measure",
         overview=summary.overview(result),
         comparison=comparison,
@@ -49,7 +47,8 @@ def concepts_html(result: "Described") -> str:
 
     with mpl.rc_context(STYLE):
         curves = _image(accuracy_by_k(result.study.curves().assign(set="")))
-        return _page(
+        return render(
+            "concepts.jinja",
             "concepts",
             parts=result.parts(),
             curves=curves,
@@ -58,13 +57,4 @@ def concepts_html(result: "Described") -> str:
 
 
 def _image(drawn: Drawn) -> str:
-    return "data:image/png;base64," + b64encode(encoded(drawn[0], "png")).decode()
-
-
-def _page(command: str, **content: Any) -> str:
-    templates = Environment(
-        loader=FileSystemLoader(Path(__file__).with_name("templates")), autoescape=True
-    )
-    return templates.get_template(f"{command}.jinja").render(
-        command=command, version=__version__, **content
-    )
+    return data_uri(drawn[0])

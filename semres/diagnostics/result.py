@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 
 from semres.checks import Floats, Integers
-from semres.errors import InputError
-from semres.files import write_atomically
+from semres.diagnostics.pages import report_path, write_report
 
 FORMAT = 1
 
@@ -150,25 +149,6 @@ class Measurement:
         from semres.diagnostics.summary import as_text
 
         return as_text(self)
-
-
-def report_path(path: str | Path) -> Path:
-    """Insist on .html, so that a slip of the hand cannot overwrite a data file."""
-    target = Path(path).expanduser()
-    if target.suffix.lower() not in (".html", ".htm") or target.is_dir():
-        raise InputError(f"The report must be a file whose name ends in .html, not {str(path)!r}.")
-    return target
-
-
-def write_report(target: Path, text: str) -> Path:
-    """Write a report whole, or say why it cannot be."""
-    try:
-        write_atomically(target, text)
-    except OSError as error:
-        raise InputError(
-            f"Cannot write {target}: {error.strerror}. Choose another place."
-        ) from None
-    return target
 
 
 def _plain(value: Any) -> Any:

@@ -1,11 +1,9 @@
 """A measurement in words and tables, shared by the terminal and the HTML report."""
 
-import textwrap
-from dataclasses import dataclass
-
 import numpy as np
 
 from semres.checks import Floats
+from semres.diagnostics.layout import Grid, laid_out
 from semres.diagnostics.result import Measurement, Representation
 
 KERNEL_WORDS = {
@@ -17,15 +15,6 @@ KERNEL_WORDS = {
     "threshold": "threshold on Euclidean distance",
 }
 EQUAL_MASSES = np.array([0.1, 0.25, 0.5])
-
-
-@dataclass(frozen=True)
-class Grid:
-    """A titled table of text."""
-
-    title: str
-    header: list[str]
-    rows: list[list[str]]
 
 
 def overview(result: Measurement) -> list[str | Grid]:
@@ -133,26 +122,6 @@ def as_text(result: Measurement) -> str:
     for one in result.representations:
         parts += [f"== {one.name} ({KERNEL_WORDS[one.kernel]}) ==", *details(result, one)]
     return laid_out([*parts, *cautions(result)])
-
-
-def laid_out(parts: list[str | Grid]) -> str:
-    """Sentences and tables as plain text."""
-    return "\n\n".join(
-        _layout(part) if isinstance(part, Grid) else textwrap.fill(_printable(part), 88)
-        for part in parts
-    )
-
-
-def _layout(grid: Grid) -> str:
-    rows = [[*map(_printable, row)] for row in (grid.header, *grid.rows)]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
-    return "\n".join([grid.title, *lines])
-
-
-def _printable(text: str) -> str:
-    """Control characters in a label must not steer the terminal."""
-    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
 
 
 def _number(value: float) -> str:

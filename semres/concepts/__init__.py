@@ -44,5 +44,6 @@ __getattr__ = lazy_attributes(
         ),
         **dict.fromkeys(["TwoLines", "two_lines"], "u_shape"),
         "visual_complexity": "complexity",
+        "describe": "orders",
     },
 )

@@ -12,7 +12,7 @@ from semres.scoring._compiled import compiled
 from semres.scoring.rows import in_parallel
 
 RULES = ("tolerance", "best", "area")
-MOST_OTHERS = 500  # images of other concepts on which a mask's false alarms are counted
+MOST_IMAGES = 500  # on which a mask's false alarms are counted, or its threshold is fitted
 
 
 @compiled()
@@ -33,6 +33,11 @@ def _claims(x: Floats, columns: Floats, bias: Floats, order: Integers, concept: 
                 wins = above == 0 and (level == 1 or np.argmax(logits) == concept)
             claimed[k] += wins
     return claimed
+
+
+def evenly_spread(rows: Integers) -> Integers:
+    """At most MOST_IMAGES of the rows."""
+    return rows[np.linspace(0, len(rows) - 1, min(len(rows), MOST_IMAGES)).round().astype(int)]
 
 
 def accuracy_curves(
@@ -79,10 +84,7 @@ def accuracy_curves(
     def curve(concept: int) -> Floats:
         chosen = rows[concept]
         if false_alarms:
-            others = grouped[~np.isin(grouped, chosen)]
-            chosen = others[
-                np.linspace(0, len(others) - 1, min(len(others), MOST_OTHERS)).round().astype(int)
-            ]
+            chosen = evenly_spread(grouped[~np.isin(grouped, chosen)])
         own = np.ascontiguousarray(x[chosen], dtype=np.float64)
         return _claims(own, columns, b, ranks[concept], concept) / len(chosen)
 

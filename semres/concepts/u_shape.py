@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.interpolate import CubicSpline
 from scipy.optimize import minimize_scalar
-from statsmodels.regression.linear_model import OLS
 
 from semres.checks import Floats, as_floats
 from semres.errors import InputError
@@ -16,9 +15,22 @@ _KNOTS, _FEWEST = 10, 8
 
 @dataclass(frozen=True)
 class TwoLines:
-    """The `breakpoint`, and for the lines before and after it their `slopes`, `z` and `p`.
+    """The result of `two_lines`. Each pair is for the line before the break, and the one after.
 
-    `heights` are the lines' values at the breakpoint.
+    Attributes
+    ----------
+    breakpoint
+        The x at which the lines break.
+    slopes, z, p
+        Each line's slope, its ratio to its robust standard error, and its two-sided p-value.
+    heights
+        Each line's value at the breakpoint.
+
+    Examples
+    --------
+    >>> x = np.arange(21)
+    >>> round(two_lines(x, np.abs(x - 10) + x % 2 / 10).breakpoint)
+    10
     """
 
     breakpoint: float
@@ -33,10 +45,27 @@ class TwoLines:
         return self.slopes[0] * self.slopes[1] < 0 and max(self.p) < 0.05
 
 
-def two_lines(x: ArrayLike, y: ArrayLike) -> TwoLines:
+def two_lines(x: ArrayLike, y: ArrayLike, *, control: ArrayLike | None = None) -> TwoLines:
     """Fit two lines that break where a U, if there is one, is easiest to detect.
 
     The points must be independent. Many noisy copies of a few means give a U in most random data.
+
+    Parameters
+    ----------
+    x, y
+        The points: at least 8, with 5 distinct values of x.
+    control
+        A third variable to hold fixed. Each line gets a term for it, so a bend in y that it
+        explains is no U.
+
+    Returns
+    -------
+    TwoLines
+
+    Raises
+    ------
+    InputError
+        For too few points, a missing value, or a y that never varies.
 
     Examples
     --------
@@ -46,8 +75,9 @@ def two_lines(x: ArrayLike, y: ArrayLike) -> TwoLines:
     (True, [1.0, -1.0])
     """
     u, v = as_floats(x, "x"), as_floats(y, "y")
-    if u.ndim != 1 or u.shape != v.shape or not np.isfinite([u, v]).all():
-        raise InputError("x and y must be lists of finite numbers, of one length.")
+    held = np.zeros_like(u) if control is None else as_floats(control, "control")
+    if u.ndim != 1 or not u.shape == v.shape == held.shape or not np.isfinite([u, v, held]).all():
+        raise InputError("x, y and any control must be lists of finite numbers, of one length.")
     if len(u) < _FEWEST or len(np.unique(u)) < 5 or not np.ptp(v):
         raise InputError(
             f"Two lines need {_FEWEST} points, 5 distinct values of x, and a y that varies."
@@ -64,15 +94,21 @@ def two_lines(x: ArrayLike, y: ArrayLike) -> TwoLines:
     if not middle.any():
         raise InputError("x has too few points away from its ends to break the line. Add some.")
     flat = u[middle & (fitted + error >= fitted[middle].max())]
-    z = np.abs(_broken_at(u, v, float(np.median(flat))).z)
-    return _broken_at(u, v, float(np.quantile(flat, z[1] / z.sum() if z.sum() else 0.5)))
+    z = np.abs(_broken_at(u, v, held, float(np.median(flat))).z)
+    return _broken_at(u, v, held, float(np.quantile(flat, z[1] / z.sum() if z.sum() else 0.5)))
 
 
-def _broken_at(x: Floats, y: Floats, at: float) -> TwoLines:
+def _broken_at(x: Floats, y: Floats, control: Floats, at: float) -> TwoLines:
     """A point at the break belongs to both lines. Errors are HC3, and p-values normal."""
+    from statsmodels.regression.linear_model import OLS  # slow to import
+
     lines = []
     for side in (x <= at, x >= at):
-        fit = OLS(y[side], np.column_stack([np.ones(side.sum()), (x[side] - at) / np.ptp(x)]))
+        terms = [np.ones(side.sum()), (x[side] - at) / np.ptp(x)]
+        # A control that differs at one point only would fit it exactly, and leave no robust error.
+        if (control[side] != np.median(control[side])).sum() > 1:
+            terms.append(control[side] - control[side].mean())
+        fit = OLS(y[side], np.column_stack(terms))
         with np.errstate(divide="ignore", invalid="ignore"):
             result = fit.fit(cov_type="HC3")
             # A level side has no slope, whatever the rounding errors say.

@@ -10,7 +10,8 @@ import pandas as pd
 
 from semres.concepts.attributes import members, roa_of
 from semres.concepts.complexity import visual_complexity
-from semres.concepts.description import MOST_OTHERS, RULES
+from semres.concepts.description import MOST_IMAGES as MOST_OTHERS
+from semres.concepts.description import RULES
 from semres.concepts.splits import THUMBNAIL, duplicate_groups, held_out
 from semres.concepts.study import Activations, Study, is_usable, study
 from semres.diagnostics.summary import Grid

@@ -12,9 +12,21 @@ from semres.experiments.definition import Experiment
 
 # TEMPORARY while chapters move: becomes a literal table.
 EXPERIMENTS: dict[str, Experiment[Any]] = {}
-for (
-    _name
-) in ["birds", "bridge", "description_length", "hidden_states", "llm_capacity", "llm_years", "people", "new_concepts", "one_domain", "rules_and_similarity", "visual_complexity", "vlm_colour", "vlm_space"]:
+for _name in [
+    "birds",
+    "bridge",
+    "description_length",
+    "hidden_states",
+    "llm_capacity",
+    "llm_years",
+    "people",
+    "new_concepts",
+    "one_domain",
+    "rules_and_similarity",
+    "visual_complexity",
+    "vlm_colour",
+    "vlm_space",
+]:
     try:
         EXPERIMENTS[_name] = import_module(f"semres.experiments.{_name}.experiment").EXPERIMENT
     except ImportError:

@@ -5,7 +5,7 @@ from typing import Any
 import torch
 from torch import nn
 
-from semres.concepts.study import Activations
+from semres.concepts.orders import Activations
 from semres.errors import InputError
 from semres.models.devices import place
 from semres.models.vision import load_timm, outputs
@@ -14,10 +14,10 @@ from semres.models.vision import load_timm, outputs
 class LastMap(nn.Module):
     """Any timm network, from bytes to (images, attributes, height, width), rectified."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, pretrained: bool = True) -> None:
         super().__init__()
         self.name = name
-        self.scaling, self.network = load_timm(name)
+        self.scaling, self.network = load_timm(name, pretrained)
 
     def forward(self, pixels: torch.Tensor) -> torch.Tensor:
         try:

@@ -1,9 +1,10 @@
-"""A ResNet trained from scratch on one image set. Two chapters read the same cached networks."""
+"""A ResNet trained from scratch on one image set, and cached for the chapters that read it."""
 
 from collections.abc import Iterator
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
+from pickle import UnpicklingError
 from typing import Any
 
 import numpy as np
@@ -13,19 +14,55 @@ from torch import nn
 from torchvision.models.resnet import BasicBlock
 from tqdm import trange
 
+from semres.checks import Integers
+from semres.concepts.orders import ORDERS, Masks, compare_orders
 from semres.concepts.splits import held_out
-from semres.concepts.study import ORDERS, Study, study
-from semres.experiments.outcome import Values
+from semres.experiments.visual.parameters import NetworkParameters
+from semres.experiments.visual.progress import Timer
 from semres.experiments.visual.sets import ImageSet
 from semres.files import atomically, digest, fingerprint
 from semres.models.devices import loss_scaler, mixed_precision, place
 from semres.models.feature_maps import activations
-from semres.models.vision import Standardise, batches, in_memory, resnet_stages
+from semres.models.vision import Squares, Standardise, batches, in_memory, resnet_stages
 from semres.paths import cache_home
 
-FORMAT = 1  # of a cached network
+FORMAT = 2  # of a cached network; a file of another format is never found
 _WIDTHS, _STRIDES = (16, 32, 64, 128), (2, 2, 1)
 _RATE, _DECAY = 3e-3, 0.05
+Weights = dict[str, torch.Tensor]
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How a network is trained.
+
+    Attributes
+    ----------
+    network, size, epochs, batch
+        The architecture, the side of its images, and the amount of training.
+    snapshots
+        The epochs after which its weights are kept; 0 is before training.
+    annealed
+        Whether the learning rate falls to 0 along a cosine, or stays constant.
+    selectivity
+        The weight of a reward for attributes that prefer one concept. Below 0 it is a penalty,
+        which spreads each concept over more attributes.
+    """
+
+    network: str
+    size: int
+    epochs: int
+    batch: int
+    snapshots: list[int]
+    annealed: bool = True
+    selectivity: float = 0.0
+
+    @classmethod
+    def of(cls, parameters: NetworkParameters) -> "Recipe":
+        """Plain training, kept before it starts, after 1, 2, 4, … epochs, and at the end."""
+        epochs = parameters.epochs
+        kept = sorted({0, epochs, *(2**power for power in range(epochs.bit_length()))})
+        return cls(parameters.network, parameters.size, epochs, parameters.batch, kept)
 
 
 @dataclass(frozen=True)
@@ -36,21 +73,22 @@ class Trained:
     stages: nn.Module
     classifier: nn.Linear
     images: ImageSet
-    pixels: Any
+    pixels: torch.Tensor | Squares
     test: NDArray[np.bool_]
     device: torch.device
 
-    def study(self, orders: tuple[str, ...] = ORDERS, seed: int = 0) -> Study:
-        """The analysis of its own set, through its own final layer."""
+    def masks(self, orders: tuple[str, ...] = ORDERS, seed: int = 0) -> Masks:
+        """Every mask of its own concepts, through its own final layer."""
         weight, bias = (part.detach().cpu().numpy() for part in self.classifier.parameters())
-        return study(
-            activations(self.stages, self.pixels, self.device),
-            self.images.label,
-            self.test,
-            (weight, bias),
-            orders,
-            seed,
-        )
+        seen = activations(self.stages, self.pixels, self.device)
+        return compare_orders(seen, self.images.label, self.test, (weight, bias), orders, seed)
+
+    def accuracies(self) -> dict[str, float]:
+        """On the training images and on the held-out ones."""
+        features = activations(self.stages, self.pixels, self.device).mean
+        chosen = self.classifier(torch.from_numpy(features).to(self.device)).argmax(dim=1)
+        right = chosen.cpu().numpy() == self.images.label
+        return {"training_accuracy": right[~self.test].mean(), "accuracy": right[self.test].mean()}
 
 
 def small_resnet() -> nn.Sequential:
@@ -70,81 +108,101 @@ def small_resnet() -> nn.Sequential:
 
 
 def snapshots(
-    images: ImageSet, seed: int, values: Values, device: torch.device, only_last: bool = False
+    images: ImageSet, seed: int, recipe: Recipe, device: torch.device, only_last: bool = False
 ) -> Iterator[Trained]:
-    """The network before training, after 1, 2, 4, … epochs, and at the end."""
-    test, pixels = (
-        held_out(images.label, images.groups, seed),
-        in_memory(images.images, values["size"]),
-    )
+    """The network at each of the recipe's snapshots. It is trained unless it is in the cache."""
+    test = held_out(images.label, images.groups, seed)
+    pixels = in_memory(images.images, recipe.size)
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)
         stages = (
-            small_resnet()
-            if values["network"] == "small"
-            else resnet_stages(values["network"], False)
+            small_resnet() if recipe.network == "small" else resnet_stages(recipe.network, False)
         )
         width = [m for m in stages.modules() if isinstance(m, nn.BatchNorm2d)][-1].num_features
         classifier = nn.Linear(width, len(images.concepts))
-    network = place(
-        nn.Sequential(stages, nn.AdaptiveAvgPool2d(1), nn.Flatten(), classifier), device
-    )
-    settings = [values[key] for key in ("network", "size", "epochs", "batch")]
-    key = [
-        FORMAT,
-        images.fingerprint,
-        test.tolist(),
-        seed,
-        settings,
-        device.type,
-        str(torch.__version__),
-        fingerprint(Path(__file__)),
-    ]
+    network = nn.Sequential(stages, nn.AdaptiveAvgPool2d(1), nn.Flatten(), classifier)
+    network = place(network, device)
+    code = [FORMAT, str(torch.__version__), fingerprint(Path(__file__))]
+    key = [code, images.fingerprint, test.tolist(), seed, asdict(recipe), device.type]
     path = cache_home() / "networks" / f"{digest(key, 24)}.pt"
-    if not path.exists():
-        states = _train(network, pixels, images.label, np.flatnonzero(~test), seed, values, device)
-        with atomically(path) as partial:
-            torch.save(states, partial)
-    states = torch.load(path, map_location="cpu", weights_only=True)
-    for epoch in [max(states)] if only_last else states:
-        network.load_state_dict(states[epoch])
+    weights = _train(network, pixels, images.label, np.flatnonzero(~test), seed, recipe, path)
+    for epoch in [max(weights)] if only_last else weights:
+        network.load_state_dict(weights[epoch])
         yield Trained(epoch, stages, classifier, images, pixels, test, device)
 
 
+def selectivity(attributes: torch.Tensor, label: torch.Tensor) -> torch.Tensor:
+    """From 0, if every attribute answers all concepts alike, to 1, if each answers only one."""
+    member = (label.unique()[:, None] == label).float()
+    means = member @ attributes.float() / member.sum(dim=1, keepdim=True)
+    favourite = means.amax(dim=0)
+    others = (means.sum(dim=0) - favourite) / max(len(means) - 1, 1)
+    return ((favourite - others) / (favourite + others + 1e-7)).mean()
+
+
 def _train(
-    network: nn.Module,
-    pixels: Any,
-    label: Any,
-    rows: Any,
+    network: nn.Sequential,
+    pixels: torch.Tensor | Squares,
+    label: Integers,
+    rows: Integers,
     seed: int,
-    values: Values,
-    device: torch.device,
-) -> dict[int, Any]:
-    epochs, steps = values["epochs"], max(1, len(rows) // values["batch"])
+    recipe: Recipe,
+    path: Path,
+) -> dict[int, Weights]:
+    """The snapshots, by epoch. `path` holds them at the end, and the progress until then."""
+    saved = _saved(path)
+    if saved and "epoch" not in saved:
+        return saved["snapshots"]
+    device, steps = next(network.parameters()).device, max(1, len(rows) // recipe.batch)
     optimiser = torch.optim.AdamW(network.parameters(), _RATE, weight_decay=_DECAY)
-    schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, epochs * steps)
-    rng, scaler, targets = (
-        np.random.default_rng(seed),
-        loss_scaler(device),
-        torch.tensor(label, device=device),
+    lowest_rate = 0 if recipe.annealed else _RATE
+    schedule = torch.optim.lr_scheduler.CosineAnnealingLR(
+        optimiser, recipe.epochs * steps, lowest_rate
     )
-    states = {0: deepcopy(network.state_dict())}
+    rng, scaler, timer = np.random.default_rng(seed), loss_scaler(device), Timer()
+    targets = torch.tensor(label, device=device)
+    stateful = {"network": network, "optimiser": optimiser, "schedule": schedule, "scaler": scaler}
+    weights = {0: deepcopy(network.state_dict())} if 0 in recipe.snapshots else {}
+    if saved:
+        weights, rng.bit_generator.state = saved["snapshots"], saved["rng"]
+        for name, part in stateful.items():
+            part.load_state_dict(saved[name])
+
     network.train()
-    for epoch in trange(1, epochs + 1, desc="epochs", leave=False, delay=60):
+    first = saved.get("epoch", 0) + 1
+    for epoch in trange(first, recipe.epochs + 1, desc="epochs", leave=False, delay=60):
         groups = np.array_split(rng.permutation(rows), steps)
         for group, batch in zip(groups, batches(pixels, groups, device), strict=True):
             with mixed_precision(device):
-                loss = nn.functional.cross_entropy(
-                    network(place(_augmented(batch, rng), device)), targets[group]
-                )
+                attributes = network[:-1](place(_augmented(batch, rng), device))
+                loss = nn.functional.cross_entropy(network[-1](attributes), targets[group])
+            if recipe.selectivity:
+                loss = loss - recipe.selectivity * selectivity(attributes, targets[group])
             optimiser.zero_grad()
             scaler.scale(loss).backward()
             scaler.step(optimiser)
             scaler.update()
             schedule.step()
-        if epoch == epochs or epoch.bit_count() == 1:
-            states[epoch] = deepcopy(network.state_dict())
-    return states
+        if epoch in recipe.snapshots:
+            weights[epoch] = deepcopy(network.state_dict())
+        if timer.is_due():
+            progress = {"epoch": epoch, "snapshots": weights, "rng": rng.bit_generator.state}
+            _save(path, progress | {name: part.state_dict() for name, part in stateful.items()})
+    _save(path, {"snapshots": weights})
+    return weights
+
+
+def _saved(path: Path) -> dict[str, Any]:
+    """What `_save` wrote; nothing if the file is absent or damaged."""
+    try:
+        return torch.load(path, map_location="cpu", weights_only=True)
+    except (OSError, EOFError, RuntimeError, UnpicklingError):
+        return {}
+
+
+def _save(path: Path, content: dict[str, Any]) -> None:
+    with atomically(path) as partial:
+        torch.save(content, partial)
 
 
 def _augmented(batch: torch.Tensor, rng: np.random.Generator) -> torch.Tensor:

@@ -4,39 +4,43 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import numpy as np
+from PIL.Image import Image
 
 from semres.checks import Integers
 from semres.concepts.attributes import members
 from semres.concepts.complexity import visual_complexity
 from semres.concepts.splits import THUMBNAIL, duplicate_groups
 from semres.errors import InputError, listing
-from semres.experiments.outcome import Values
 from semres.experiments.visual import objects
+from semres.experiments.visual.parameters import SetParameters
 from semres.files import digest, fingerprint, joint_fingerprint
 from semres.inputs.images import ImageFiles, class_folders, square
 from semres.paths import data_home
 
 RENDERED = "rendered"
+ETH_80 = "eth80"  # its files are named OBJECT-POLAR-AZIMUTH
 PAPERS_SETS = ("LEGO", "2D-Geo", "ACRE", "AwA2", "Places365", "ImageNet")
 _CHOICE = 0  # seeds the choice of classes and images, which no run varies
 
 
 @dataclass(frozen=True)
 class ImageSet:
-    """`label` numbers each image's concept."""
+    """`label` numbers each image's concept and `specimen`, where it is known, the object shown."""
 
     name: str
-    images: Sequence[Any]
+    images: Sequence[Image]
     label: Integers
     concepts: list[str]
     fingerprint: str
+    specimen: Integers | None = None
 
     @cached_property
     def groups(self) -> Integers:
-        """Near-duplicates share a number."""
+        """Views of one specimen share a number; if there are none, near-duplicates do."""
+        if self.specimen is not None:
+            return self.specimen
         return duplicate_groups(lambda row: square(self.images[row], THUMBNAIL), self.label)
 
     def complexity(self, size: int, neighbours: bool = True) -> list[float]:
@@ -49,25 +53,23 @@ class ImageSet:
         ]
 
 
-def folders(values: Values) -> list[Path]:
+def folders(parameters: SetParameters) -> list[Path]:
     """Where the notebook's `sets` must be, but for the one that is rendered."""
-    root = Path(values["folder"] or data_home() / "images")
-    return [root / name for name in values["sets"] if name != RENDERED]
+    root = Path(parameters.folder or data_home() / "images")
+    return [root / name for name in parameters.sets if name != RENDERED]
 
 
-def load_all(values: Values) -> list[ImageSet]:
+def load_all(parameters: SetParameters) -> list[ImageSet]:
     """The notebook's `sets`."""
-    if absent := [str(path) for path in folders(values) if not path.is_dir()]:
+    if absent := [str(path) for path in folders(parameters) if not path.is_dir()]:
         raise InputError(
             f"Image sets are missing: {listing(absent)}. Put a folder of class folders at each, or "
             "set `folder` or SEMRES_DATA; the guide's page on data says where to get them."
         )
-    found = iter(folders(values))
+    paths, sizes = iter(folders(parameters)), (parameters.classes, parameters.images)
     return [
-        rendered(values["classes"], values["images"])
-        if name == RENDERED
-        else load(name, next(found), values["classes"], values["images"])
-        for name in values["sets"]
+        rendered(*sizes) if name == RENDERED else load(name, next(paths), *sizes)
+        for name in parameters.sets
     ]
 
 
@@ -100,4 +102,8 @@ def load(name: str, folder: Path, classes: int, images: int) -> ImageSet:
     ]
     paths = [path for part in chosen for path in part]
     label = np.repeat(np.arange(len(names)), [len(part) for part in chosen])
-    return ImageSet(name, ImageFiles(paths), label, names, joint_fingerprint(paths, folder))
+    specimen = None
+    if name == ETH_80:
+        specimen = np.unique([path.stem.split("-")[0] for path in paths], return_inverse=True)[1]
+    mark = joint_fingerprint(paths, folder)
+    return ImageSet(name, ImageFiles(paths), label, names, mark, specimen)

@@ -1,7 +1,10 @@
 """The two tests of a representation: people's similarity judgments, and analogies."""
 
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
 from itertools import product
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -13,6 +16,10 @@ from semres.experiments.people.judgments import read_judgments
 from semres.experiments.visual import objects
 from semres.inputs.datasets import DATA_SETS
 from semres.inputs.images import ImageFiles
+
+if TYPE_CHECKING:
+    import torch
+    from PIL.Image import Image
 
 DOMAINS = {"in domain": objects.HOME, "out of domain": objects.UNSEEN}
 KINDS = ("animals", "fruits")
@@ -68,22 +75,26 @@ class Probes:
             k: read_judgments(folder / f"{k}_similarity.csv").iloc[:pictures, :pictures]
             for k in KINDS
         }
-        images: dict[str, Any] = {
+        images: dict[str, Sequence[Image]] = {
             k: ImageFiles([folder / k / name for name in self.judged[k].index]) for k in KINDS
         }
         images |= {name: objects.scenes(kinds, objects_each, 1) for name, kinds in DOMAINS.items()}
         self.pixels = {name: in_memory(own, size) for name, own in images.items()}
 
-    def scores(self, network: Any, device: Any) -> dict[str, float]:
-        """Rank correlations for the pictures, and accuracies for the analogies."""
+    def scores(self, network: torch.nn.Module, device: torch.device) -> dict[str, float]:
+        """Both tests of one network."""
         from semres.models.feature_maps import activations
 
-        seen = {
-            name: activations(network, pixels, device).mean for name, pixels in self.pixels.items()
-        }
-        found = {kind: similarity_score(seen[kind], self.judged[kind]) for kind in KINDS}
-        for name, kinds in DOMAINS.items():
-            found[name] = analogy_accuracy(
-                seen[name].reshape(len(kinds), -1, seen[name].shape[1]), kinds
-            )
-        return found
+        seen = {name: activations(network, x, device).mean for name, x in self.pixels.items()}
+        return generalization_scores(seen, self.judged)
+
+
+def generalization_scores(
+    features: Mapping[str, Floats], judged: Mapping[str, pd.DataFrame]
+) -> dict[str, float]:
+    """Rank correlations with people for each of KINDS, and analogies solved in each of DOMAINS."""
+    scores = {kind: similarity_score(features[kind], judged[kind]) for kind in KINDS}
+    for name, kinds in DOMAINS.items():
+        by_kind = features[name].reshape(len(kinds), -1, features[name].shape[1])
+        scores[name] = analogy_accuracy(by_kind, kinds)
+    return scores

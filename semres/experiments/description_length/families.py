@@ -19,9 +19,9 @@ def amounts(family: str, sets: int) -> list[int]:
     return [round(amount) for amount in np.geomspace(*RANGES[family], sets)]
 
 
-def draw(family: str, amount: int, level: int, concept: int, copy: int) -> Image.Image:
-    """Image number `copy` of a concept."""
-    key = [list(RANGES).index(family), level, concept]
+def draw(family: str, amount: int, seed: int, concept: int, copy: int) -> Image.Image:
+    """Image number `copy` of a concept, in the set that `seed` draws."""
+    key = [list(RANGES).index(family), seed, concept]
     fixed, free = np.random.default_rng([*key, 0]), np.random.default_rng([*key, 1 + copy])
     image = Image.new("RGB", (SIZE, SIZE), _GREY)
     pen, shift = ImageDraw.Draw(image), free.uniform(-12, 12, 2)

@@ -1,0 +1,189 @@
+"""Four orders of the attributes, compared: rank on training images, and test on the others."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+from semres.checks import Floats, Integers, as_count, as_share
+from semres.concepts.attributes import attribute_likelihood, members, pooled, ranking
+from semres.concepts.calibration import calibrated_curves
+from semres.concepts.description import RULES, accuracy_curves, description_length
+from semres.concepts.final_layer import Layer, fit_layer
+from semres.concepts.splits import held_out
+
+ORDERS = ("Eq. 3", "Eq. 2", "activation", "random")
+MEASURES = ("paper", "balanced", "calibrated")  # of a mask's accuracy
+
+
+@dataclass(frozen=True)
+class Activations:
+    """The last feature map of each image, pooled both ways. A final layer reads the mean."""
+
+    mean: NDArray[np.floating]
+    peak: NDArray[np.floating]
+
+    def take(self, rows: Integers) -> "Activations":
+        """Those of some images."""
+        return Activations(self.mean[rows], self.peak[rows])
+
+
+@dataclass(frozen=True)
+class Masks:
+    """How well each concept's top K attributes do. Every array is (concepts, attributes).
+
+    Attributes
+    ----------
+    likelihood
+        P(z|c) on the training images.
+    accuracy
+        With every attribute, on the held-out images; the mean over concepts.
+    ranks
+        For each order, the attributes' numbers, the best first.
+    hits, false_alarms
+        For each order, the share of the concept's images, and of the others, that the masked
+        layer gives to the concept. The hits are the paper's accuracy.
+    calibrated
+        For each order, balanced accuracy at a threshold fitted to the training images.
+    """
+
+    likelihood: Floats
+    accuracy: float
+    ranks: dict[str, Integers]
+    hits: dict[str, Floats]
+    false_alarms: dict[str, Floats]
+    calibrated: dict[str, Floats]
+
+    def balanced(self, order: str) -> Floats:
+        """The mean of the hit rate and the rate of correct rejections; 1/2 for a mask that claims all."""
+        return (self.hits[order] + 1 - self.false_alarms[order]) / 2
+
+    def lengths(self, tolerance: float = 0.05) -> pd.DataFrame:
+        """A row for each order and concept, and a column for each measure and rule."""
+        tables = []
+        for order, hits in self.hits.items():
+            curves = hits, self.balanced(order), self.calibrated[order]
+            columns = {
+                f"{measure}_{rule}": description_length(curve, rule=rule, tolerance=tolerance)
+                for measure, curve in zip(MEASURES, curves, strict=True)
+                for rule in RULES
+            }
+            concepts = np.arange(len(hits))
+            at_papers_length = concepts, columns["paper_tolerance"].astype(int) - 1
+            columns["false_alarms"] = self.false_alarms[order][at_papers_length]
+            columns["hits"] = hits[:, -1]
+            tables.append(pd.DataFrame({"order": order, "concept": concepts} | columns))
+        return pd.concat(tables, ignore_index=True)
+
+    def curves(self, points: int = 24) -> pd.DataFrame:
+        """Means over the concepts, at values of K that are evenly spread on a log scale."""
+        k = np.unique(np.geomspace(1, self.likelihood.shape[1], points).round().astype(int))
+        kinds = {
+            "hits": self.hits,
+            "false_alarms": self.false_alarms,
+            "calibrated": self.calibrated,
+        }
+        return pd.concat(
+            pd.DataFrame({"order": order, "k": k}).assign(
+                **{name: curves[order].mean(axis=0)[k - 1] for name, curves in kinds.items()}
+            )
+            for order in self.hits
+        )
+
+
+def compare_orders(
+    activations: Activations,
+    label: Integers,
+    test: NDArray[np.bool_],
+    layer: Layer | None = None,
+    orders: tuple[str, ...] = ORDERS,
+    seed: int = 0,
+) -> Masks:
+    """Try every mask. `label` numbers the concepts from 0; without a `layer`, one is fitted."""
+    features = activations.mean
+    layer = layer or fit_layer(features[~test], label[~test])
+    likelihood = attribute_likelihood(activations.peak[~test], label[~test])
+    every = {
+        "Eq. 3": ranking(likelihood, 3),
+        "Eq. 2": ranking(likelihood, 2),
+        "activation": np.argsort(-likelihood, kind="stable"),
+        "random": np.random.default_rng(seed).random(likelihood.shape).argsort(),
+    }
+    ranks = {order: every[order] for order in orders}
+    hits, false_alarms, calibrated = {}, {}, {}
+    for order, attributes in ranks.items():
+        masked = features[test], label[test], *layer, attributes
+        hits[order] = accuracy_curves(*masked)
+        false_alarms[order] = accuracy_curves(*masked, false_alarms=True)
+        calibrated[order] = calibrated_curves(features, label, test, layer, attributes)
+    accuracy = float(hits[orders[0]][:, -1].mean())
+    return Masks(likelihood, accuracy, ranks, hits, false_alarms, calibrated)
+
+
+def describe(
+    features: ArrayLike, labels: ArrayLike, *, seed: int = 0, tolerance: float = 0.05
+) -> pd.DataFrame:
+    """How many attributes each concept needs, in RoA's order and in three others.
+
+    Two thirds of each concept's samples rank the attributes, fit a softmax layer and set a
+    threshold for each mask. The rest test. Near-copies are not looked for, so remove them first.
+
+    Parameters
+    ----------
+    features
+        Activations of 0 or more, as (samples, attributes) or (samples, attributes, height, width).
+    labels
+        Each sample's concept. About 60 samples of each are enough.
+    seed
+        Draws the split and the random order.
+    tolerance
+        The balanced accuracy that a description may give up.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each `concept` and `order` ("Eq. 3", "Eq. 2", "activation", "random").
+        `length` is the fewest attributes whose calibrated accuracy is within `tolerance` of
+        `accuracy`, which is that with all of them. Chance is 0.5, and a length means nothing
+        near it. `paper_length` is Eq. 5 as printed, and `balanced_length` counts false alarms
+        at the layer's own threshold; both are misled by the shift that a mask causes.
+
+    Raises
+    ------
+    InputError
+        For a negative or missing value, a wrong shape, fewer than 2 concepts, or a concept
+        with one sample.
+
+    Examples
+    --------
+    >>> labels = np.repeat(["cat", "dog", "fox"], 30)
+    >>> features = np.random.default_rng(0).random((90, 40))
+    >>> features[:, :3] += 5 * (labels[:, None] == ["cat", "dog", "fox"])  # one attribute each
+    >>> describe(features, labels).query("order == 'Eq. 3'").length.tolist()
+    [1, 1, 1]
+    """
+    seed, slack = as_count(seed, "seed", 0), float(as_share(tolerance, "tolerance"))
+    activations = Activations(pooled(features, "mean"), pooled(features, "max"))
+    attribute_likelihood(activations.peak, labels)  # refuses a bad concept by its name
+    concepts, rows = members(labels, len(activations.mean))
+    label = np.empty(len(activations.mean), np.int64)
+    label[np.concatenate(rows)] = np.repeat(np.arange(len(rows)), [*map(len, rows)])
+    test = held_out(concepts[label], np.arange(len(label)), seed)
+    masks = compare_orders(activations, label, test, seed=seed)
+    lengths = masks.lengths(slack)
+    return pd.DataFrame(
+        {
+            "concept": concepts[lengths.concept],
+            "order": lengths.order,
+            "length": lengths.calibrated_tolerance.astype(int),
+            "accuracy": masks.calibrated["Eq. 3"][lengths.concept, -1],
+            "paper_length": lengths.paper_tolerance.astype(int),
+            "balanced_length": lengths.balanced_tolerance.astype(int),
+        }
+    )
+
+
+def is_usable(accuracy: ArrayLike, concepts: ArrayLike) -> NDArray[np.bool_]:
+    """A model describes nothing until it has come a quarter of the way from chance to perfect."""
+    return np.asarray(accuracy) >= 0.25 + 0.75 / np.asarray(concepts)

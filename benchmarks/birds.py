@@ -9,20 +9,25 @@ import torch
 from scipy.spatial.distance import pdist, squareform
 
 from baselines import enumerate_pairs
-from semres.experiments.birds import run
+from semres.experiments.birds import experiment
+from semres.experiments.birds.parameters import Parameters
+from semres.experiments.definition import as_parameters
 from semres.experiments.outcome import Checkpoints
 from semres.publishing import records
 from semres.scoring.triplets import Triplets
 from timing import peak_memory, report, seconds
 
-values, cpu = records.read(records.committed("birds")).run["parameters"], torch.device("cpu")
-birds, arm, prepared = run.load(values), run.arms(values)[0], []
+parameters = as_parameters(Parameters, records.read(records.committed("birds")).run["parameters"])
+cpu = torch.device("cpu")
+birds = experiment.load(parameters)
+arm = experiment.arms(parameters)[0]
+prepared = []
 extraction = seconds(
-    lambda: prepared.extend(run.prepare(Checkpoints(), values["model"], arm, birds, cpu))
+    lambda: prepared.extend(experiment.prepare(Checkpoints(), parameters.model, arm, birds, cpu))
 )
 runs = [
-    partial(run.train, lambda: prepared, birds, values, arm, *one, cpu)
-    for one in product(arm.alphas, arm.seeds)
+    partial(experiment.train, lambda: prepared, birds, parameters, arm, alpha, seed, cpu)
+    for alpha, seed in product(arm.alphas, arm.seeds)
 ]
 heads = sum(map(seconds, runs))
 print(
@@ -33,13 +38,14 @@ print(
 rows = np.concatenate(
     [np.flatnonzero(birds.species == kind)[:2] for kind in range(len(birds.names))]
 )
-label, distance = birds.species[rows], pdist(prepared[1][rows].float())
-thresholds, kinds = np.quantile(distance, np.linspace(0, 1, 50)), len(birds.names)
-tree, listed = birds.distance.round(), []
-truth, near = (
-    tree[np.ix_(label, label)],
-    [1.0 * (squareform(distance) <= one) for one in thresholds],
-)
+label = birds.species[rows]
+distance = pdist(prepared[1][rows].float())
+thresholds = np.quantile(distance, np.linspace(0, 1, 50))
+kinds = len(birds.names)
+tree = birds.distance.round()
+truth = tree[np.ix_(label, label)]
+near = [1.0 * (squareform(distance) <= threshold) for threshold in thresholds]
+listed = []
 baseline = seconds(lambda: listed.extend(enumerate_pairs(g, truth, range(len(g))) for g in near))
 met = report(
     f"{len(rows)} photographs, 50 thresholds",

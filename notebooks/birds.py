@@ -9,10 +9,10 @@
 # %% [markdown]
 # # A CNN trades species for phylogeny
 #
-# Does the tradeoff appear in a real network, on real photographs? In ours it does. As the loss moves
+# Does the tradeoff appear in a real network, on real photographs? In ours it does: as the loss moves
 # from naming bird species to matching their evolutionary tree, generalization rises and
-# identification falls, on species that the network never saw as well. How much depends on the
-# training recipe.
+# identification falls, on species that the network never saw as well. The paper's band in which both
+# improve appears too, but nearly all of its gain in identification is a change of scale.
 
 # %% tags=["parameters"]
 source: str = "recorded"  # draw the recorded run, or really run it {recorded, run}
@@ -45,54 +45,25 @@ from semres.publishing.chapter import Chapter
 
 page = Chapter("birds", globals())
 
-import pandas as pd
+from semres.experiments.birds import analysis, figures
+from semres.experiments.birds.evidence import evidence, scale, stand_ins
+from semres.experiments.birds.experiment import EXPERIMENT
 
-from semres.experiments.birds import analysis
-from semres.experiments.birds.run import run
-from semres.plots import birds as plots
-
-record = page.results(lambda kept: run(kept, page.settings))
-ran, listed = record.run["parameters"], record.tables["species"]
-used = listed[listed.images > 0]
-main = {
-    key: table[table.trains == ran["trains"]]
-    for key, table in record.tables.items()
-    if key != "species"
-}
-seen = {key: table[table.split == "seen"] for key, table in main.items() if key != "pairs"}
-final = analysis.final(record.tables["peaks"])
-
-parts = {
-    "head": "a two-layer head on frozen features",
-    "stage": "the last stage",
-    "all": "the whole network",
-}
-scale = f"{len(used)} species, {used.images.sum():,} photographs, {len(ran['alphas'])} values of α, {len(ran['seeds'])} seeds"
-stand_ins = ["the user's tree" if ran["tree"] else "another dated tree for TimeTree's"]
-if ran["trains"] != "all" or ran["size"] != 224:
-    stand_ins.append(f"{parts[ran['trains']]} at {ran['size']} px for full fine-tuning")
-if "resnet50" not in ran["model"]:
-    stand_ins.append("another network for ResNet-50")
-check = final[final.trains != ran["trains"]]
+tables, parameters = page.tables(EXPERIMENT)
 page.say(
-    f"**Scale:** {scale}. The paper has 200 species and 11,788 photographs. **Stand-ins:** {'; '.join(stand_ins)}."
-    + (
-        f" A check trains {parts[ran['second']]} for {ran['second_epochs']} epochs at {ran['second_size']} px, "
-        f"with {check.seed.nunique()} seeds."
-        if len(check)
-        else ""
-    )
+    f"**Scale:** {scale(tables, parameters)}. The paper has 200 species and 11,788 photographs. "
+    f"**Stand-ins:** {'; '.join(stand_ins(parameters))}."
 )
 
 # %% [markdown]
 # ```{admonition} The paper's claims (§5 and A.8.2; Figures 5a, 9 and 10)
 #
-# 1. A higher $\alpha$ improves generalization and costs identification.
+# 1. A higher $\alpha$ improves generalization, by up to 25%, and costs 10 to 20% of identification.
 # 2. A higher $\alpha$ generalizes better to unseen species.
 # 3. In a narrow band of $\varepsilon$, a moderate $\alpha$ improves both.
 # ```
 #
-# ## Method
+# ## The loss
 #
 # An ImageNet ResNet is trained on photographs of birds {cite:p}`wah2011cub` with the loss
 #
@@ -102,8 +73,38 @@ page.say(
 # within a batch, between feature distances and distances in the tree, each divided by its largest
 # value. That is how the paper's released code has it.
 #
-# Each seed holds out 15% of the species, and divides the others' photographs 64/16/20 into training,
-# validation and test sets. Only test photographs and held-out species are scored.
+# Here it is on **made-up features** of four species in two families. This "network" has one weight:
+# the gap between sister species, up to the 4 units that part the families. Naming species should
+# push sisters as far apart as it can, and the tree should pull them together.
+
+# %%
+import numpy as np
+from scipy.spatial.distance import cdist
+from scipy.special import log_softmax
+
+label = np.repeat([0, 1, 2, 3], 25)  # photographs of crow, raven, gull and tern
+kinship = np.array([[0, 1, 8, 8], [1, 0, 8, 8], [8, 8, 0, 1], [8, 8, 1, 0]])  # the tree's distances
+scatter = np.random.default_rng(0).normal(0, 0.4, (len(label), 2))
+
+
+def network(gap):
+    centres = np.array([[0, 0], [0, gap], [4, 0], [4, gap]])
+    features = centres[label] + scatter
+    return features, -cdist(features, centres, "sqeuclidean")  # and a logit for each species
+
+
+def loss(features, logits, alpha):
+    l_id = -log_softmax(logits, axis=1)[np.arange(len(label)), label].mean()
+    distance, truth = cdist(features, features), kinship[np.ix_(label, label)]
+    l_sim = np.mean((distance / distance.max() - truth / truth.max()) ** 2)
+    return (1 - alpha) * l_id + alpha * l_sim
+
+
+gaps = np.linspace(0, 4, 41)
+learnt = {alpha: min(gaps, key=lambda gap: loss(*network(gap), alpha)) for alpha in (0, 0.9, 1)}
+
+# %% [markdown]
+# ## The scores
 #
 # Two photographs are similar, $g = 1$, when their features lie within $\varepsilon$, and otherwise
 # $g = 0$. For generalization, a probe and two items come from three different species. **When the two
@@ -111,28 +112,43 @@ page.say(
 # photograph of one item's species.
 #
 # With such a $g$, Luce's rule is $1/2 + (g_1 - g_2)/2$. Each score is then a weighted count of the
-# pairs within $\varepsilon$, and one sort gives it exactly, for all triplets and all thresholds.
+# pairs within $\varepsilon$, and one sort gives it exactly, for all triplets and all thresholds. The
+# three made-up networks already trade one score for the other.
 
-# %% tags=["hide-input"]
-no_tip, no_folder = (
-    listed.folder[listed.matched == "no tip"],
-    listed.tip[listed.matched == "no folder"],
-)
-page.say(
-    f"Folders with no tip in the tree, which are left out: {len(no_tip)}. Tips with no folder: "
-    f"{len(no_folder)}. The run's `species` table lists them all."
-)
-if len(no_tip):
-    page.table(no_tip.head(20).to_frame("left out"))
+# %%
+import pandas as pd
+from scipy.spatial.distance import pdist
+
+from semres.scoring.triplets import Triplets
+
+triplets = Triplets(label, kinship)
+rows = []
+for alpha, gap in learnt.items():
+    features, _ = network(gap)
+    curve = triplets.sweep(pdist(features))  # both scores, at every threshold
+    rows.append([alpha, gap, curve.p_s.max(), curve.p_i.max()])
+page.table(pd.DataFrame(rows, columns=["α", "gap between sisters", "best p_S", "best p_I"]), 2)
 
 # %% [markdown]
-# ## The tradeoff
+# ## The tradeoff in real photographs
+#
+# Each seed holds out 15% of the species, and divides the others' photographs 64/16/20 into training,
+# validation and test sets. Only test photographs and held-out species are scored. The main arm of the
+# recorded run trains a two-layer *head* on frozen features; a second trains the ResNet's last *stage*.
 
 # %% tags=["hide-input", "remove-output"]
-page.figure("figure_5a", *plots.paths(main["masses"], "b"))
-page.figure("best", *plots.best_scores(final))
+unmatched = tables["species"].query("matched == 'no tip'").folder
+page.quote(no_tip=len(unmatched), no_folder=(tables["species"].matched == "no folder").sum())
+main = {key: t[t.trains == parameters.trains] for key, t in tables.items() if key != "species"}
+page.figure("figure_5a", *figures.paths(main["masses"], "b"))
+page.figure("best", *figures.best_scores(analysis.final(tables["peaks"])))
+page.figure("figure_10c", *figures.paths(main["peaks"], "epoch"))
+page.figure("figure_9", *figures.species_distances(main["pairs"]))
 
 # %% [markdown]
+# Left out are {glue:text}`no_tip` folders of photographs with no tip in the tree, and
+# {glue:text}`no_folder` tips with no folder. The run's `species` table names them.
+#
 # ```{glue:figure} figure_5a
 # :alt: Loops on the plane, one for each alpha. Higher alpha moves the loop right, towards generalization, and lowers its top.
 #
@@ -149,43 +165,28 @@ page.figure("best", *plots.best_scores(final))
 # two ends, moves the same way.
 # ```
 #
-# The table gives the change from $\alpha = 0$ to 1 along each seed's fitted line.
+# Each seed gives one line of score against $\alpha$. The table has its change from $\alpha = 0$ to 1.
 
-# %% tags=["hide-input"]
-slopes = {
-    key: {column: analysis.slope(rows, column) for column in ("p_s", "p_i", "agreement")}
-    for key, rows in final.groupby(["trains", "split"])
-}
-page.table(
-    pd.DataFrame(
-        {
-            "trained": part,
-            "species": split,
-            "best p_S": str(own["p_s"]),
-            "best p_I": str(own["p_i"]),
-        }
-        for (part, split), own in slopes.items()
-    )
-)
+# %%
+rows = []
+for (trains, split), runs in analysis.final(tables["peaks"]).groupby(["trains", "split"]):
+    rows.append([trains, split, analysis.slope(runs, "p_s"), analysis.slope(runs, "p_i")])
+page.table(pd.DataFrame(rows, columns=["trained", "species", "best p_S", "best p_I"]))
 
 # %% [markdown]
 # ## What training does
-
-# %% tags=["hide-input", "remove-output"]
-page.figure("figure_10c", *plots.paths(main["peaks"], "epoch"))
-page.figure("figure_9", *plots.species_distances(main["pairs"]))
-
-# %% [markdown]
-# ```{glue:figure} figure_10c
-# :alt: Training paths leave one starting point. Low alpha climbs and drifts left; high alpha runs to the right.
 #
-# After Figure 10c: the best of each score at each epoch, ending in a dot. The higher $\alpha$ is, the
-# flatter the path, and the ends lie along one curve. Learning only to name species *loses*
-# generalization that the network began with.
+# ```{glue:figure} figure_10c
+# :alt: Training paths leave one starting point, and all first move up and right. At alpha zero the path then bends left, past its start. Most others climb and then turn right and down. Only the path of alpha one stays low.
+#
+# After Figure 10c: the best of each score at each epoch, ending in a dot; means over seeds. The first
+# epoch raises both scores at every $\alpha$, and the higher $\alpha$ is, the less steeply. Later the
+# paths bend, and all but that of $\alpha = 1$ go on climbing for a while. At $\alpha = 0$ the head ends
+# with less generalization than it began with.
 # ```
 #
 # ```{glue:figure} figure_9
-# :alt: Three matrices of distances between species. At alpha zero the matrix is nearly uniform; at higher alpha nested blocks appear along the diagonal.
+# :alt: Three matrices of distances between species. At alpha zero the matrix shows little structure; at higher alpha nested blocks appear along the diagonal.
 #
 # After Figure 9: mean feature distance between seen species, in the order of the tree's tips, for one
 # seed. The blocks that appear are clades.
@@ -194,22 +195,25 @@ page.figure("figure_9", *plots.species_distances(main["pairs"]))
 # ## Is there a band where both improve?
 #
 # The scale of the features changes with $\alpha$, so one $\varepsilon$ is not one resolution. We
-# compare runs at equal $\varepsilon$, as the paper does, and at equal ball mass.
+# compare each run with its seed's run at $\alpha = 0$ twice: at equal $\varepsilon$, as the paper does,
+# and at equal ball mass, the share of pairs that count as similar.
+
+# %%
+thresholds = analysis.select(tables["thresholds"], parameters.trains, "seen")
+masses = analysis.select(tables["masses"], parameters.trains, "seen")
+at_threshold = analysis.gains(thresholds, "threshold")  # in per cent of the score at α = 0
+at_mass = analysis.gains(masses, "b")
 
 # %% tags=["hide-input", "remove-output"]
-gains = {
-    axis: analysis.gains(seen[key], axis)
-    for key, axis in (("thresholds", "threshold"), ("masses", "b"))
-}
-page.figure("figure_10b", *plots.landscapes(seen["thresholds"], seen["masses"]))
-page.figure("figure_10d", *plots.changes(gains["threshold"], gains["b"]))
+page.figure("figure_10b", *figures.landscapes(thresholds, masses))
+page.figure("figure_10d", *figures.changes(at_threshold, at_mass))
 
 # %% [markdown]
 # ```{glue:figure} figure_10b
-# :alt: Both scores are humps. Against the raw threshold the humps shift with alpha; against ball mass they line up and differ only in height.
+# :alt: Both scores are humps. Against the raw threshold the humps shift with alpha. Against ball mass those of generalization differ mainly in height, and those of identification merge above a mass of about 0.4.
 #
 # After Figure 10b, on seen species, with 95% intervals over seeds. Against raw $\varepsilon$ the humps
-# slide past each other. Against ball mass they line up.
+# slide past each other. Against ball mass they nearly line up.
 # ```
 #
 # ```{glue:figure} figure_10d
@@ -219,98 +223,88 @@ page.figure("figure_10d", *plots.changes(gains["threshold"], gains["b"]))
 # gain. At equal ball mass (right) nearly all of the gain in identification is gone.
 # ```
 #
-# The table gives the cell, among those with $\alpha < 0.8$, whose smaller gain is largest. Each seed
-# is scored in the cell that the other seeds choose, so luck does not count.
+# We take the cell, among those with $\alpha < 0.8$, whose smaller gain is largest. Each seed is scored
+# in the cell that the other seeds choose, so luck does not count. The second row is a null that has
+# learnt nothing: the features of $\alpha = 0$, made a tenth larger.
 
-# %% tags=["hide-input"]
-bands = {axis: analysis.best_band(table, axis) for axis, table in gains.items()}
-page.table(
-    pd.DataFrame(
-        {
-            "at equal": name,
-            "best cell": where or "none",
-            "p_S gain, %": f"{p_s:.1f}",
-            "p_I gain, %": f"{p_i:.1f}",
-        }
-        for name, (p_s, p_i, where) in zip(("ε", "ball mass"), bands.values(), strict=True)
-    )
-)
+# %%
+only_larger = analysis.gains(analysis.enlarged(thresholds, 1.1), "threshold")
+rows = []
+for name, changes, axis in [
+    ("at equal ε", at_threshold, "threshold"),
+    ("null, at equal ε", only_larger, "threshold"),
+    ("at equal ball mass", at_mass, "b"),
+]:
+    p_s, p_i, cell = analysis.best_band(changes, axis)
+    rows.append([name, cell or "none", f"{p_s:.1f}", f"{p_i:.1f}"])
+page.table(pd.DataFrame(rows, columns=["compared", "best cell", "p_S gain, %", "p_I gain, %"]))
+
+# %% [markdown]
+# The null improves both scores too, so a band at equal $\varepsilon$ shows nothing by itself. The gain
+# in generalization survives at equal ball mass. Of the gain in identification, a trace is left.
+#
+# ## How large are the effects?
+#
+# The paper gives its percentages for $\varepsilon$ from 30 to 50 and $\alpha \ge 0.8$. The recorded
+# head's features happen to have that scale, and it gives the paper's sizes. At each run's best
+# threshold, where scale plays no part, the gain stays and the loss is smaller.
+
+# %%
+in_window = at_threshold[at_threshold.threshold.between(30, 50)]
+best = analysis.select(analysis.final(tables["peaks"]), parameters.trains, "seen")
+rows = [
+    ["the paper, quoted", "up to 25", "10 to 20"],
+    ["here, ε from 30 to 50", *analysis.sizes(in_window, "threshold")],
+    ["here, best thresholds", *analysis.sizes(analysis.gains(best, "epoch"), "epoch")],
+]
+page.table(pd.DataFrame(rows, columns=["", "largest p_S gain, %", "median p_I loss, %"]), 1)
 
 # %% [markdown]
 # ## Where it breaks
 #
+# - **The paper's recipe has never been run with the authors' weights.** Their code loads torchvision's
+#   original ImageNet weights, `timm/resnet50.tv_in1k`, and so does the `paper` profile. One check of
+#   that recipe on these species gave a much fainter tradeoff, and no gain on held-out species
+#   ({ref}`full-fine-tuning`). It started from other weights, `resnet50.a1_in1k`, so it is no evidence
+#   against the paper.
 # - Ties in the tree are common, and cap $p_S$ well below Theorem 1's curve.
 # - The best threshold is chosen on the test photographs, so each peak is a little high.
 # - Seeds share one set of photographs. The intervals cover the split and the training, not other birds.
 # - ImageNet has some of these species, and may share photographs with CUB. A held-out species is
 #   unseen only by our training.
-# - **The effect depends on the recipe.** The recorded run uses Adam. On these species, the paper's
-#   optimiser with full fine-tuning gave a much fainter tradeoff, and no gain on held-out species:
-#   see {ref}`full-fine-tuning`. It **has never been run on all of CUB**.
 #
 # ## Verdict
 
 # %% tags=["hide-input"]
-own, unseen = slopes[ran["trains"], "seen"], slopes[ran["trains"], "held out"]
-page.claim(
-    "birds-tradeoff",
-    f"From α = 0 to 1 the best $p_S$ changes by {own['p_s']}, and the best $p_I$ by {own['p_i']}.",
-    scale,
-    stand_ins,
-    p_s=own["p_s"],
-    p_i=own["p_i"],
-)
-page.claim(
-    "birds-tree",
-    f"Their rank correlation changes by {own['agreement']}.",
-    scale,
-    stand_ins,
-    effect=own["agreement"],
-)
-page.claim(
-    "birds-unseen",
-    f"Their best $p_S$ changes by {unseen['p_s']}.",
-    scale,
-    stand_ins,
-    effect=unseen["p_s"],
-)
-
-(p_s, p_i, where), (_, at_mass, _) = bands.values()
-page.claim(
-    "birds-band",
-    f"At {where}, $p_S$ gains {p_s:.1f} per cent and $p_I$ {p_i:.1f}. At equal ball mass, which "
-    f"removes the scale of the features, the best cell's gain in $p_I$ is {at_mass:.1f}."
-    if where
-    else f"This run cannot tell: that takes two seeds, α = 0, and another α below {analysis.MODERATE}.",
-    scale,
-    stand_ins,
-    p_s=p_s,
-    p_i=p_i,
-)
-high = (
-    gains["threshold"]
-    .query("alpha >= 0.8 and 30 <= threshold <= 50")
-    .groupby(["alpha", "threshold"])
-    .mean()
-)
-peak = seen["thresholds"].groupby("threshold").p_s.mean().idxmax()
-other_scale = ran["trains"] != "all" or "resnet50" not in ran["model"] or not 20 < peak < 80
-page.claim(
-    "birds-sizes",
-    "It needs a fully fine-tuned ResNet-50 with the paper's scale of features. Here "
-    f"generalization peaks at ε = {peak:.2g}."
-    if other_scale
-    else f"There $p_S$ gains up to {high.p_s.max():.0f}%, and $p_I$ changes by {high.p_i.median():.0f}%.",
-    scale,
-    stand_ins,
-    other_scale=other_scale,
-    gain=high.p_s.max(),
-    loss=-high.p_i.median(),
-)
-page.verdicts()
+page.verdicts(evidence(tables, parameters))
 
 # %% [markdown]
 # ## Something to try
+#
+# ```{exercise}
+# :label: birds-scale
+#
+# Double the features of the made-up network of $\alpha = 0$. What happens to $p_I$ at
+# $\varepsilon = 5$, and at a ball mass of 1/2?
+# ```
+#
+# ```{solution-start} birds-scale
+# :class: dropdown
+# ```
+#
+# At that threshold the ball now holds little but the probe's own species, so identification seems to
+# improve. At equal ball mass it holds the same pairs as before, and nothing changes.
+
+# %%
+features, _ = network(learnt[0])
+for factor in (1, 2):
+    curve = triplets.sweep(pdist(factor * features))
+    print(f"× {factor}: p_I = {curve.at('threshold', 5).p_i:.3f} at ε = 5,", end=" ")
+    print(f"and {curve.at('b', 0.5).p_i:.3f} at b = 0.5")
+
+# %% [markdown]
+# ```{solution-end}
+# ```
 #
 # Use your own class folders and tree; {doc}`../guide/experiments` says how names are matched.
 #

@@ -1,3 +1,6 @@
+from dataclasses import replace
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -6,20 +9,27 @@ from PIL import Image
 
 import tiny_models
 from semres import InputError
-from semres.experiments.birds import analysis, photographs, run, training
+from semres.experiments.birds import analysis, experiment, figures, photographs, training
+from semres.experiments.birds.evidence import evidence, stand_ins
+from semres.experiments.birds.parameters import Parameters
+from semres.experiments.birds.scoring import Scorer
+from semres.experiments.definition import as_parameters
 from semres.experiments.outcome import Checkpoints
 from semres.inputs.species import match_species
-from semres.plots import birds as plots
-from semres.publishing import records
-from settings import values
+from semres.publishing import claims, records
+from settings import NOTEBOOKS, parameters
 
 
 @pytest.fixture(scope="module")
 def small(tmp_path_factory):
     home = tmp_path_factory.mktemp("aviary")
     sizes = {"alphas": [0.5], "seeds": [1], "size": 32, "epochs": 2, "batch": 8, "second": "none"}
-    return values(
-        "birds", model=tiny_models.resnet(home / "net"), **tiny_models.aviary(home), **sizes
+    return parameters(
+        Parameters,
+        "birds",
+        model=tiny_models.resnet(home / "net"),
+        **tiny_models.aviary(home),
+        **sizes,
     )
 
 
@@ -39,7 +49,7 @@ def test_no_training_image_reaches_a_score_and_no_scored_image_a_gradient(
     from semres.models import vision
 
     learnt, scored, scoring = set(), set(), []
-    batches, score = vision.batches, run.Scorer.__call__
+    batches, score = vision.batches, Scorer.__call__
 
     def watch(into, when):
         def watched(items, groups, device):
@@ -57,16 +67,16 @@ def test_no_training_image_reaches_a_score_and_no_scored_image_a_gradient(
 
     monkeypatch.setattr(training, "batches", watch(learnt, lambda: True))
     monkeypatch.setattr(vision, "batches", watch(scored, lambda: scoring))
-    monkeypatch.setattr(run.Scorer, "__call__", watched_score)
-    run.run(Checkpoints(), small | {"trains": trains})
-    split = run.load(small).split(1)
+    monkeypatch.setattr(Scorer, "__call__", watched_score)
+    experiment.run(Checkpoints(), replace(small, trains=trains))
+    split = experiment.load(small).split(1)
     assert learnt == set(split.train) and scored == {*split.seen, *split.held_out}
     assert not learnt & scored
 
 
 @pytest.mark.parametrize("trains, share", [("head", 0), ("stage", 0.1), ("all", 1)])
 def test_the_parameter_says_how_much_of_the_resnet_trains(small, trains, share):
-    trunk, make_tail = training.divide(small["model"], trains)
+    trunk, make_tail = training.divide(small.model, trains)
     frozen, free = (
         sum(isinstance(m, torch.nn.Conv2d) for m in part.modules())
         for part in (trunk, make_tail()[0])
@@ -82,9 +92,32 @@ def test_the_similarity_loss_is_the_released_codes():
     assert training.similarity_loss(x, truth) == pytest.approx(2 * (0.25**2 + 0.25**2) / 9)
 
 
+@pytest.mark.parametrize("alpha", [0, 0.9, 1])
+def test_the_loss_that_the_chapter_shows_is_the_one_that_trains(alpha):
+    cells = (NOTEBOOKS / "birds.py").read_text().split("\n# %%")
+    shown = {}
+    exec(next(cell for cell in cells if "def loss(" in cell), shown)
+    features, logits = shown["network"](1.5)
+    label, tree = torch.tensor(shown["label"]), torch.tensor(shown["kinship"])
+    trainer = SimpleNamespace(
+        alpha=alpha,
+        species=label,
+        classes=label,
+        truth=tree.double(),
+        network=[None, lambda _: torch.tensor(logits)],
+    )
+    trained = training.Trainer._loss(trainer, torch.tensor(features), np.arange(len(label)))
+    assert shown["loss"](features, logits, alpha) == pytest.approx(trained.item())
+
+
+def test_a_repeated_seed_is_refused(small):
+    with pytest.raises(InputError, match="seeds has .*1.* twice"):
+        experiment.run(Checkpoints(), replace(small, seeds=[1, 1]))
+
+
 def test_training_on_a_users_tree_learns_it(small):
-    tables = run.run(
-        Checkpoints(), small | {"trains": "all", "alphas": [1], "epochs": 15, "batch": 21}
+    tables = experiment.run(
+        Checkpoints(), replace(small, trains="all", alphas=[1], epochs=15, batch=21)
     ).tables
     seen = tables["peaks"].query("split == 'seen'").agreement
     assert seen.iloc[0] < 0.3 and seen.iloc[-1] > 0.7
@@ -92,11 +125,9 @@ def test_training_on_a_users_tree_learns_it(small):
 
 
 def test_a_run_killed_between_epochs_resumes_with_the_same_result(small, tmp_path, monkeypatch):
-    settings, epochs = (
-        small | {"trains": "all", "epochs": 3, "optimiser": "sgd", "accumulate": 2},
-        [],
-    )
-    whole, one_epoch = run.run(Checkpoints(), settings).tables, training.Trainer._epoch
+    settings = replace(small, trains="all", epochs=3, optimiser="sgd", accumulate=2)
+    epochs = []
+    whole, one_epoch = experiment.run(Checkpoints(), settings).tables, training.Trainer._epoch
 
     def fragile(self, epoch):
         epochs.append(epoch)
@@ -106,8 +137,8 @@ def test_a_run_killed_between_epochs_resumes_with_the_same_result(small, tmp_pat
 
     monkeypatch.setattr(training.Trainer, "_epoch", fragile)
     with pytest.raises(KeyboardInterrupt):
-        run.run(Checkpoints(tmp_path), settings)
-    resumed = run.run(Checkpoints(tmp_path), settings).tables
+        experiment.run(Checkpoints(tmp_path), settings)
+    resumed = experiment.run(Checkpoints(tmp_path), settings).tables
     assert epochs == [1, 2, 2, 3]
     for name, table in whole.items():
         pd.testing.assert_frame_equal(resumed[name], table)
@@ -147,14 +178,14 @@ def test_a_doubtful_match_is_refused(tmp_path, folders, mapping, words):
 def test_a_tree_that_fits_no_folder_lists_both_sides(small, tmp_path):
     (tmp_path / "other.nwk").write_text("(Jay:1,Wren:1);")
     with pytest.raises(InputError, match="without a tip: 'Genus s0'.*without a folder: 'Jay'"):
-        run.load(small | {"tree": str(tmp_path / "other.nwk")})
+        experiment.load(replace(small, tree=str(tmp_path / "other.nwk")))
 
 
 def test_a_species_with_too_few_photographs_is_named(tmp_path):
-    own = tiny_models.aviary(tmp_path, each=4)
+    paths = tiny_models.aviary(tmp_path, each=4)
     Image.new("RGB", (9, 9)).save(tmp_path / "images" / "Genus s0" / "extra.png")
     with pytest.raises(InputError, match="^'Genus s2'.*fewer than 5"):
-        run.load(values("birds", **own))
+        experiment.load(parameters(Parameters, "birds", **paths))
 
 
 def test_a_band_is_found_where_one_is_planted_and_not_in_noise():
@@ -174,9 +205,75 @@ def test_a_band_is_found_where_one_is_planted_and_not_in_noise():
 def test_the_map_of_changes_shows_a_lone_alpha():
     gains = pd.DataFrame({"alpha": 1.0, "threshold": [2, 4, 8], "b": [0.1, 0.2, 0.3]})
     gains = gains.assign(p_s=5.0, p_i=-5.0)
-    figure, _ = plots.changes(gains, gains)
+    figure, _ = figures.changes(gains, gains)
     for axes in figure.axes[:4]:
         assert np.ptp(axes.collections[0].get_coordinates()[..., 1]) == 1
+
+
+def recorded_evidence(change=lambda rows: rows, **changes):
+    """The evidence from the recorded run, after `change` to each of its tables of scores."""
+    record = records.read(records.committed("birds"))
+    tables = {name: change(t) if "trains" in t else t for name, t in record.tables.items()}
+    return evidence(tables, as_parameters(Parameters, record.run["parameters"] | changes))
+
+
+def verdicts(found):
+    known = claims.load()
+    return {key: known[key].verdict(claim) for key, claim in found.items()}
+
+
+def test_the_record_gives_the_expected_verdicts_and_the_papers_sizes():
+    found = recorded_evidence()
+    ours = {key: c.expected for key, c in claims.load().items() if c.chapter == "birds"}
+    assert verdicts(found) == ours
+    sizes = found["birds-sizes"].measures
+    assert (sizes["largest_gain"], sizes["median_loss"]) == pytest.approx((22.7, 13.3), abs=0.05)
+
+
+def test_the_trends_turn_when_alpha_is_reversed():
+    found = recorded_evidence(lambda rows: rows.assign(alpha=1 - rows.alpha))
+    for key in ("birds-generalizes", "birds-tradeoff", "birds-tree", "birds-unseen"):
+        assert claims.load()[key].verdict(replace(found[key], stand_ins=[])) == "not reproduced"
+
+
+def test_a_second_arm_that_disagrees_is_counted():
+    def reverse_the_stage(rows):
+        return rows.assign(alpha=rows.alpha.where(rows.trains == "head", 1 - rows.alpha))
+
+    assert verdicts(recorded_evidence(reverse_the_stage))["birds-generalizes"] == "inconclusive"
+
+
+def test_an_arm_at_chance_is_named_and_does_not_veto():
+    def stage_at_chance(rows):
+        return rows.assign(
+            **{t: rows[t].where(rows.trains == "head", 0.5) for t in rows.filter(like="p_")}
+        )
+
+    found = recorded_evidence(stage_at_chance)
+    assert verdicts(found)["birds-tradeoff"] == "reproduced with stand-ins"
+    assert "Left out: the last stage, not shown to be above" in found["birds-tradeoff"].found
+
+
+@pytest.mark.parametrize("rows", ["seed == 42", "alpha == 0.5"])
+def test_a_run_too_small_to_tell_supports_nothing(rows):
+    found = recorded_evidence(lambda table: table.query(rows))
+    assert set(verdicts(found).values()) <= {"inconclusive", "not run"}
+
+
+def test_the_papers_thresholds_are_tested_only_on_features_of_its_scale():
+    def shrunk(rows):
+        return rows.assign(threshold=rows.threshold / 6) if "threshold" in rows else rows
+
+    found = verdicts(recorded_evidence(shrunk))
+    assert found["birds-sizes"] == found["birds-loss-size"] == "not run"
+
+
+def test_other_weights_than_the_authors_are_a_stand_in():
+    paper = parameters(Parameters, "birds", trains="all", size=224, optimiser="sgd")
+    authors = replace(paper, model="timm/resnet50.tv_in1k")
+    assert set(stand_ins(paper)) - set(stand_ins(authors)) == {
+        "other ImageNet weights for the authors'"
+    }
 
 
 def test_a_slice_of_the_recorded_run_is_reproduced(data_set, downloaded):
@@ -184,14 +281,14 @@ def test_a_slice_of_the_recorded_run_is_reproduced(data_set, downloaded):
 
     data_set("birds", "bird-tree")
     record = records.read(records.committed("birds"))
-    settings = record.run["parameters"]
-    birds = run.load(settings)
+    settings = as_parameters(Parameters, record.run["parameters"])
+    birds = experiment.load(settings)
     assert birds.fingerprints == record.run["data"]
-    trunk, make_tail = training.divide(downloaded(settings["model"]), "stage")
+    trunk, make_tail = training.divide(downloaded(settings.model), "stage")
     network, split = torch.nn.Sequential(trunk, make_tail()[0]), birds.split(42)
-    scorer = run.Scorer(birds, split, last=1)
+    scorer = Scorer(birds, split, last_epoch=1)
     del scorer.images["seen"]
-    images = Squares(birds.files, settings["second_size"])
+    images = Squares(birds.files, settings.second_size)
     (found,) = scorer(0, lambda rows: outputs(network, images, torch.device("cpu"), rows))
     (row,) = (
         record.tables["peaks"]

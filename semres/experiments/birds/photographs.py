@@ -40,7 +40,8 @@ class Photographs:
 
     def split(self, seed: int) -> Split:
         """Hold out whole species, at least the three of a triplet, and divide the others' images."""
-        rng, count = np.random.default_rng(seed), len(self.names)
+        rng = np.random.default_rng(seed)
+        count = len(self.names)
         unseen = rng.permutation(count)[: max(3, round(HELD_OUT * count))]
         parts = []
         for species in np.setdiff1d(np.arange(count), unseen):
@@ -69,9 +70,12 @@ def load(
             f"folder: {listing(matches.tip[matches.folder == '']) or 'none'}. A mapping file with "
             "the columns folder and tip can join them."
         )
-    names, by_folder = [folder_of[tips[place]] for place in places], np.array(labels)
+    names = [folder_of[tips[place]] for place in places]
+    by_folder = np.array(labels)
     chosen = [np.flatnonzero(by_folder == name)[: most_images or None] for name in names]
-    if few := [name for name, own in zip(names, chosen, strict=True) if len(own) < _FEWEST_IMAGES]:
+    if few := [
+        name for name, rows in zip(names, chosen, strict=True) if len(rows) < _FEWEST_IMAGES
+    ]:
         raise InputError(
             f"{listing(few)}: fewer than {_FEWEST_IMAGES} images. Add some, or remove the folder."
         )
@@ -79,6 +83,6 @@ def load(
     truth = distance.take(places).rows(np.arange(len(places)))
     if not truth.max() > 0:
         raise InputError(f"All distances in {tree.name} are 0. Give a tree with branch lengths.")
-    marks = {"photographs": joint_fingerprint(paths, folder), "tree": fingerprint(tree)}
-    species = np.repeat(np.arange(len(names)), [len(own) for own in chosen])
-    return Photographs(ImageFiles(paths), species, names, truth, matches, marks)
+    fingerprints = {"photographs": joint_fingerprint(paths, folder), "tree": fingerprint(tree)}
+    species = np.repeat(np.arange(len(names)), [len(rows) for rows in chosen])
+    return Photographs(ImageFiles(paths), species, names, truth, matches, fingerprints)

@@ -10,9 +10,10 @@ import numpy as np
 import torch
 from torch import nn
 
-from semres.checks import Integers
+from semres.checks import Floats, Integers
 from semres.errors import InputError
 from semres.experiments.birds.photographs import Photographs
+from semres.experiments.birds.scoring import EpochScores, Scorer
 from semres.files import atomically
 from semres.models.devices import loss_scaler, mixed_precision, place
 from semres.models.vision import batches, outputs, resnet_stages
@@ -20,6 +21,10 @@ from semres.models.vision import batches, outputs, resnet_stages
 HEAD = 256, 128  # widths of the two layers on top of frozen features
 FORMAT = 1  # of a checkpoint
 _PATIENCE = 2  # epochs; the paper does not say
+
+MakeTail = Callable[
+    [], tuple[nn.Module, int]
+]  # a fresh copy of the part that trains, and its width
 
 
 @dataclass(frozen=True)
@@ -33,7 +38,7 @@ class Recipe:
     learning_rate: float
 
 
-def divide(model: str, trains: str) -> tuple[nn.Module, Callable[[], tuple[nn.Module, int]]]:
+def divide(model: str, trains: str) -> tuple[nn.Module, MakeTail]:
     """The frozen trunk, whose output is cached, and a maker of the trained tail and its width."""
     stages = resnet_stages(model)
     width = [m for m in stages[-1].modules() if isinstance(m, nn.BatchNorm2d)][-1].num_features
@@ -63,7 +68,7 @@ class Trainer:
 
     def __init__(
         self,
-        make_tail: Callable[[], tuple[nn.Module, int]],
+        make_tail: MakeTail,
         cached: torch.Tensor,
         photographs: Photographs,
         alpha: float,
@@ -71,8 +76,12 @@ class Trainer:
         recipe: Recipe,
         device: torch.device,
     ) -> None:
-        self.cached, self.alpha, self.seed = cached, alpha, seed
-        self.recipe, self.device, self.split = recipe, device, photographs.split(seed)
+        self.cached = cached
+        self.alpha = alpha
+        self.seed = seed
+        self.recipe = recipe
+        self.device = device
+        self.split = photographs.split(seed)
         self.truth = torch.tensor(photographs.distance, dtype=torch.float32, device=device)
         self.species = torch.tensor(photographs.species, device=device)
         known = self.species[self.split.train].unique()
@@ -97,15 +106,13 @@ class Trainer:
         )
         self.scaler = loss_scaler(device)
 
-    def fit(
-        self, score: Callable[[int, Callable[[Integers], Any]], Any], saved: Path | None
-    ) -> list[Any]:
+    def fit(self, score: Scorer, saved: Path | None) -> list[EpochScores]:
         """Call `score` before training and after each epoch. A run resumes from the file `saved`."""
         parts = self.network, self.optimiser, self.schedule, self.scaler
         if saved and saved.exists():
             state = torch.load(saved, map_location="cpu", weights_only=True)
-            for part, own in zip(parts, state["parts"], strict=True):
-                part.load_state_dict(own)
+            for part, stored in zip(parts, state["parts"], strict=True):
+                part.load_state_dict(stored)
             scores = state["scores"]
         else:
             scores = [score(0, self.features)]
@@ -118,7 +125,7 @@ class Trainer:
                     torch.save({"format": FORMAT, "parts": states, "scores": scores}, partial)
         return scores
 
-    def features(self, images: Integers) -> Any:
+    def features(self, images: Integers) -> Floats:
         """What the classifier reads, for these images."""
         features = outputs(self.tail, self.cached, self.device, images)
         if not np.isfinite(features).all():

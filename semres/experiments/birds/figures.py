@@ -1,7 +1,5 @@
 """Figures of the `birds` chapter."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -9,8 +7,10 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import BoundaryNorm, ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter
+from matplotlib.typing import ColorType
 
 from semres import theory
+from semres.experiments.birds.analysis import TASKS
 from semres.plots.theme import (
     DIVERGING,
     GREY,
@@ -25,11 +25,10 @@ from semres.plots.theme import (
     with_intervals,
 )
 
-TASKS = ("p_s", "p_i")
 _AXES = {"b": LABEL["b"], "threshold": "threshold $\\varepsilon$"}
 
 
-def _by_alpha(figure: Figure, table: pd.DataFrame) -> list[tuple[Any, pd.DataFrame]]:
+def _by_alpha(figure: Figure, table: pd.DataFrame) -> list[tuple[ColorType, pd.DataFrame]]:
     """Each α's colour and rows, with a colour bar as the key."""
     groups = list(table.groupby("alpha"))
     colours = shades(len(groups))
@@ -42,7 +41,7 @@ def _by_alpha(figure: Figure, table: pd.DataFrame) -> list[tuple[Any, pd.DataFra
     return [(colour, rows) for colour, (_, rows) in zip(colours, groups, strict=True)]
 
 
-def _across(axes: Axes, axis: str) -> None:
+def _label_x_axis(axes: Axes, axis: str) -> None:
     """Label the horizontal axis. Thresholds get a log scale that stays legible within one decade."""
     axes.set(xlabel=_AXES[axis])
     if axis == "threshold":
@@ -54,7 +53,7 @@ def _across(axes: Axes, axis: str) -> None:
 def paths(table: pd.DataFrame, along: str) -> Drawn:
     """Mean scores on the plane, as the ball mass or the epoch runs."""
     figure, pair = panels(2, height=3.6, sharex=True, sharey=True)
-    means = table.groupby(["split", "alpha", along], as_index=False)[list(TASKS)].mean()
+    means = table.groupby(["split", "alpha", along], as_index=False)[TASKS].mean()
     for colour, rows in _by_alpha(figure, means):
         for axes, split in zip(pair, ("seen", "held out"), strict=True):
             line = rows[rows.split == split]
@@ -84,7 +83,7 @@ def landscapes(thresholds: pd.DataFrame, masses: pd.DataFrame) -> Drawn:
         for (task, axis), line in rows.groupby(["task", "axis"]):
             axes = grid[TASKS.index(task), int(axis == "b")]
             band(axes, line.x, line, colour, style="-")
-            _across(axes, axis)
+            _label_x_axis(axes, axis)
             axes.set(ylabel=LABEL[task])
             axes.label_outer()
     return figure, whole
@@ -118,7 +117,7 @@ def changes(by_threshold: pd.DataFrame, by_mass: pd.DataFrame) -> Drawn:
     for column, (axis, table) in zip(
         grid.T, (("threshold", by_threshold), ("b", by_mass)), strict=True
     ):
-        means = table.groupby(["alpha", axis], as_index=False)[list(TASKS)].mean()
+        means = table.groupby(["alpha", axis], as_index=False)[TASKS].mean()
         moved = means[axis][means.p_i.abs() > 0.2]
         means = means[means[axis].between(moved.min(), moved.max())]
         tables.append(means)
@@ -135,7 +134,7 @@ def changes(by_threshold: pd.DataFrame, by_mass: pd.DataFrame) -> Drawn:
                     rasterized=True,
                 )
                 axes.set_yticks(np.arange(len(wide)), [f"{alpha:g}" for alpha in wide.index])
-            _across(axes, axis)
+            _label_x_axis(axes, axis)
             axes.set(ylabel="α", title=LABEL[task])
             axes.label_outer()
     key = ScalarMappable(cmap=DIVERGING)

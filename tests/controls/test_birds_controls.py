@@ -1,0 +1,113 @@
+"""Planted features of a made-up aviary, through the chapter's scorer, tables and evidence."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from semres.experiments.birds import analysis
+from semres.experiments.birds.evidence import evidence
+from semres.experiments.birds.parameters import Parameters
+from semres.experiments.birds.photographs import Photographs
+from semres.experiments.birds.scoring import Scorer, as_rows, as_tables
+from settings import parameters
+
+SPECIES = 64
+SEEDS = range(5)
+ALPHAS = 0, 0.5, 1
+LABEL = np.repeat(np.arange(SPECIES), 10)
+# A balanced tree. A species has a coordinate of ±1 for each of the six forks above it.
+FORKS = 2 * (np.arange(SPECIES)[:, None] >> np.arange(5, -1, -1) & 1) - 1
+TREE = 6 - (FORKS[:, None] == FORKS).cumprod(axis=2).sum(axis=2).astype(float)
+NAMES = [f"species {number}" for number in range(SPECIES)]
+AVIARY = Photographs([], LABEL, NAMES, TREE, pd.DataFrame({"folder": NAMES}), {})
+
+
+def features(seed, kinship, identity, scale=1.0, memorised=False):
+    """`kinship` of each species' oldest forks and `identity` of an arbitrary code, with noise.
+
+    A network that has `memorised` the tree knows the forks only of the species that it trained on.
+    """
+    rng = np.random.default_rng(seed)
+    forks = FORKS * 0.5 ** np.arange(6)
+    if memorised:
+        unseen = np.unique(LABEL[AVIARY.split(seed).held_out])
+        forks[unseen] = forks[rng.integers(SPECIES, size=len(unseen))]
+    centres = np.hstack([kinship * forks, identity * rng.normal(size=(SPECIES, 12))])
+    return 5 * scale * (centres[LABEL] + rng.normal(size=centres[LABEL].shape))
+
+
+def tables_of(untrained, trained):
+    """Each α takes a network from `untrained` to `trained[α]`, as arguments of `features`."""
+    runs = []
+    for seed in SEEDS:
+        score = Scorer(AVIARY, AVIARY.split(seed), last_epoch=1)
+        before = score(0, features(seed, **untrained).__getitem__)
+        for alpha, network in zip(ALPHAS, trained, strict=True):
+            after = score(1, features(seed, **network).__getitem__)
+            runs.append(as_rows([before, after]).assign(trains="head", alpha=alpha, seed=seed))
+    return as_tables(runs, AVIARY)
+
+
+def judged(tables):
+    """The evidence with no stand-ins, so that their rule excuses no false world."""
+    found = evidence(tables, parameters(Parameters, "birds"))
+    return {key: replace(claim, stand_ins=[]) for key, claim in found.items()}
+
+
+BASELINE = {"kinship": 1, "identity": 1.6}
+
+
+@pytest.fixture(scope="module")
+def tradeoff():
+    """A moderate α improves the features; α = 1 follows the tree and blurs the species."""
+    trained = [BASELINE, {"kinship": 3.5, "identity": 2.2}, {"kinship": 2.7, "identity": 0.7}]
+    return judged(tables_of({"kinship": 2, "identity": 0.6}, trained))
+
+
+@pytest.fixture(scope="module")
+def rescaled():
+    """Training and α change nothing but the scale of the features."""
+    trained = [BASELINE | {"scale": scale} for scale in (1, 1.1, 0.82)]
+    return tables_of(BASELINE | {"scale": 0.5}, trained)
+
+
+@pytest.fixture(scope="module")
+def only_scale(rescaled):
+    return judged(rescaled)
+
+
+@pytest.mark.control("birds-generalizes", "birds-tradeoff", "birds-tree", "birds-training")
+def test_a_planted_tradeoff_is_found_and_a_change_of_scale_is_not(judge, tradeoff, only_scale):
+    judge(tradeoff, only_scale)
+
+
+@pytest.mark.control("birds-unseen")
+def test_memorising_the_tree_does_not_pass_for_generalizing(judge, tradeoff):
+    trained = [BASELINE | {"kinship": 1 + 2 * alpha, "memorised": True} for alpha in ALPHAS]
+    memorised = judged(tables_of(BASELINE, trained))
+    assert memorised["birds-generalizes"].measures["change_low"] > 0
+    judge(tradeoff, memorised)
+
+
+@pytest.mark.control("birds-band")
+def test_features_scaled_by_1_1_make_no_band(judge, tradeoff, rescaled, only_scale):
+    at_equal_threshold = analysis.gains(
+        analysis.select(rescaled["thresholds"], "head"), "threshold"
+    )
+    p_s, p_i, _ = analysis.best_band(at_equal_threshold, "threshold")
+    assert min(p_s.low, p_i.low) > 0  # the paper's comparison is fooled
+    judge(tradeoff, only_scale)
+
+
+def test_the_chapters_null_is_what_enlarged_features_really_score(rescaled):
+    real = rescaled["thresholds"].query("alpha == 0.5 and split == 'seen'")
+    null = analysis.enlarged(rescaled["thresholds"], 1.1).loc[real.index]
+    assert null.p_i.tolist() == pytest.approx(real.p_i.tolist(), abs=0.01)
+
+
+@pytest.mark.control("birds-sizes", "birds-loss-size")
+def test_the_papers_sizes_are_found_where_planted_and_not_from_scale(judge, tradeoff, only_scale):
+    assert 10 < only_scale["birds-loss-size"].measures["median_loss"] < 20  # from shrinking alone
+    judge(tradeoff, only_scale)

@@ -11,8 +11,8 @@
 #
 # One paper limits how far similarity reaches. The other limits how many attributes describe a concept.
 # Are these the same limit? Sometimes. Under Eq. 2, keeping more attributes traces a tradeoff curve,
-# strongly for orientation and weakly for birds. For hue it does no better than random masks, and
-# under Eq. 3 it works only for the birds.
+# strongly for orientation and weakly for birds. For hue it is not shown to beat random masks,
+# and under Eq. 3 it works only for the birds.
 #
 # Neither paper makes this claim. All of it is **computed**, on a frozen ResNet.
 
@@ -33,14 +33,12 @@ from semres.publishing.chapter import Chapter
 
 page = Chapter("bridge", globals())
 
-import pandas as pd
+from semres.experiments.bridge import evidence, figures
+from semres.experiments.bridge.experiment import EXPERIMENT
 
-from semres.experiments import bridge
-from semres.plots import concepts as plots
-
-record = page.results(lambda kept: bridge.run(kept, page.settings))
-ran, scores = record.run["parameters"], record.tables["scores"]
-page.quote(levels=ran["levels"], images=ran["images"], seeds=len(ran["seeds"]))
+tables, parameters = page.tables(EXPERIMENT)
+scores = tables["scores"]
+page.quote(levels=parameters.levels, images=parameters.images, seeds=len(parameters.seeds))
 
 # %% [markdown]
 # ## The idea
@@ -49,6 +47,31 @@ page.quote(levels=ran["levels"], images=ran["images"], seeds=len(ran["seeds"]))
 # cosine of what is left. With $K = 1$, two concepts seldom share an attribute, so $g$ is 0 for almost
 # every pair: a narrow kernel. With every attribute, all concepts look alike: a wide one.
 #
+# Here is the mask on a **made-up network**: 24 concepts on a circle, and 96 attributes that each prefer
+# one place on it. A concept's top $K$ attributes are an arc, so $p_S$ should peak when arcs overlap for
+# near concepts and not for far ones.
+
+# %%
+import numpy as np
+import pandas as pd
+
+import semres
+from semres.scoring.spaces import around
+
+concept, preferred = np.arange(24) / 24, (np.arange(96) + 0.3) / 96
+truth = around(concept[:, None] - concept)
+activation = 2 - around(concept[:, None] - preferred)  # a row for each concept
+roa = semres.concepts.roa(activation, np.arange(24), equation=2)
+rank = (-roa).argsort(axis=1).argsort(axis=1)  # 0 for a concept's top attribute
+rows = []
+for k in (1, 8, 32, 64, 96):
+    masked = np.where(rank < k, activation, 0)
+    directions = masked / np.linalg.norm(masked, axis=1, keepdims=True)
+    result = semres.score(directions @ directions.T, truth)
+    rows.append([k, result.p_s, result.p_i])
+page.table(pd.DataFrame(rows, columns=["K", "p_S", "p_I"]))
+
+# %% [markdown]
 # ```{admonition} The hypothesis, and what would refute it
 #
 # If $K$ acts as a resolution, it traces a curve like that of {doc}`theorem_1`. So, with 95% intervals
@@ -62,17 +85,17 @@ page.quote(levels=ran["levels"], images=ran["images"], seeds=len(ran["seeds"]))
 # since masks of any kind overlap more as they grow.
 # ```
 #
+# ## Result
+#
 # The concepts are {glue:text}`levels` orientations of a grating, as many hues of a disc, and the bird
 # species with their tree. Each of {glue:text}`seeds` seeds draws {glue:text}`images` images a concept.
-#
-# ## Result
 
 # %% tags=["hide-input", "remove-output"]
-page.figure("bridge", *plots.bridge(scores))
+page.figure("bridge", *figures.bridge(scores))
 
 # %% [markdown]
 # ```{glue:figure} bridge
-# :alt: Under Eq. 2, generalization for orientation rises to a high peak at a few dozen attributes and falls again. For birds there is a low peak, and for hue almost none. Identification falls with K under every order.
+# :alt: Under Eq. 2, generalization for orientation rises to a high peak at a few dozen attributes and falls again. For birds there is a low peak, and for hue almost none. From one attribute to all, identification falls under every order.
 #
 # Two-item scores as $K$ grows, with 95% intervals over seeds, and their paths on the plane. Only the
 # orientations, under Eq. 2, come near the peak of Theorem 1's curve. They pass outside the curve,
@@ -82,36 +105,41 @@ page.figure("bridge", *plots.bridge(scores))
 #
 # The table gives the three margins. Each seed is scored at the $K$ that the other seeds find best.
 
-# %% tags=["hide-input"]
-margins = {
-    key: bridge.margins(scores[scores.space == key[0]], key[1])
-    for key in scores.query("order != 'random'").groupby(["space", "order"], sort=False).groups
-}
-page.table(
-    pd.DataFrame(
-        {"space": space, "RoA": order} | {name: str(value) for name, value in own.items()}
-        for (space, order), own in margins.items()
-    )
-)
+# %%
+rows = []
+for space, in_space in scores.groupby("space", sort=False):
+    for order in ("Eq. 2", "Eq. 3"):
+        rows.append({"space": space, "RoA": order} | evidence.margins(in_space, order))
+page.table(pd.DataFrame(rows))
 
 # %% [markdown]
 # ## Where it breaks
 #
 # A concept is its own probe, so $p_I$ measures only how little the masks overlap. A mask is chosen with
 # the labels, against the other concepts, which already centres the features; other ways to remove what
-# all concepts share might do as well. Seeds vary the images and the random masks, but not the network.
+# all concepts share might do as well.
 #
+# Seeds vary the images and the random masks, but not the network, so the intervals leave out its luck.
+# How much is that? Below, ten made-up networks have attributes that know nothing of the circle. The margin
+# for hue is of about their size, and that for orientation far larger. With more concepts, as for the
+# birds, luck is smaller.
+
+# %%
+from semres.experiments.bridge.masks import masked_scores
+
+rng = np.random.default_rng(0)
+luck = []
+for _ in range(10):
+    likelihood = rng.dirichlet(np.ones(512), size=24)  # P(z|c), unrelated to `truth`
+    peak = masked_scores(likelihood, truth, rng).groupby("order").p_s.max()
+    luck.append(peak["Eq. 2"] - peak["random"])
+print(f"Peak over random masks, by luck: from {min(luck):.3f} to {max(luck):.3f}")
+
+# %% [markdown]
 # ## Verdict
 
 # %% tags=["hide-input"]
-holds = {key: all(value.low > 0 for value in own.values()) for key, own in margins.items()}
-page.say(
-    "\n".join(
-        f"- **{order}.** All three hold for: {', '.join(space for space, own in holds if own == order and holds[space, own]) or 'no space'}. "
-        f"Not shown for: {', '.join(space for space, own in holds if own == order and not holds[space, own]) or 'none'}."
-        for order in ("Eq. 2", "Eq. 3")
-    )
-)
+page.say(evidence.findings(scores))
 
 # %% [markdown]
 # ## Something to try

@@ -10,8 +10,8 @@
 # # Similarity inside the models
 #
 # The paper infers a model's similarity function from its answers, and leaves reading it directly as
-# future work. Here we read it from every layer. Training gives language models a graded sense of years,
-# even one that cannot answer questions about them. Hue and position can be read from untrained
+# future work. Here we read it from every layer. In two language models, training brings an
+# order of years that shared digits do not explain. Hue and position can be read from untrained
 # networks too, so finding a kernel there shows little.
 #
 # Nothing here is the paper's own result. All of it is **computed**, on small stand-ins for its models.
@@ -40,20 +40,14 @@ from semres.publishing.chapter import Chapter
 
 page = Chapter("hidden_states", globals())
 
-import pandas as pd
+from semres.experiments.hidden_states import evidence, figures
+from semres.experiments.hidden_states.experiment import EXPERIMENT
+from semres.experiments.hidden_states.stimuli import SENTENCE
 
-from semres.experiments.choices import fits
-from semres.experiments.hidden_states import SENTENCE, run
-from semres.labels import short
-from semres.plots import hidden as plots
-from semres.publishing import gathered, records
-from semres.scoring.intervals import Estimate
-
-record = page.results(lambda kept: run(kept, page.settings))
-ran, layers, profiles = record.run["parameters"], record.tables["layers"], record.tables["profiles"]
-page.quote(
-    years=ran["years"], sentence=SENTENCE.format(1625), hues=ran["hues"], places=ran["grid"] ** 2
-)
+tables, parameters = page.tables(EXPERIMENT)
+layers = tables["layers"]
+page.quote(years=parameters.years, sentence=SENTENCE.format(1625))
+page.quote(hues=parameters.hues, places=parameters.grid**2)
 
 # %% [markdown]
 # ## Method
@@ -66,76 +60,87 @@ page.quote(
 # {doc}`semres.measure <measure>`, which takes their rectified centred cosine as $g$. The control is the
 # same architecture with fresh random weights.
 #
-# ## Layer by layer
+# Here is that measure on two **made-up layers**. The units of one are tuned to time. Those of the other
+# only say which digit stands in each place, and know nothing of time. Near years share digits, so even
+# that layer should beat the chance of 1/2.
 
-# %% tags=["hide-input", "remove-output"]
-page.figure("layers", *plots.layers(layers))
-page.figure("profiles", *plots.profiles(profiles))
+# %%
+import numpy as np
+import pandas as pd
 
-# %% [markdown]
-# ```{glue:figure} layers
-# :alt: For years, SmolLM2 rises far above its untrained twin after a few layers, and flan-t5 does so in its last layer. For hue, untrained models generalize as well or better. For position, trained models peak in their middle layers.
-#
-# Two-item scores, with 95% intervals over stimuli; dashed lines are untrained weights. SmolLM2 orders years well from
-# an early layer on. In flan-t5's encoder this measure sees that only at the ends. For hue, training
-# trades some generalization for identification in the two transformers. Position is clearest in
-# the middle layers.
-# ```
-#
-# ```{glue:figure} profiles
-# :alt: Similarity falls with distance for years and hues, and narrows with depth for hues. For years it has peaks at whole centuries. For position it is ragged.
-#
-# The similarity function of five layers of each trained model. For hue it is a smooth
-# kernel that narrows with depth, but in late layers of SmolVLM and the ResNet it rises again at
-# opposite hues. For years it has bumps at whole centuries, where digits agree. For position it is ragged.
-# ```
-#
-# The table sets each model's last layer beside its untrained twin. The decay length is that of an
-# exponential with a floor, in years, turns of the hue circle, or sides of the image.
+import semres
 
-# %% tags=["hide-input"]
-last = (
-    layers.groupby(["space", "model", "weights"], sort=False)
-    .tail(1)
-    .set_index(["space", "model", "weights"])
-)
+year = np.random.default_rng(0).choice(np.arange(1200, 2000), 100, replace=False)
+digits = year[:, None] // [1000, 100, 10, 1] % 10
+made_up = {
+    "tuned to time": np.exp(-(((year[:, None] - np.arange(1200, 2001, 20)) / 100) ** 2)),
+    "digits only": np.eye(10)[digits].reshape(len(year), -1),
+}
+truth = np.abs(year[:, None] - year)
 
 
-def estimate(row, column):
-    return Estimate(
-        row[column], row.get(f"{column}_low", float("nan")), row.get(f"{column}_high", float("nan"))
-    )
+def similarity(states):  # a row for each year, a column for each unit
+    centred = states - states.mean(axis=0)
+    directions = centred / np.linalg.norm(centred, axis=1, keepdims=True)
+    return np.maximum(directions @ directions.T, 0)
 
 
 rows = []
-for space, model in last.index.droplevel("weights").unique():
-    trained, fresh = last.loc[space, model, "trained"], last.loc[space, model, "untrained"]
-    rows.append(
-        {
-            "space": space,
-            "model": short(model),
-            "p_S": f"{estimate(trained, 'p_s'):.2f}",
-            "p_S, untrained": f"{estimate(fresh, 'p_s'):.2f}",
-            "decay length": f"{estimate(trained, 'resolution'):{'.0f' if space == 'year' else '.2f'}}"
-            if "resolution" in trained
-            else "undefined",
-            "training": "helps"
-            if trained.p_s_low > fresh.p_s_high
-            else "hurts"
-            if trained.p_s_high < fresh.p_s_low
-            else "unclear",
-        }
-    )
-table = pd.DataFrame(rows)
-page.table(table)
+for name, states in made_up.items():
+    scores = semres.score(similarity(states), truth)
+    rows.append([name, scores.p_s, scores.p_i])
+page.table(pd.DataFrame(rows, columns=["layer", "p_S", "p_I"]))
+
+# %% [markdown]
+# ## Layer by layer
+
+# %% tags=["hide-input", "remove-output"]
+page.figure("layers", *figures.layers(layers))
+page.figure("profiles", *figures.profiles(tables["profiles"]))
+page.figure("digits", *figures.digits(layers[layers.space == "year"]))
+
+# %% [markdown]
+# ```{glue:figure} layers
+# :alt: For years, SmolLM2 rises far above its untrained twin after a few layers, and flan-t5 does so in its last layer. For hue, untrained models generalize as well or better. For position, trained models peak between their first and last layers.
+#
+# Two-item scores, with 95% intervals over stimuli; dashed lines are untrained weights. SmolLM2 orders
+# years well from an early layer on. In flan-t5's encoder this measure sees that only at the ends. For
+# hue, training trades some generalization for identification in the two transformers, though SmolVLM's
+# last layer loses both. Position is clearest from the middle to three quarters of the depth.
+# ```
+#
+# ```{glue:figure} profiles
+# :alt: For years, similarity falls with distance in SmolLM2 and in the first and last layers of flan-t5, but stays high and nearly flat in flan-t5's middle layers. For hue it falls, most slowly in the first layer, and in some late layers rises again at opposite hues. For position it is ragged.
+#
+# The similarity function of five layers of each trained model. For years it hardly falls in flan-t5's
+# middle layers. Both models' first layers, and flan-t5's last, have bumps at whole centuries, where digits
+# agree. For hue it is widest in the first layer, and in late layers of SmolVLM and the ResNet it rises
+# again at opposite hues. For position it is ragged.
+# ```
+#
+# The table sets each model's last layer beside its untrained twin. The decay length is that of an
+# exponential with a floor, in years, turns of the hue circle, or sides of the image; where the curve
+# above is ragged or rises again, it means little. Training helps or hurts if the intervals do not overlap.
+
+# %%
+page.table(evidence.training_effects(layers))
 
 # %% [markdown]
 # ## Time, or digits?
 #
-# Near years share digits, so a model could score well with no sense of time.
+# A good $p_S$ does not show a sense of time, as the made-up layer of digits proves. So we ask which of
+# the two a layer's similarity follows more closely. That tells the made-up layers apart.
 
-# %% tags=["hide-input", "remove-output"]
-page.figure("digits", *plots.digits(layers[layers.space == "year"]))
+# %%
+from scipy.spatial.distance import pdist, squareform
+from scipy.stats import spearmanr
+
+nearness, shared_digits = -pdist(year[:, None]), -pdist(digits, "hamming")
+rows = []
+for name, states in made_up.items():
+    pairs = squareform(similarity(states), checks=False)
+    rows.append([name, spearmanr(pairs, nearness)[0], spearmanr(pairs, shared_digits)[0]])
+page.table(pd.DataFrame(rows, columns=["layer", "follows time", "follows digits"]), 2)
 
 # %% [markdown]
 # ```{glue:figure} digits
@@ -149,25 +154,15 @@ page.figure("digits", *plots.digits(layers[layers.space == "year"]))
 # ## Against behaviour
 #
 # Where a model that is measured here beats chance in the recorded run of {doc}`llm_years`, its choices
-# give a decay length too. The recorded vision-language model is at chance, and has none.
+# give a decay length too. Take that as a rough scale only: the exponential fits those choices poorly,
+# and with $\Delta$ above 1 they are close to guesses. The recorded vision-language model is at chance, and
+# has none.
 
-# %% tags=["hide-input"]
-behaviour = gathered.as_one_run(records.read(records.committed("llm_years"))).tables["trials"]
-rows = []
-for model, own in layers.query("space == 'year' and weights == 'trained'").groupby(
-    "model", sort=False
-):
-    fit = fits.decay(behaviour[behaviour.model == model]) if model in set(behaviour.model) else None
-    lengths = own.get("resolution", pd.Series(dtype=float))
-    rows.append(
-        {
-            "model": short(model),
-            "1/μ of its choices": f"{fit.length:.0f}" if fit else "none",
-            "Δ of its choices": f"{fit.noise:.2f}" if fit else "none",
-            "decay length of its layers": f"{lengths.min():.0f} to {lengths.max():.0f}",
-        }
-    )
-page.table(pd.DataFrame(rows))
+# %%
+from semres.publishing import gathered, records
+
+behaviour = gathered.as_one_run(records.read(records.committed("llm_years")))
+page.table(evidence.against_behaviour(layers, behaviour.tables["trials"]))
 
 # %% [markdown]
 # ## Where it breaks
@@ -179,24 +174,37 @@ page.table(pd.DataFrame(rows))
 # ## Verdict
 
 # %% tags=["hide-input"]
-counts = table.training.value_counts()
-found = (
-    (layers.structure_p <= 0.01)
-    .groupby(layers.weights)
-    .agg(lambda own: f"{own.sum()} of {len(own)}")
-)
-years_only = layers.query("space == 'year' and weights == 'trained'")
-page.say(
-    f"- **Structure.** Similarity follows the true distance, with $p \\le 0.01$, in "
-    f"{found['trained']} trained layers, and in {found['untrained']} untrained ones.\n"
-    f"- **Training.** In the last layer it raises $p_S$ in {counts.get('helps', 0)} of {len(table)} cases and lowers it in "
-    f"{counts.get('hurts', 0)}; in the rest the intervals overlap.\n"
-    f"- **Years.** Similarity follows shared digits more closely than time in "
-    f"{(years_only.follows_digits > years_only.follows_time).sum()} of {len(years_only)} trained layers."
-)
+page.say(evidence.findings(layers))
 
 # %% [markdown]
 # ## Something to try
+#
+# ```{exercise}
+# :label: hidden-outlier
+#
+# Add one unit to the layer that is tuned to time, and make it huge for a single year. Every other year's
+# activations keep their order. Does the measure still see it?
+# ```
+#
+# ```{solution-start} hidden-outlier
+# :class: dropdown
+# ```
+#
+# Hardly, once it is large. That year drags the mean away, so after centring all the others point the same way. A low
+# score thus shows that this measure cannot read the order, and not that the layer lacks it.
+
+# %%
+rows = []
+for size in (0, 200, 2000):
+    spike = np.where(year == year[0], size, 0)
+    states = np.column_stack([made_up["tuned to time"], spike])
+    scores = semres.score(similarity(states), truth)
+    rows.append([size, scores.p_s, scores.p_i])
+page.table(pd.DataFrame(rows, columns=["size of the spike", "p_S", "p_I"]))
+
+# %% [markdown]
+# ```{solution-end}
+# ```
 #
 # Look inside other models.
 #

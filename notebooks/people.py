@@ -34,22 +34,14 @@ from semres.publishing.chapter import Chapter
 
 page = Chapter("people", globals())
 
-import pandas as pd
-
-from semres.experiments.people import comparison
-from semres.experiments.people.run import run
-from semres.plots import people as plots
+from semres.experiments.people import comparison, evidence, figures
+from semres.experiments.people.experiment import EXPERIMENT
 from semres.plots.theme import with_intervals
-from semres.scoring.intervals import mean_interval
 
-record = page.results(lambda kept: run(kept, models, images, shuffles, seed, device))
-memory, colours, layers = (record.tables[name] for name in ("memory", "ekman", "layers"))
-page.quote(
-    trials=f"{memory.trials.sum():,}",
-    subjects=memory.groupby(["experiment", "subject"]).ngroups,
-    experiments=memory.experiment.nunique(),
-    images=record.run["parameters"]["images"],
-)
+tables, parameters = page.tables(EXPERIMENT)
+memory, colours, layers = tables["memory"], tables["ekman"], tables["layers"]
+page.quote(trials=f"{memory.trials.sum():,}", experiments=memory.experiment.nunique())
+page.quote(subjects=memory.groupby(["experiment", "subject"]).ngroups, images=parameters.images)
 
 # %% [markdown]
 # The run keeps aggregates only. {doc}`../guide/data` says where to get each data set.
@@ -69,21 +61,45 @@ page.quote(
 # answer is a choice. Here the cue is a place and the answer is a value, which we turn into a choice.
 # ```
 #
+# Here is the rule on a **made-up subject**, whose error is anywhere within a third of the half circle,
+# however many items there are. An error of $u$ half circles is correct if none of the other $n - 1$
+# items is nearer, which has the chance $(1 - u)^{n-1}$. Its mean over $u$ from 0 to $b$ is exactly Eq. 8.
+
+# %%
+import numpy as np
+import pandas as pd
+
+from semres import theory
+from semres.experiments.people.memory import correct
+
+rng = np.random.default_rng(0)
+b, trials = 1 / 3, 20_000
+rows = []
+for n in (2, 4, 8):
+    error = rng.uniform(-b * np.pi, b * np.pi, trials)  # from the response to the target
+    others = rng.uniform(-np.pi, np.pi, (trials, n - 1))  # and to each other item
+    by_hand = np.mean(np.abs(error) < np.abs(others).min(axis=1))
+    rows.append([n, by_hand, correct(error, others).mean(), theory.step(b, n).p_i])
+page.table(pd.DataFrame(rows, columns=["n", "by hand", "by the library", "Eq. 8"]), 2)
+
+# %% [markdown]
+# So under our rule, Eq. 8 describes a memory whose precision does *not* depend on $n$. Accuracy falls
+# only because more items crowd the circle.
+#
 # ### Fitting Eq. 8
 #
 # We fit $p_I = (1 - (1 - b)^n)/(nb)$, and its noisy form from {doc}`any_kernel`, to each subject by
 # maximum likelihood. The table gives means with 95% intervals over subjects.
 
-# %% tags=["hide-input"]
+# %%
 page.table(comparison.parameters(memory))
 
 # %% [markdown]
-# The values of $b$ look consistent. That shows little, because our rule makes accuracy fall with $n$
-# by itself: more items crowd the circle. To see this, give each display the error of a random trial
-# by the same subject, from any set size. Memory then no longer depends on $n$. We fit both versions
-# to each experiment as a whole.
+# The values of $b$ look consistent. That shows little, since crowding alone gives such a curve. As a
+# control, give each display the error of a random trial by the same subject, from any set size, so that
+# memory cannot depend on $n$. We fit both versions to each experiment as a whole.
 
-# %% tags=["hide-input"]
+# %%
 control = comparison.shuffle_control(memory)
 page.table(control)
 
@@ -103,13 +119,15 @@ page.table(control)
 # All are fitted to the same accuracies. The slot and precision models are basic versions, with von
 # Mises errors, no swaps and uniformly placed items; their authors fit whole error distributions.
 
-# %% tags=["hide-input", "remove-output"]
-predictions = comparison.held_out(memory)
+# %%
+predictions = comparison.held_out(memory)  # each subject, from fits to the experiment's others
 predictions["residual"] = predictions.accuracy - predictions.predicted
+
+# %% tags=["hide-input", "remove-output"]
 cells = ["experiment", "model", "n"]
 observed = with_intervals(memory, ["experiment", "n"], "accuracy")
-page.figure("memory", *plots.memory(observed, with_intervals(predictions, cells, "predicted")))
-page.figure("residuals", *plots.residuals(with_intervals(predictions, cells, "residual")))
+page.figure("memory", *figures.memory(observed, with_intervals(predictions, cells, "predicted")))
+page.figure("residuals", *figures.residuals(with_intervals(predictions, cells, "residual")))
 
 # %% [markdown]
 # ```{glue:figure} memory
@@ -122,22 +140,22 @@ page.figure("residuals", *plots.residuals(with_intervals(predictions, cells, "re
 # :alt: Residuals of Eq. 8 are positive at small set sizes and negative at large ones. Those of the slot and precision models stay near zero.
 #
 # The residuals. Eq. 8 errs in one pattern: people do better than it says with few items, and worse
-# with many. Shuffled errors err the same way. A floor cannot help, for it lowers the curve
-# everywhere.
+# with many. Shuffled errors err the same way, and further. A floor does not help: the two forms of
+# Eq. 8 lie on each other.
 # ```
 #
 # The table gives each model's held-out log-likelihood minus Eq. 8's, in nats per 100 trials, with
 # 95% intervals over subjects. Positive is better than Eq. 8. The intervals are a little narrow,
 # since the held-out fits share subjects.
 
-# %% tags=["hide-input"]
-advantage = comparison.advantage(predictions)
-groups = [*advantage.groupby("experiment"), ("all", advantage)]
-page.table(
-    pd.DataFrame(
-        {"": name} | {m: f"{mean_interval(rows[m]):.1f}" for m in rows} for name, rows in groups
-    )
-)
+# %%
+from semres.scoring.intervals import mean_interval
+
+advantage = comparison.advantage(predictions)  # a row for each subject, a column for each model
+rows = []
+for name, subjects in [*advantage.groupby("experiment"), ("all", advantage)]:
+    rows.append({"": name} | {model: f"{mean_interval(subjects[model]):.1f}" for model in subjects})
+page.table(pd.DataFrame(rows))
 
 # %% [markdown]
 # ## Ekman's colours
@@ -147,9 +165,9 @@ page.table(
 # are the scores of a chooser who follows Luce's rule on those ratings; nobody performed the tasks.
 
 # %% tags=["hide-input", "remove-output"]
-page.figure("ekman", *plots.ekman(colours))
-point = colours.set_index("what").loc["judgments"]
-page.quote(ekman_s=point.p_s, ekman_i=point.p_i, ekman_null=colours.set_index("what").p_s["null"])
+page.figure("ekman", *figures.ekman(colours))
+p_s, p_i = colours.set_index("what").p_s, colours.set_index("what").p_i
+page.quote(ekman_s=p_s["judgments"], ekman_i=p_i["judgments"], ekman_null=p_s["null"])
 
 # %% [markdown]
 # ```{glue:figure} ekman
@@ -167,21 +185,24 @@ page.quote(ekman_s=point.p_s, ekman_i=point.p_i, ekman_null=colours.set_index("w
 # a pretrained encoder gives $g$, as the rectified centred cosine of its mean activation.
 
 # %% tags=["hide-input", "remove-output"]
-page.figure("layers", *plots.layers(layers))
+page.figure("layers", *figures.layers(layers))
 
 # %% [markdown]
 # ```{glue:figure} layers
-# :alt: For animals and fruits, generalization is above the null and rises in deeper layers, and identification rises with depth too.
+# :alt: For animals and fruits, both scores rise from the first layer to the last. For animals, generalization starts near the null and ends a little below the other raters.
 #
 # Two-item scores by layer, with 95% intervals over pictures. The dashed line scores one batch of
 # raters against the other. Ratings are seldom 0 and a rectified cosine often is, so compare
 # the two at equal ball mass, in the table.
 # ```
+#
+# An encoder's **best layer is the one with the highest $p_S$ at a ball mass of 1/2**, where the nearer
+# half of the pictures count as similar. That need not be the layer that is highest in the figure.
 
-# %% tags=["hide-input"]
+# %%
 best = layers.loc[layers.groupby(["kind", "model"]).p_s_at_half.idxmax()]
-shown = best[["kind", "model", "layer", "p_s", "p_i", "p_s_at_half"]]
-page.table(shown.rename(columns={"p_s_at_half": "p_S at b = 0.5", "layer": "best layer"}))
+best = best[["kind", "model", "layer", "p_s", "p_i", "p_s_at_half"]]
+page.table(best.rename(columns={"layer": "best layer", "p_s_at_half": "p_S at b = 0.5"}))
 
 # %% [markdown]
 # ## Where it breaks
@@ -193,23 +214,37 @@ page.table(shown.rename(columns={"p_s_at_half": "p_S at b = 0.5", "layer": "best
 # ## Verdict
 
 # %% tags=["hide-input"]
-rivals = {name: mean_interval(advantage[name]) for name in ("fixed slots", "variable precision")}
-beaten = [name for name, gain in rivals.items() if gain.low > 0]
-as_well = (control["RMSE, shuffled"] <= control["RMSE, real"]).sum()
-ends = layers[layers.model != "people"].groupby(["kind", "model"])[["p_s", "p_i"]]
-both_rise = (ends.last() > ends.first()).all(axis=1)
-page.say(
-    f"- **Working memory: {'no support for' if beaten else 'inconclusive on'} Eq. 8.** It fits shuffled "
-    f"errors at least as well as real ones in {as_well} of {len(control)} experiments. Models that "
-    f"predict held-out subjects better: {' and '.join(beaten) or 'none'}. Its own lead "
-    f"over the shuffled errors is {mean_interval(-advantage[comparison.SHUFFLED]):.1f} nats per 100 trials. "
-    "None of this refutes Theorem 3, whose task is another.\n"
-    f"- **Encoders.** From the first layer to the last, both scores rise in {both_rise.sum()} of "
-    f"{len(both_rise)} cases. Where they do, depth is not a slide along one tradeoff curve."
-)
+page.say(evidence.findings(control, advantage, layers))
 
 # %% [markdown]
 # ## Something to try
+#
+# ```{exercise}
+# :label: people-slots
+#
+# Make up a subject who holds three items perfectly, and guesses the rest. Fit Eq. 8. Does it err as it
+# does on real people?
+# ```
+#
+# ```{solution-start} people-slots
+# :class: dropdown
+# ```
+#
+# It does: this subject is better than Eq. 8 with few items, and worse with many.
+
+# %%
+from semres.experiments.people.models import models as memory_models
+
+n = pd.Series([2, 3, 4, 6, 8])
+held = np.minimum(1, 3 / n)
+subject = pd.DataFrame({"n": n, "trials": 100, "accuracy": held + (1 - held) / n})
+equation_8 = memory_models()["Eq. 8"]
+subject["Eq. 8"] = equation_8.predict(equation_8.fit(subject), n)
+page.table(subject.drop(columns="trials"), 2)
+
+# %% [markdown]
+# ```{solution-end}
+# ```
 #
 # With the data in place, add your own encoder.
 #

@@ -3,12 +3,14 @@ import pandas as pd
 import pytest
 from scipy.special import i0e, i1e
 
-from semres import InputError, theory
+from semres import InputError, measure, theory
 from semres.experiments.outcome import Checkpoints
-from semres.experiments.people import comparison, judgments, memory
+from semres.experiments.people import comparison, evidence, judgments, memory
+from semres.experiments.people.experiment import run
 from semres.experiments.people.models import SIZES, models
-from semres.experiments.people.run import run
+from semres.experiments.people.parameters import Parameters
 from semres.publishing import records
+from semres.scoring.spaces import grid_distance
 
 
 @pytest.fixture(scope="module")
@@ -35,14 +37,61 @@ def test_a_response_is_scored_round_the_circle_and_ties_share():
     assert memory.correct(np.full(4, 0.5), others).tolist() == [1, 0, 0.5, 0]
 
 
-def test_planted_slots_are_recovered_and_win_on_held_out_subjects():
-    def slots(rng, n, count):
-        return rng.vonmises(0, np.where(rng.random(count) < 3 / n, 12, 0))
+def slots(rng, n, count):
+    return rng.vonmises(0, np.where(rng.random(count) < 3 / n, 12, 0))
 
+
+def test_planted_slots_are_recovered_and_win_on_held_out_subjects():
     table, model = memory.accuracy(trials(slots), 3, 0), models()["fixed slots"]
     assert tuple(model.parameters.iloc[model.fit(table)]) == pytest.approx((3, 12), rel=0.15)
-    gains = comparison.advantage(comparison.held_out(table)).mean()
-    assert gains["fixed slots"] > max(0, gains["shuffled errors"])
+    advantage = comparison.advantage(comparison.held_out(table))
+    assert "fixed slots" in evidence.better_rivals(advantage)
+    assert advantage["shuffled errors"].max() < 0
+    assert evidence.fits_shuffled_as_well(comparison.shuffle_control(table)).all()
+
+
+def test_no_rival_beats_equation_8_on_subjects_who_obey_it():
+    """Errors that are uniform within b half circles give Eq. 8 exactly, at every set size."""
+    steady = trials(lambda rng, n, count: rng.uniform(-0.3 * np.pi, 0.3 * np.pi, count))
+    table = memory.accuracy(steady, 3, 0)
+    advantage = comparison.advantage(comparison.held_out(table))
+    assert comparison.parameters(table).b[0].value == pytest.approx(0.3, abs=0.01)
+    assert evidence.better_rivals(advantage) == []
+    assert abs(advantage["shuffled errors"].mean()) < 0.05
+
+
+def test_equation_8_fits_real_errors_better_than_shuffled_if_it_describes_a_decline():
+    def perfect_or_guessing(rng, n, count):
+        remembered = (theory.step(0.5, n).p_i - 1 / n) / (1 - 1 / n)
+        return rng.uniform(-np.pi, np.pi, count) * (rng.random(count) > remembered)
+
+    control = comparison.shuffle_control(memory.accuracy(trials(perfect_or_guessing), 3, 0))
+    assert not evidence.fits_shuffled_as_well(control).any()
+
+
+def test_a_better_order_counts_as_improving_both_scores_and_a_narrower_kernel_does_not():
+    truth = grid_distance(41, periodic=True)
+    blur = np.random.default_rng(0).uniform(0, 0.6, truth.shape) * (truth > 0)
+    last = np.exp(-truth / 0.12)
+
+    def layers(first):
+        result = measure(similarity={"first": first, "last": last}, distance=truth, n=2)
+        return judgments.layer_rows(result).assign(kind="circle", model="made up")
+
+    assert evidence.depth_improves_both(layers(np.exp(-(truth + blur) / 0.5))).all()
+    wider = layers(np.exp(-truth / 0.5))
+    assert (wider[["p_s", "p_i"]].diff().iloc[1] > 0.05).all()  # what fools a plain comparison
+    assert not evidence.depth_improves_both(wider).any()
+
+
+@pytest.mark.parametrize("follows_wavelength", [True, False])
+def test_judgments_beat_their_null_only_if_they_follow_wavelength(tmp_path, follows_wavelength):
+    wavelength = np.arange(430, 710, 20)
+    place = wavelength if follows_wavelength else np.random.default_rng(0).permutation(wavelength)
+    judged = np.exp(-np.abs(place[:, None] - place) / 50)
+    pd.DataFrame(judged, wavelength, wavelength).to_csv(tmp_path / "judged.csv", index_label="nm")
+    points = judgments.ekman(tmp_path / "judged.csv", 0).set_index("what")
+    assert (points.p_s_low["judgments"] > points.p_s["null"]) == follows_wavelength
 
 
 def test_variable_precision_equals_its_simulation():
@@ -85,7 +134,7 @@ def test_errors_in_degrees_are_refused(tmp_path):
 def test_without_data_a_run_says_what_to_put_where(tmp_path, monkeypatch):
     monkeypatch.setenv("SEMRES_DATA", str(tmp_path))
     with pytest.raises(InputError, match=f"Ekman 1954.*{tmp_path}/people/ekman1954_similarity.csv"):
-        run(Checkpoints(), ["any"], 8, 1, 0, "cpu")
+        run(Checkpoints(), Parameters(["any"], 8, 1, 0, "cpu"))
 
 
 def same(rerun, stored, tolerance):
@@ -95,11 +144,11 @@ def same(rerun, stored, tolerance):
 
 def test_a_rerun_of_one_experiment_and_of_ekman_gives_the_recorded_rows(people_data, recorded):
     settings, stored = recorded.run["parameters"], recorded.tables["memory"]
-    one = memory.read_trials(people_data / "vandenberg2014_benchmark.csv").query(
+    study = memory.read_trials(people_data / "vandenberg2014_benchmark.csv").query(
         "experiment == 'E3'"
     )
     same(
-        memory.accuracy(one, settings["shuffles"], settings["seed"]),
+        memory.accuracy(study, settings["shuffles"], settings["seed"]),
         stored.query("experiment == 'E3'"),
         1e-7,
     )

@@ -12,19 +12,20 @@ REFERENCE, SHUFFLED = "Eq. 8", "shuffled errors"
 
 def parameters(table: pd.DataFrame) -> pd.DataFrame:
     """Eq. 8 and its noisy form, fitted to each subject: means with intervals over subjects."""
-    plain, noisy, rows = models()[REFERENCE], models()["Eq. 8 with noise"], []
-    for experiment, own in table.groupby("experiment"):
-        subjects = [one for _, one in own.groupby("subject")]
-        first, second = (
+    plain, noisy = models()[REFERENCE], models()["Eq. 8 with noise"]
+    rows = []
+    for experiment, study in table.groupby("experiment"):
+        subjects = [subject for _, subject in study.groupby("subject")]
+        plain_fits, noisy_fits = (
             model.parameters.iloc[[*map(model.fit, subjects)]] for model in (plain, noisy)
         )
         rows.append(
             {
                 "": experiment,
                 "subjects": len(subjects),
-                "b": mean_interval(first.b),
-                "with noise: b": mean_interval(second.b),
-                "Δ": mean_interval(second.noise),
+                "b": mean_interval(plain_fits.b),
+                "with noise: b": mean_interval(noisy_fits.b),
+                "Δ": mean_interval(noisy_fits.noise),
             }
         )
     return pd.DataFrame(rows)
@@ -32,12 +33,13 @@ def parameters(table: pd.DataFrame) -> pd.DataFrame:
 
 def shuffle_control(table: pd.DataFrame) -> pd.DataFrame:
     """How well Eq. 8 fits each experiment's mean accuracies, real and shuffled."""
-    model, rows = models()[REFERENCE], []
-    for experiment, own in table.groupby("experiment"):
-        means = own.groupby("n", as_index=False)[["accuracy", "shuffled"]].mean()
-        row = {"": experiment, "study": own["name"].iloc[0]}
+    model = models()[REFERENCE]
+    rows = []
+    for experiment, study in table.groupby("experiment"):
+        means = study.groupby("n", as_index=False)[["accuracy", "shuffled"]].mean()
+        row = {"": experiment, "study": study["name"].iloc[0]}
         for column, label in (("accuracy", "real"), ("shuffled", "shuffled")):
-            point = model.fit(own, column)
+            point = model.fit(study, column)
             row[f"b, {label}"] = model.parameters.b[point]
             row[f"RMSE, {label}"] = np.sqrt(
                 np.mean((means[column] - model.predict(point, means.n)) ** 2)
@@ -49,9 +51,9 @@ def shuffle_control(table: pd.DataFrame) -> pd.DataFrame:
 def held_out(table: pd.DataFrame) -> pd.DataFrame:
     """Each model's prediction for each subject, fitted to the experiment's other subjects."""
     tables = []
-    for _, own in table.groupby("experiment"):
-        for subject, test in own.groupby("subject"):
-            train = own[own.subject != subject]
+    for _, study in table.groupby("experiment"):
+        for subject, test in study.groupby("subject"):
+            train = study[study.subject != subject]
             predictions = {
                 name: model.predict(model.fit(train), test.n) for name, model in models().items()
             }

@@ -18,12 +18,12 @@ def ekman(path: Path, seed: int) -> pd.DataFrame:
     judged = read_judgments(path)
     wavelength = pd.Series(judged.index.astype(float), judged.index)
     result = measure(similarity=judged, coordinates=wavelength, n=2, seed=seed)
-    one = result.representations[0]
+    judgments = result.representations[0]
     tables = [result.table().filter(regex="^p_[si](_low|_high)?$").assign(what="judgments")]
     for what, part in (
-        ("null", one.null),
+        ("null", judgments.null),
         ("ceiling", result.ceiling),
-        ("thresholded", one.sweep),
+        ("thresholded", judgments.sweep),
         ("step kernel", result.theory),
     ):
         tables.append(
@@ -47,7 +47,7 @@ def encoder(
         device=device,
         seed=seed,
     )
-    table = _rows(result)
+    table = layer_rows(result)
     if table.layer.iloc[-1] == "output" and abs(table.p_s.diff().iloc[-1]) < 1e-6:
         table = table.iloc[:-1]  # the last stage again
     return table.assign(kind=kind, model=model, depth=np.linspace(0, 1, len(table)))
@@ -61,7 +61,7 @@ def other_raters(folder: Path, images: int, seed: int) -> pd.DataFrame:
     )
     pairs = (("batch 1", first, second), ("batch 2", second, first))
     tables = [
-        _rows(measure(similarity={name: g}, distance=1 - truth, n=2, seed=seed))
+        layer_rows(measure(similarity={name: g}, distance=1 - truth, n=2, seed=seed))
         for name, g, truth in pairs
     ]
     return pd.concat(tables).assign(kind="animals", model="people", depth=np.nan)
@@ -73,10 +73,11 @@ def read_judgments(path: Path) -> pd.DataFrame:
     return pd.DataFrame(table.values, table.rows, table.rows)
 
 
-def _rows(result: Measurement) -> pd.DataFrame:
+def layer_rows(result: Measurement) -> pd.DataFrame:
+    """A row for each layer: its scores, its p_S at a ball mass of 1/2, and its test for structure."""
     table = result.table().drop(columns="n").rename(columns={"name": "layer"})
     return table.assign(
         layer=table.layer.str.strip(),
-        p_s_at_half=[one.sweep.at(HALF).p_s.item() for one in result.representations],
-        structure_p=[one.structure_p for one in result.representations],
+        p_s_at_half=[layer.sweep.at(HALF).p_s.item() for layer in result.representations],
+        structure_p=[layer.structure_p for layer in result.representations],
     )

@@ -10,9 +10,8 @@ from semres.errors import InputError, listing
 from semres.scoring.spaces import around
 
 TURN = 2 * np.pi
-LEFT_OUT = (
-    "E10",
-)  # Rademaker et al.: we could not confirm that its other items are the ones shown
+# Rademaker et al.: we could not confirm that its other items are the ones shown.
+LEFT_OUT = ("E10",)
 _TIE = 2e-4  # errors are stored to five significant digits
 
 
@@ -45,13 +44,13 @@ def accuracy(trials: pd.DataFrame, shuffles: int, seed: int) -> pd.DataFrame:
     A shuffle keeps every display, and gives it the response error of another of the subject's trials.
     """
     tables = []
-    for (experiment, name, subject), own in trials.groupby(["experiment", "name", "subject"]):
+    for (experiment, name, subject), rows in trials.groupby(["experiment", "name", "subject"]):
         rng = np.random.default_rng([seed, *f"{experiment} {subject}".encode()])
-        error, others = own.error.to_numpy(), own.filter(like="nontarget").to_numpy()
+        error, others = rows.error.to_numpy(), rows.filter(like="nontarget").to_numpy()
         swapped = (rng.permutation(error) for _ in range(shuffles))
         scored = pd.DataFrame(
             {
-                "n": own.set_size,
+                "n": rows.set_size,
                 "accuracy": correct(error, others),
                 "shuffled": np.mean(
                     [correct(e, others + (e - error)[:, None]) for e in swapped], axis=0

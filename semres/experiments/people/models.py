@@ -4,7 +4,7 @@ On a grid, a maximum-likelihood fit to any set of subjects is one matrix product
 """
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from itertools import product
 
 import numpy as np
@@ -25,13 +25,19 @@ class Model:
     parameters: pd.DataFrame
     accuracy: Floats
 
+    @cached_property
+    def _log_chances(self) -> tuple[Floats, Floats]:
+        """Of a right answer and of a wrong one."""
+        p = self.accuracy.clip(1e-9, 1 - 1e-9)
+        return np.log(p), np.log1p(-p)
+
     def fit(self, rows: pd.DataFrame, column: str = "accuracy") -> int:
         """The grid point with the highest binomial likelihood."""
         place = rows.n.to_numpy() - SIZES[0]
         right = np.bincount(place, rows.trials * rows[column], len(SIZES))
         wrong = np.bincount(place, rows.trials, len(SIZES)) - right
-        p = self.accuracy.clip(1e-9, 1 - 1e-9)
-        return int((np.log(p) @ right + np.log1p(-p) @ wrong).argmax())
+        log_right, log_wrong = self._log_chances
+        return int((log_right @ right + log_wrong @ wrong).argmax())
 
     def predict(self, point: int, n: pd.Series) -> Floats:
         """The accuracy at some set sizes."""

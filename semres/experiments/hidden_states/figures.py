@@ -26,9 +26,9 @@ def layers(table: pd.DataFrame) -> Drawn:
         2, table.space.nunique(), height=2.3, sharex=True, sharey="col", squeeze=False
     )
     colours = dict(zip(table.model.unique(), SERIES * 9, strict=False))
-    for row, (space, own) in zip(grid, table.groupby("space", sort=False), strict=True):
+    for row, (space, rows) in zip(grid, table.groupby("space", sort=False), strict=True):
         for axes, task in zip(row, ("p_s", "p_i"), strict=True):
-            for (model, weights), line in own.groupby(["model", "weights"], sort=False):
+            for (model, weights), line in rows.groupby(["model", "weights"], sort=False):
                 label = literal(short(model)) if weights == "trained" else None
                 axes.plot(
                     line.depth, line[task], _LINES[weights], color=colours[model], label=label
@@ -43,7 +43,7 @@ def layers(table: pd.DataFrame) -> Drawn:
                         lw=0,
                     )
             axes.set(title=space, ylabel=LABEL[task])
-        row[0].axhline(own.p_s_null.mean(), color=GREY, ls=":", label="null")
+        row[0].axhline(rows.p_s_null.mean(), color=GREY, ls=":", label="null")
     grid[0, 0].plot([], [], "--", color=BLACK, label="untrained")
     for axes in grid[-1]:
         axes.set(xlabel="relative depth")
@@ -55,11 +55,12 @@ def profiles(table: pd.DataFrame) -> Drawn:
     """Similarity against distance in five layers of each trained model."""
     groups = list(table[table.weights == "trained"].groupby(["space", "model"], sort=False))
     figure, grid = panels(2, -(-len(groups) // 2), height=2.1, sharey=True, squeeze=False)
-    names, shown = ("first layer", "a quarter", "half", "three quarters", "last layer"), []
-    for axes, ((space, model), own) in zip(grid.flat, groups, strict=False):
-        order = own.layer.unique()
+    names = ("first layer", "a quarter", "half", "three quarters", "last layer")
+    shown = []
+    for axes, ((space, model), rows) in zip(grid.flat, groups, strict=False):
+        order = rows.layer.unique()
         for quarter, (name, colour) in enumerate(zip(names, shades(5), strict=True)):
-            shown.append(own[own.layer == order[round(quarter * (len(order) - 1) / 4)]])
+            shown.append(rows[rows.layer == order[round(quarter * (len(order) - 1) / 4)]])
             # Rounding can split one distance between two bins.
             line = shown[-1].similarity.groupby(shown[-1].distance.round(6)).mean()
             axes.plot(line.index, line, color=colour, lw=1.2, label=name)
@@ -74,8 +75,8 @@ def profiles(table: pd.DataFrame) -> Drawn:
 def digits(table: pd.DataFrame) -> Drawn:
     """What similarity between years follows, layer by layer."""
     figure, grid = panels(table.model.nunique(), height=3, sharey=True, squeeze=False)
-    for axes, (model, own) in zip(grid.flat, table.groupby("model", sort=False), strict=True):
-        for weights, line in own.groupby("weights"):
+    for axes, (model, rows) in zip(grid.flat, table.groupby("model", sort=False), strict=True):
+        for weights, line in rows.groupby("weights"):
             for column, colour, name in (
                 ("follows_time", BLACK, "nearness in time"),
                 ("follows_digits", ORANGE, "shared digits"),

@@ -44,13 +44,17 @@ worst = 1.0
 for name, (kernel, draw) in CASES.items():
     rows = []
     for seed in range(sets):
-        one = semres.measure(**draw(np.random.default_rng(seed)), n=2).representations[0]
-        fit = next((fit for fit in one.fits if fit.kernel == kernel), None)
+        measured = semres.measure(**draw(np.random.default_rng(seed)), n=2).representations[0]
+        fit = next((fit for fit in measured.fits if fit.kernel == kernel), None)
         fitted = [[np.nan] * 3] * 2
         if fit:
             fitted = [[fit.resolution, *fit.resolution_interval], [fit.noise, *fit.noise_interval]]
         rows.append(
-            [[*one.p_s, *one.interval.p_s[:, 0]], [*one.p_i, *one.interval.p_i[:, 0]], *fitted]
+            [
+                [*measured.p_s, *measured.interval.p_s[:, 0]],
+                [*measured.p_i, *measured.interval.p_i[:, 0]],
+                *fitted,
+            ]
         )
     value, low, high = np.transpose(rows)
     target = np.nanmean(value, axis=1, keepdims=True)

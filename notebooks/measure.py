@@ -9,10 +9,12 @@
 # %% [markdown]
 # # Where does my model lie?
 #
-# Give `semres.measure` a representation and the true distances, and it places the one on the
-# tradeoff. It also fits a resolution, if there is one to fit. This tutorial runs on **synthetic
-# data made in its own cells**, so that we know the right answers; {doc}`../guide/measuring` is the
-# reference.
+# Does your model give up identification to generalize, and how fine is its resolution? Give
+# `semres.measure` the model's similarities or embeddings, and the true distances between the same
+# items. It scores both tasks, and fits a resolution if similarity falls with distance.
+#
+# This tutorial runs on **synthetic data made in its own cells**, so that we know the right answers.
+# {doc}`../guide/measuring` is the manual, and {doc}`../api` lists every field of the result.
 
 # %% tags=["parameters"]
 items: int = 90  # hues on the circle [12, 2000]
@@ -23,19 +25,10 @@ device: str = "cpu"  # where the small network runs {auto, cpu, cuda, mps}
 out: str = ""  # folder for figures and their numbers
 
 # %% tags=["hide-input"]
+from semres.diagnostics.measure import figures
 from semres.publishing.chapter import Chapter
 
 page = Chapter("measure", globals())
-
-import numpy as np
-import pandas as pd
-
-import semres
-from semres.plots import measurement as plots
-from semres.scoring import kernels
-from semres.scoring.spaces import around
-
-rng = np.random.default_rng(seed)
 page.quote(resolution=f"{resolution:g}", noise=f"{noise:g}")
 
 # %% [markdown]
@@ -45,23 +38,31 @@ page.quote(resolution=f"{resolution:g}", noise=f"{noise:g}")
 # {glue:text}`noise`, and jitter every entry. The truth is each item's hue, which wraps at 360.
 
 # %%
+import numpy as np
+import pandas as pd
+
+import semres
+
 hue = np.linspace(0, 360, items, endpoint=False)
-planted = kernels.linear(around(hue[:, None] - hue, 360), resolution, noise)
+gap = np.abs(hue[:, None] - hue)
+distance = np.minimum(gap, 360 - gap)  # the shorter way round the circle
+planted = noise + (1 - noise) * np.maximum(0, 1 - distance / resolution)
+
+rng = np.random.default_rng(seed)
 judged = planted * rng.uniform(0.8, 1.2, planted.shape)
-np.fill_diagonal(judged, judged.max())
+np.fill_diagonal(judged, judged.max())  # nothing is more like a hue than itself
 
 result = semres.measure(similarity=judged, coordinates=hue, period=360)
 page.table(result.table()[["n", "p_s", "p_s_null", "p_s_ceiling", "p_i", "p_i_ceiling"]])
 
 # %% [markdown]
 # Read each score against its two references. The **null** is what the same similarities score when
-# the labels are shuffled; it is above $1/n$, and far above on a small set. The **ceiling** is what a perfect
-# encoder scores.
+# the labels are shuffled. It is above $1/n$, and far above on a small set, because the probe can be
+# drawn as one of the items. The **ceiling** is what a perfect encoder scores.
 
 # %% tags=["hide-input", "remove-output"]
-one = result.representations[0]
-page.figure("place", *plots.place(result, one))
-page.figure("profile", *plots.profile(one))
+page.figure("place", *figures.on_the_plane(result, result.representations[0]))
+page.figure("profile", *figures.similarity_profile(result.representations[0]))
 
 # %% [markdown]
 # ```{glue:figure} place
@@ -78,12 +79,11 @@ page.figure("profile", *plots.profile(one))
 # Similarity against true distance, with three fitted kernels.
 # ```
 #
-# Did it find what we planted?
+# Did it find what we planted? The fits come best first.
 
 # %%
-page.table(
-    pd.DataFrame(map(vars, one.fits))[["kernel", "resolution", "noise", "mean_b", "r_squared"]]
-)
+fits = pd.DataFrame(result.representations[0].fits)
+page.table(fits[["kernel", "resolution", "noise", "mean_b", "r_squared"]])
 
 # %% [markdown]
 # ## Embeddings, and two traps
@@ -92,12 +92,14 @@ page.table(
 # rate, and beside random vectors. A dict compares several representations.
 
 # %%
-rates = np.exp(3 * np.cos(np.radians(hue[:, None] - np.linspace(0, 360, 32, endpoint=False))))
+preferred_hue = np.linspace(0, 360, 32, endpoint=False)
+rates = np.exp(3 * np.cos(np.radians(hue[:, None] - preferred_hue)))
 codes = {"tuned": rates, "tuned + baseline": rates + 50, "random": rng.normal(size=rates.shape)}
 result = semres.measure(embeddings=codes, coordinates=hue, period=360, n=2)
 
 table = result.table()[["name", "p_s", "p_i", "p_s_raw_cosine", "p_i_raw_cosine"]]
-page.table(table.assign(structure=[one.structured for one in result.representations]))
+structured = [representation.structured for representation in result.representations]
+page.table(table.assign(structure=structured))
 
 # %% [markdown]
 # **The cosine depends on the origin.** The baseline changes no distance, yet it takes the raw cosine
@@ -107,7 +109,7 @@ page.table(table.assign(structure=[one.structured for one in result.representati
 # reported as having no structure, and get no resolution.
 
 # %% tags=["hide-input", "remove-output"]
-page.figure("comparison", *plots.comparison(result))
+page.figure("comparison", *figures.threshold_curves(result))
 
 # %% [markdown]
 # ```{glue:figure} comparison
@@ -123,7 +125,7 @@ page.figure("comparison", *plots.comparison(result))
 # orientations. Each orientation has four samples that differ in phase, so identification now means
 # matching a grating to a *different* picture of the same orientation.
 
-# %% tags=["remove-output"]
+# %%
 import torch
 from torch import nn
 
@@ -145,7 +147,9 @@ result = semres.measure(
     images=gratings, labels=angle, model={"layer": network}, layers=["0", "1", "3"],
     coordinates=pd.Series(angle, index=angle), period=180, n=2,
 )  # fmt: skip
-page.figure("layers", *plots.comparison(result))
+
+# %% tags=["hide-input", "remove-output"]
+page.figure("layers", *figures.threshold_curves(result))
 
 # %% [markdown]
 # ```{glue:figure} layers
@@ -163,7 +167,8 @@ result
 # %% [markdown]
 # ## A tree as the truth
 #
-# Rows are matched to tips by label, in any order. These traits are made up.
+# Rows are matched to tips by label, in any order. These traits are made up. The table lists the
+# pairs that they confuse most, with the chance of taking the probe for its rival.
 
 # %%
 tree = "(((wolf:1,fox:1):3,(lion:2,lynx:2):2):4,((rat:2,vole:2):3,(hare:1,pika:1):4):3);"

@@ -1,9 +1,10 @@
 """Checks of numbers at the boundary of the library."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from semres.errors import InputError
 
@@ -14,10 +15,15 @@ MOST_OPTIONS = 1_000_000
 
 
 def as_array(values: Any, name: str) -> NDArray[Any]:
-    """An array, DataFrame or tensor of real numbers as an array, uncopied where possible."""
+    """An array, DataFrame or tensor of real numbers as an array, uncopied where possible.
+
+    Tensors and sparse matrices are known by their methods, so that neither library is imported.
+    """
     if hasattr(values, "detach"):
         values = values.detach().cpu()
-        values = (values.float() if values.element_size() < 4 else values).numpy()
+        if values.element_size() < 4:  # NumPy has no bfloat16
+            values = values.float()
+        values = values.numpy()
     if hasattr(values, "toarray"):
         values = values.toarray()
     if np.ma.is_masked(values):
@@ -33,12 +39,12 @@ def as_array(values: Any, name: str) -> NDArray[Any]:
     return array
 
 
-def as_floats(values: Any, name: str) -> Floats:
+def as_floats(values: ArrayLike, name: str) -> Floats:
     """As `as_array`, in double precision."""
     return as_array(values, name).astype(np.float64, copy=False)
 
 
-def as_share(values: Any, name: str) -> Floats:
+def as_share(values: ArrayLike, name: str) -> Floats:
     """Numbers that must lie in [0, 1]."""
     array = as_floats(values, name)
     bad = ~((array >= 0) & (array <= 1))
@@ -47,17 +53,19 @@ def as_share(values: Any, name: str) -> Floats:
     return array
 
 
-def as_counts(values: Any, name: str = "n", least: int = 1, most: int = MOST_OPTIONS) -> Integers:
+def as_counts(
+    values: ArrayLike, name: str = "n", least: int = 1, most: int = MOST_OPTIONS
+) -> Integers:
     """One or more whole numbers from `least` to `most`."""
     array = as_array(values, name)
     bad = ~((array >= least) & (array <= most) & (array == np.round(array.astype(float))))
     if array.size == 0 or array.dtype.kind == "b" or bad.any():
-        found = array[bad].flat[0] if bad.any() else repr(values)
-        raise InputError(f"{name} must be a whole number from {least} to {most:,}, not {found}.")
+        culprit = array[bad].flat[0] if bad.any() else repr(values)
+        raise InputError(f"{name} must be a whole number from {least} to {most:,}, not {culprit}.")
     return array.astype(np.int64)
 
 
-def as_count(value: Any, name: str, least: int = 1, most: int = MOST_OPTIONS) -> int:
+def as_count(value: ArrayLike, name: str, least: int = 1, most: int = MOST_OPTIONS) -> int:
     """Exactly one whole number from `least` to `most`."""
     if (count := as_counts(value, name, least, most)).ndim:
         raise InputError(f"{name} must be one number, not {value!r}.")
@@ -65,7 +73,10 @@ def as_count(value: Any, name: str, least: int = 1, most: int = MOST_OPTIONS) ->
 
 
 def require_finite(
-    matrix: NDArray[Any], name: str, labels: Any = None, non_negative: bool = False
+    matrix: NDArray[Any],
+    name: str,
+    labels: Sequence[object] | None = None,
+    non_negative: bool = False,
 ) -> None:
     """Refuse NaN, infinity and (optionally) negative values, naming the first such cell."""
     low, high = matrix.min(), matrix.max()

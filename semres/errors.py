@@ -5,7 +5,24 @@ from difflib import get_close_matches
 
 
 class InputError(ValueError):
-    """Input that cannot be used. The message names the cause and the remedy."""
+    """Input that cannot be used. Every public function raises this for bad arguments or files.
+
+    It is a `ValueError`. The `semres` command prints its message and exits with status 2.
+
+    Parameters
+    ----------
+    message
+        The cause and the remedy, as `str(error)` gives them back.
+
+    Examples
+    --------
+    >>> import semres
+    >>> try:
+    ...     semres.score([[1, 0], [0, 1]], [[0]])
+    ... except semres.InputError as error:
+    ...     print(error)
+    similarity has 2 items but distance has 1. Give both the same items.
+    """
 
 
 class BuildError(RuntimeError):

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 import numpy as np
 
@@ -11,14 +10,14 @@ from semres.checks import Integers
 from semres.errors import InputError, listing
 
 
-def as_label(value: Any) -> str:
+def as_label(value: object) -> str:
     """A label as text; the number 434.0 and the text "434" name the same item."""
     if isinstance(value, float | np.floating) and float(value).is_integer():
         return str(int(value))
     return value.decode() if isinstance(value, bytes) else str(value)
 
 
-def axis_labels(table: Any, axis: int) -> list[str] | None:
+def axis_labels(table: object, axis: int) -> list[str] | None:
     """The labels along an axis of a DataFrame or Series; None for anything else."""
     axes = getattr(table, "axes", None)
     return [as_label(value) for value in axes[axis]] if axes and axis < len(axes) else None
@@ -52,9 +51,9 @@ def positions(
 def mismatch(first: Sequence[str], second: Sequence[str], first_name: str, second_name: str) -> str:
     """Sentences that name the labels each side lacks; empty if there are none."""
     sentences = []
-    for have, other, name in ((second, first, first_name), (first, second, second_name)):
-        known = set(other)
-        if missing := [label for label in dict.fromkeys(have) if label not in known]:
+    for labels, others, name in ((first, second, first_name), (second, first, second_name)):
+        known = set(labels)
+        if missing := [label for label in dict.fromkeys(others) if label not in known]:
             sentences.append(f"Labels missing from {name}: {listing(missing)}.")
     return " ".join(sentences)
 

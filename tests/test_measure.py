@@ -15,15 +15,18 @@ RING = np.column_stack([np.cos(2 * np.pi * HUE), np.sin(2 * np.pi * HUE)])
 ON_CIRCLE = {"coordinates": HUE, "period": 1}
 
 
-def first(**arguments):
+def measured(**arguments):
+    """The one representation in the result of `measure`."""
     return measure(**arguments).representations[0]
 
 
 def pair(result):
+    """(p_S, p_I) at the first n."""
     return result.p_s[0], result.p_i[0]
 
 
 def cloud(items=30, seed=0):
+    """Random points in a square, and noisy embeddings of them."""
     rng = np.random.default_rng(seed)
     points = rng.random((items, 2))
     return points, np.tanh(points @ rng.normal(size=(2, 6))) + 0.05 * rng.normal(size=(items, 6))
@@ -55,8 +58,10 @@ def test_each_kernel_equals_brute_force(options, similarity):
 
 
 def test_a_constant_coordinate_ruins_the_raw_cosine_but_not_the_centred():
-    shifted = first(embeddings=np.column_stack([RING, np.full(48, 3)]), n=2, **ON_CIRCLE)
-    assert pair(shifted) == pytest.approx(pair(first(embeddings=RING, n=2, **ON_CIRCLE)), abs=1e-9)
+    shifted = measured(embeddings=np.column_stack([RING, np.full(48, 3)]), n=2, **ON_CIRCLE)
+    assert pair(shifted) == pytest.approx(
+        pair(measured(embeddings=RING, n=2, **ON_CIRCLE)), abs=1e-9
+    )
     assert shifted.p_s[0] > 0.78 and shifted.raw_cosine.p_s[0] < 0.54
 
 
@@ -75,7 +80,7 @@ def test_shifting_or_scaling_an_embedding_changes_nothing_at_equal_ball_mass():
 def test_the_sweep_equals_brute_force_at_each_threshold():
     points, x = cloud(9)
     g = np.exp(-cdist(x, x))
-    sweep = first(similarity=g, coordinates=points, n=3).sweep
+    sweep = measured(similarity=g, coordinates=points, n=3).sweep
     for level, b, p_s, p_i in zip(
         sweep.threshold, sweep.b, sweep.p_s[:, 0], sweep.p_i[:, 0], strict=True
     ):
@@ -94,9 +99,9 @@ def test_the_theory_curve_includes_the_variance_of_ball_mass():
 
 def test_noise_obeys_equation_4_yet_has_no_structure_and_gets_no_resolution():
     result = measure(embeddings=np.random.default_rng(0).normal(size=(48, 8)), n=2, **ON_CIRCLE)
-    one = result.representations[0]
-    assert one.sweep.p_i[:, 0] == pytest.approx(1 - one.sweep.b / 2)
-    assert not one.structured and one.fits == [] and one.best is None
+    model = result.representations[0]
+    assert model.sweep.p_i[:, 0] == pytest.approx(1 - model.sweep.b / 2)
+    assert not model.structured and model.fits == [] and model.best is None
     text = " ".join(str(result).split())
     assert (
         "No structure found" in text
@@ -107,17 +112,17 @@ def test_noise_obeys_equation_4_yet_has_no_structure_and_gets_no_resolution():
 
 def test_an_identity_scores_above_one_over_n_but_exactly_at_its_null():
     result = measure(similarity=np.eye(14), distance=segment_steps(14), n=8)
-    one = result.representations[0]
-    assert one.p_s[0] == pytest.approx(0.46, abs=0.005) and not one.structured
-    assert pair(one.null) == pytest.approx(pair(one))
-    assert one.p_i == pytest.approx(result.ceiling.p_i) and one.p_i[0] < 0.8
+    model = result.representations[0]
+    assert model.p_s[0] == pytest.approx(0.46, abs=0.005) and not model.structured
+    assert pair(model.null) == pytest.approx(pair(model))
+    assert model.p_i == pytest.approx(result.ceiling.p_i) and model.p_i[0] < 0.8
 
 
 def test_the_null_is_the_mean_over_all_relabellings():
     d = segment_steps(5)
     g = np.exp(-d)
     exact = np.mean([brute_force(g[np.ix_(o, o)], d, 2)[0] for o in permutations(range(5))])
-    assert first(similarity=g, distance=d, n=2).null.p_s[0] == pytest.approx(exact, abs=0.008)
+    assert measured(similarity=g, distance=d, n=2).null.p_s[0] == pytest.approx(exact, abs=0.008)
 
 
 def test_the_ceiling_is_the_score_of_an_infinitely_sharp_kernel():
@@ -140,7 +145,7 @@ def test_a_planted_kernel_resolution_and_noise_are_recovered(kernel, shape, jitt
     x = rng.random((150, 1))
     d = cdist(x, x)
     g = 7 * (0.1 + 0.9 * shape(d)) * (1 + jitter * rng.uniform(-1, 1, d.shape))
-    best = first(similarity=g, coordinates=x, n=2).fits[0]
+    best = measured(similarity=g, coordinates=x, n=2).fits[0]
     assert best.kernel == kernel
     assert (best.resolution, best.noise, best.height) == pytest.approx((0.15, 0.1, 7), rel=0.03)
     balls = (d <= best.resolution).mean(axis=1)
@@ -148,13 +153,15 @@ def test_a_planted_kernel_resolution_and_noise_are_recovered(kernel, shape, jitt
 
 
 def test_intervals_cover_the_mean_over_fresh_items_and_are_not_wasteful():
-    found = []
+    fresh_sets = []
     for seed in range(60):
         x = np.random.default_rng(seed).random((25, 1))
-        found.append(first(similarity=np.exp(-cdist(x, x) / 0.1) + 0.02, coordinates=x, n=2))
+        fresh_sets.append(
+            measured(similarity=np.exp(-cdist(x, x) / 0.1) + 0.02, coordinates=x, n=2)
+        )
     for task in ("p_s", "p_i"):
-        values = np.array([getattr(one, task)[0] for one in found])
-        low, high = np.array([getattr(one.interval, task)[:, 0] for one in found]).T
+        values = np.array([getattr(model, task)[0] for model in fresh_sets])
+        low, high = np.array([getattr(model.interval, task)[:, 0] for model in fresh_sets]).T
         assert ((low <= values.mean()) & (values.mean() <= high)).mean() >= 0.85
         assert (low + high) / 2 == pytest.approx(values)  # a bootstrap's interval would be shifted
         assert np.median(high - low) < 2 * 3.92 * values.std()
@@ -162,8 +169,8 @@ def test_intervals_cover_the_mean_over_fresh_items_and_are_not_wasteful():
 
 def test_capacity_is_the_last_n_at_the_level():
     d = circle_steps(200)
-    one = first(similarity=d <= 1, distance=d, n=2, level=0.6)
-    p_i = semres.theory.step(3 / 200, [one.capacity, one.capacity + 1]).p_i
+    model = measured(similarity=d <= 1, distance=d, n=2, level=0.6)
+    p_i = semres.theory.step(3 / 200, [model.capacity, model.capacity + 1]).p_i
     assert p_i[0] >= 0.6 > p_i[1]
 
 
@@ -172,9 +179,9 @@ def test_the_planted_confusion_comes_first_and_accuracy_counts_its_cost():
     g = 1 / (1 + d)
     g[250, 3] = 3
     labels = [f"item {i}" for i in range(300)]
-    one = first(similarity=pd.DataFrame(g, labels, labels), distance=d, n=2)
-    assert one.confusions[0] == {"probe": "item 250", "rival": "item 3", "chance": 0.75}
-    assert one.nearest_accuracy == pytest.approx(299 / 300)
+    model = measured(similarity=pd.DataFrame(g, labels, labels), distance=d, n=2)
+    assert model.confusions[0] == {"probe": "item 250", "rival": "item 3", "chance": 0.75}
+    assert model.nearest_accuracy == pytest.approx(299 / 300)
 
 
 def test_repeated_labels_equal_brute_force_with_a_different_sample_as_probe():
@@ -200,16 +207,18 @@ def test_separate_classes_are_identified_without_being_given_a_resolution():
     rng = np.random.default_rng(0)
     label = np.repeat(np.arange(12), 30)
     x = rng.normal(size=(12, 200))[label] + 0.3 * rng.normal(size=(360, 200))
-    one = first(embeddings=x, labels=label, coordinates=np.arange(12), n=2)
-    assert one.p_i[0] > 0.9 and one.null.p_i[0] == pytest.approx(0.5, abs=0.02)
-    assert not one.structured and one.nearest_accuracy == pytest.approx(1)
+    model = measured(embeddings=x, labels=label, coordinates=np.arange(12), n=2)
+    assert model.p_i[0] > 0.9 and model.null.p_i[0] == pytest.approx(0.5, abs=0.02)
+    assert not model.structured and model.nearest_accuracy == pytest.approx(1)
 
 
 def test_sampled_probes_state_an_error_of_the_right_size():
     points, x = cloud(120)
-    exact = first(embeddings=x, coordinates=points, n=2)
-    sampled = [first(embeddings=x, coordinates=points, n=2, probes=30, seed=s) for s in range(12)]
-    gaps = np.array([(one.p_s - exact.p_s) / one.sampling_error.p_s for one in sampled])
+    exact = measured(embeddings=x, coordinates=points, n=2)
+    sampled = [
+        measured(embeddings=x, coordinates=points, n=2, probes=30, seed=s) for s in range(12)
+    ]
+    gaps = np.array([(model.p_s - exact.p_s) / model.sampling_error.p_s for model in sampled])
     assert 0.5 < np.sqrt((gaps**2).mean()) < 1.8 and exact.sampling_error.p_s[0] == 0
 
 
@@ -244,19 +253,19 @@ def test_labels_decide_the_match_and_the_order_of_rows_changes_nothing():
 def test_an_asymmetric_matrix_and_its_diagonal_are_scored_as_given():
     d = segment_steps(7)
     g = np.random.default_rng(0).random((7, 7))
-    kept = g.copy()
+    before = g.copy()
     assert pair(measure(similarity=g, distance=d, n=2)) == pytest.approx(brute_force(g, d, 2))
-    assert (g == kept).all()
+    assert (g == before).all()
 
 
 def test_the_frontier_is_drawn_only_where_its_assumptions_hold():
     g = np.exp(-circle_steps(48) / 4) + 0.05
-    one = first(similarity=g, n=2, **ON_CIRCLE)
-    assert one.p_i[0] < np.interp(
-        one.p_s[0], one.frontier.p_s[:, 0], one.frontier.p_i[:, 0], right=0
+    model = measured(similarity=g, n=2, **ON_CIRCLE)
+    assert model.p_i[0] < np.interp(
+        model.p_s[0], model.frontier.p_s[:, 0], model.frontier.p_i[:, 0], right=0
     )
-    assert "not homogeneous" in first(similarity=g, coordinates=HUE, n=2).frontier_note
-    assert first(embeddings=RING, n=2, **ON_CIRCLE).frontier is None
+    assert "not homogeneous" in measured(similarity=g, coordinates=HUE, n=2).frontier_note
+    assert measured(embeddings=RING, n=2, **ON_CIRCLE).frontier is None
 
 
 def test_json_is_strict_and_versioned_even_for_three_items():

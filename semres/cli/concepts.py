@@ -38,8 +38,8 @@ def concepts(
 ) -> None:
     """How many attributes describe each concept? DIR has a folder of images for each."""
     from semres.diagnostics.concepts import describe
-    from semres.diagnostics.result import report_path, write_report
-    from semres.diagnostics.summary import laid_out
+    from semres.diagnostics.layout import laid_out
+    from semres.diagnostics.pages import report_path, write_report
 
     target = report_path(report) if report is not None else None
     result = describe(folder.expanduser(), model, tolerance, seed, device)

@@ -5,9 +5,15 @@ from typing import Any
 
 import click
 
+Numbers = list[float] | None
 
-def _numbers(kind: type) -> Callable[[click.Context, click.Parameter, str | None], Any]:
-    def convert(_context: click.Context, _option: click.Parameter, text: str | None) -> Any:
+
+def _numbers(
+    kind: Callable[[str], float],
+) -> Callable[[click.Context, click.Parameter, str | None], Numbers]:
+    """A callback that reads an option such as 2,4,8."""
+
+    def convert(_context: click.Context, _option: click.Parameter, text: str | None) -> Numbers:
         try:
             return None if text is None else [kind(part) for part in text.split(",")]
         except ValueError:
@@ -72,14 +78,15 @@ def measure(as_json: bool, report: str | None, layers: str | None, **options: An
     --coordinates and --tree. Tables may be CSV, TSV, xlsx, npy, npz, mat or safetensors, with up
     to 100,000 items; FILE:NAME picks a sheet or an array.
     """
-    from semres.diagnostics import api
-    from semres.diagnostics.result import report_path
+    from semres.diagnostics.measure import api
+    from semres.diagnostics.pages import report_path
 
-    target = report_path(report) if report is not None else None
-    options["layers"] = [layer.strip() for layer in layers.split(",")] if layers else None
-    result = api.measure(
-        **{key: value for key, value in options.items() if value not in (None, ())}
-    )
+    target = report_path(report) if report is not None else None  # refuse a bad name before work
+    if layers:
+        options["layers"] = [layer.strip() for layer in layers.split(",")]
+    # Click gives None or () for an option that is absent, where `measure` has its own default.
+    given = {name: value for name, value in options.items() if value not in (None, ())}
+    result = api.measure(**given)
     click.echo(result.to_json() if as_json else result)
     if target:
         click.echo(f"Wrote {result.report(target)}", err=True)

@@ -14,7 +14,7 @@ from semres.concepts.description import MOST_IMAGES as MOST_OTHERS
 from semres.concepts.description import RULES
 from semres.concepts.splits import THUMBNAIL, duplicate_groups, held_out
 from semres.concepts.study import Activations, Study, is_usable, study
-from semres.diagnostics.summary import Grid
+from semres.diagnostics.layout import Grid
 from semres.errors import InputError, listing
 from semres.inputs.images import list_images, square
 

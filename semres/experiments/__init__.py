@@ -1,11 +1,5 @@
-"""One module for each experiment: parameters in, a tidy table out."""
+"""The book's experiments: a folder for each notebook, and folders for what several share."""
 
-from typing import TYPE_CHECKING
+import lazy_loader
 
-from semres._lazy import lazy_attributes
-
-if TYPE_CHECKING:
-    from semres.experiments import toy
-
-__all__ = ["toy"]
-__getattr__ = lazy_attributes(__name__, modules=__all__)
+__getattr__, __dir__, __all__ = lazy_loader.attach(__name__, submodules=["toy"])

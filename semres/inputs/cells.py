@@ -12,8 +12,9 @@ from semres.inputs.numbers import is_number
 from semres.inputs.table import read_text, require_size
 from semres.labels import as_label
 
-_JOIN = "\x1f"
-_WHITESPACE, _NONE = " ", "\x1e"
+_JOIN = "\x1f"  # between the cells of a `Row`
+_WHITESPACE = " "  # as a delimiter: any run of spaces
+_ONE_COLUMN = "\x1e"  # a delimiter that no text holds
 _TITLE_ROOM = 50  # rows beyond the size limit that could be titles and notes
 
 
@@ -23,11 +24,11 @@ class Row:
 
     line: int
     joined: str
-    after_gap: bool
+    after_gap: bool  # a blank line comes before it
 
     @property
     def cells(self) -> list[str]:
-        """Without outer spaces or trailing empty cells."""
+        """The cells, without outer spaces or trailing empty cells."""
         return self.joined.split(_JOIN)
 
     @property
@@ -47,7 +48,7 @@ class Sheet:
     name: str
     rows: list[Row]
     margin: int
-    likely_mark: str
+    likely_mark: str  # the decimal mark that usually goes with its delimiter
     notes: list[str]
 
     def place(self, row: Row, column: int) -> str:
@@ -82,7 +83,9 @@ def read_sheet(path: Path, key: str | None) -> Sheet:
 
 
 def _collect(records: Iterable[tuple[int, list[str]]], name: str) -> list[Row]:
-    rows, gap = [], False
+    """The rows that are not blank, from (line number, cells). Stop early if they are too many."""
+    rows = []
+    gap = False
     for line, cells in records:
         if joined := _JOIN.join(map(str.strip, cells)).rstrip(_JOIN):
             rows.append(Row(line, joined, gap))
@@ -93,22 +96,25 @@ def _collect(records: Iterable[tuple[int, list[str]]], name: str) -> list[Row]:
 
 
 def _split(lines: list[str], delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    """The line number and the cells of each row."""
     if delimiter == _WHITESPACE:
         for number, line in enumerate(lines, 1):
-            quoted = '"' in line and line.count('"') % 2 == 0
-            words = (
-                [w.strip('"') for w in shlex.split(line.replace("'", "’"), posix=False)]
-                if quoted
-                else line.split()
-            )
-            yield (
-                number,
-                [f"# {words[1]}", *words[2:]] if words[:1] == ["#"] and words[1:] else words,
-            )
+            yield number, _words(line)
     else:
         reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
         for cells in reader:
             yield reader.line_num, cells
+
+
+def _words(line: str) -> list[str]:
+    """Split at spaces, but not inside double quotes, nor after the # that begins a comment."""
+    if '"' in line and line.count('"') % 2 == 0:
+        words = [word.strip('"') for word in shlex.split(line.replace("'", "’"), posix=False)]
+    else:
+        words = line.split()
+    if len(words) > 1 and words[0] == "#":
+        return [f"# {words[1]}", *words[2:]]
+    return words
 
 
 def _delimiter(lines: list[str]) -> str:
@@ -116,20 +122,24 @@ def _delimiter(lines: list[str]) -> str:
     filled = [line[:2000] for line in lines[:60] if line.strip(" \t\r\n,;")]
     sample = filled[len(filled) // 4 :]  # titles come first
     if _is_one_column_with_commas(filled):
-        return _NONE
+        return _ONE_COLUMN
 
-    def merit(delimiter: str) -> float:
+    def share_of_numbers(delimiter: str) -> float:
         rows = [cells for _, cells in _split(sample, delimiter)]
-        if delimiter != _NONE and sum(len(row) > 1 for row in rows) * 2 < len(rows):
+        if delimiter != _ONE_COLUMN and sum(len(row) > 1 for row in rows) * 2 < len(rows):
             return -1
         cells = [cell.strip() for row in rows for cell in row if cell.strip()]
         return sum(map(is_number, cells)) / max(len(cells), 1)
 
-    return max(("\t", ";", "|", ",", _WHITESPACE, _NONE), key=merit)
+    return max(("\t", ";", "|", ",", _WHITESPACE, _ONE_COLUMN), key=share_of_numbers)
 
 
 def _is_one_column_with_commas(lines: list[str]) -> bool:
-    """Whether lines like "0,25" are one number: some lack the comma, or have a 0 after it."""
+    """Whether lines like "0,25" are one number with a decimal comma, and not two whole numbers.
+
+    They are if the header has no comma; or, with no header, if some line has no comma, or has a
+    leading zero or five digits after it.
+    """
     numbers = [line.strip() for line in lines if re.match(r"\s*[-+]?\d", line)]
     if not numbers or not all(re.fullmatch(r"[-+]?\d+(,\d+([eE][-+]?\d+)?)?", n) for n in numbers):
         return False

@@ -1,6 +1,5 @@
 """Checksummed downloads. A data set appears under its own name whole, or not at all."""
 
-import shutil
 import tarfile
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
@@ -21,16 +20,23 @@ def fetch(data: DataSet) -> Path:
             f"There is no download for the {data.what}. The guide's page on data says where to get "
             f"them; they belong at {', '.join(map(str, data.missing()))}."
         )
+    if source.folder and not hasattr(tarfile, "data_filter"):
+        raise InputError(
+            "Unpacking an archive safely needs Python 3.11.4 or later. Upgrade Python, or put the "
+            f"folder {source.folder} of {source.url} at {target}."
+        )
     pooch.get_logger().setLevel("WARNING")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(prefix=".download-", dir=target.parent) as scratch:
-            made = Path(
+            fetched = Path(
                 pooch.retrieve(source.url, source.checksum, "file", scratch, progressbar=True)
             )
             if source.folder:
-                made = _extract(made, PurePosixPath(source.folder), Path(scratch, "extracted"))
-            made.rename(target)
+                fetched = _extract(
+                    fetched, PurePosixPath(source.folder), Path(scratch, "extracted")
+                )
+            fetched.rename(target)
     except (OSError, ValueError, tarfile.TarError) as error:  # a wrong checksum is a ValueError
         raise InputError(
             f"Could not fetch {source.url}: {error}\nNothing was kept. Try again, or put the data at {target}."
@@ -39,19 +45,16 @@ def fetch(data: DataSet) -> Path:
 
 
 def _extract(archive: Path, folder: PurePosixPath, into: Path) -> Path:
-    """Copy out the plain files below `folder`. Links, and paths that lead outside, are refused."""
+    """Unpack what is below `folder`. The data filter refuses whatever leads outside `into`."""
     with tarfile.open(archive) as tar:
         for member in tar:
             path = PurePosixPath(member.name)
             if member.isdir() or not path.is_relative_to(folder):
                 continue
-            target = into / path.relative_to(folder)
-            content = tar.extractfile(member) if member.isfile() else None
-            if content is None or not target.resolve().is_relative_to(into.resolve()):
-                raise ValueError(f"the archive has the unsafe entry {member.name!r}")
-            target.parent.mkdir(parents=True, exist_ok=True)
-            with target.open("wb") as stream:
-                shutil.copyfileobj(content, stream)
+            try:
+                tar.extract(member.replace(name=str(path.relative_to(folder))), into, filter="data")
+            except tarfile.FilterError:
+                raise ValueError(f"the archive has the unsafe entry {member.name!r}") from None
     if not into.exists():
         raise ValueError(f"the archive has no files under {folder}")
     return into

@@ -13,7 +13,10 @@ from semres.labels import is_numbering
 
 
 def split_header(sheet: Sheet, rows: list[Row], square: bool) -> tuple[list[str], list[Row]]:
-    """Titles are the lines above the header or, if there is none, the first lines of text."""
+    """The cells of the header (none if it has none), and the rows of data below it.
+
+    Titles are left out: the lines above the header or, without a header, the first lines of text.
+    """
     width = max((row.width for row in rows[len(rows) // 4 :]), default=0)
     start = 0
     header: list[str] = []
@@ -42,7 +45,7 @@ def split_header(sheet: Sheet, rows: list[Row], square: bool) -> tuple[list[str]
             start = place + 1
         elif header or row.width >= width - 1 or not is_text(row.cell(0)):
             break
-    if titles := rows[: start - bool(header)]:
+    if titles := rows[: start - 1 if header else start]:
         sheet.notes.append(
             f"{sheet.name}: the title, down to line {titles[-1].line}, was left out."
         )
@@ -65,16 +68,20 @@ def _lacks_only_diagonal(rows: list[Row]) -> bool:
 
 
 def _like_labels(cells: list[str], below: Row) -> bool:
-    """Numbers that rise; or whole ones, after an empty corner or above fractions."""
+    """Whether a first row of numbers is more likely labels than data.
+
+    It is if the numbers rise. Distinct whole numbers also count, if the corner cell is empty or
+    the row below has fractions.
+    """
     corner, rest = cells[0], cells[1:]
     if all(first < second for first, second in pairwise(map(_value, rest))):
         return True
-    whole = all(cell.isdecimal() for cell in below.cells[2:])
-    return are_codes(rest) and not (corner and whole)
+    fractions_below = not all(cell.isdecimal() for cell in below.cells[2:])
+    return are_codes(rest) and (not corner or fractions_below)
 
 
 def _value(cell: str) -> Any:
-    """A cell as a number if it is one, so that 434 meets 4.34E+02."""
+    """A cell as a number if it is one, so that 434 equals 4.34E+02."""
     for mark in ".,":
         with suppress(ValueError):
             return parse([cell], mark).item() if is_number(cell) else cell
@@ -82,6 +89,7 @@ def _value(cell: str) -> Any:
 
 
 def _is_header(cells: list[str], below: list[Row], width: int, square: bool) -> bool:
+    """Whether a row names the columns of the rows below it, which are `width` cells wide."""
     corner, rest = cells[0], cells[1:]
     if len(cells) < width - 1 or (square and len(cells) < width == 2):
         return False
@@ -95,18 +103,31 @@ def _is_header(cells: list[str], below: list[Row], width: int, square: bool) -> 
 def _heads_matrix(cells: list[str], below: list[Row]) -> bool:
     """Whether a row with numbers in it holds the labels of a square matrix."""
     corner, rest = cells[0], cells[1:]
-    down = {row.cell(0) for row in below}
-    values_down = {*map(_value, down)}
+    first_column = {row.cell(0) for row in below}
+    row_labels = {_value(cell) for cell in first_column}
     words = sum(map(is_text, rest))
-    one_row_too_many = len(cells) == len(below) and all(row.width >= len(cells) for row in below)
-    return any(
-        [
-            not is_number(corner) and {*map(_value, rest)} == values_down,
-            not corner and (words or are_codes(rest)),
-            is_text(corner) and len(rest) == len(below) and are_codes(rest) and are_codes([*down]),
-            2 * words > len(rest),
-            one_row_too_many and ({*map(_value, cells)} == values_down or are_codes(cells)),
-        ]
+
+    repeats_first_column = not is_number(corner) and set(map(_value, rest)) == row_labels
+    follows_empty_corner = not corner and (words > 0 or are_codes(rest))
+    codes_on_both_sides = (
+        is_text(corner)
+        and len(rest) == len(below)
+        and are_codes(rest)
+        and are_codes(list(first_column))
+    )
+    mostly_words = 2 * words > len(rest)
+    # With no corner cell, the matrix would have one row too many if this row were data.
+    labels_without_corner = (
+        len(cells) == len(below)
+        and all(row.width >= len(cells) for row in below)
+        and (set(map(_value, cells)) == row_labels or are_codes(cells))
+    )
+    return (
+        repeats_first_column
+        or follows_empty_corner
+        or codes_on_both_sides
+        or mostly_words
+        or labels_without_corner
     )
 
 
@@ -127,8 +148,10 @@ def _heads_points(cells: list[str], below: list[Row]) -> bool:
 
 
 def are_codes(cells: list[str]) -> bool:
+    """Whether the cells are distinct whole numbers, as the numbers of stimuli are."""
     return len(set(cells)) == len(cells) > 1 and all(cell.isdecimal() for cell in cells)
 
 
 def counts_up(cells: list[str]) -> bool:
+    """Whether the cells are 0, 1, 2, ... or 1, 2, 3, ..."""
     return bool(cells) and (is_numbering(cells) or is_numbering(["0", *cells]))

@@ -5,6 +5,7 @@ import os
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.spatial.distance import squareform
 
 from semres.checks import as_array, require_finite
@@ -12,12 +13,12 @@ from semres.errors import InputError, listing
 from semres.inputs import arrays
 from semres.inputs.cells import read_sheet
 from semres.inputs.layout import interpret
-from semres.inputs.table import LABEL_NAMES, Table, clean, existing, require_size
+from semres.inputs.table import LABEL_NAMES, Table, TableSource, clean, existing, require_size
 from semres.labels import axis_labels, is_numbering, positions
 from semres.scoring.exact import require_distance
 
 
-def read_points(source: Any, role: str) -> Table:
+def read_points(source: TableSource, role: str) -> Table:
     """One row for each item. `role` is "embeddings" or "coordinates"."""
     table = _load(source, role, square=False)
     if table.values.ndim == 1 or (table.values.ndim == 2 and len(table.values) == 1):
@@ -33,7 +34,7 @@ def read_points(source: Any, role: str) -> Table:
     return table
 
 
-def read_square(source: Any, role: str, diagonal: float | None = None) -> Table:
+def read_square(source: TableSource, role: str, diagonal: float | None = None) -> Table:
     """A full matrix, one triangle or a condensed vector. `role` is "similarity" or "distance".
 
     `diagonal` fills a diagonal that is absent. One that is present is never changed.
@@ -64,13 +65,13 @@ def read_square(source: Any, role: str, diagonal: float | None = None) -> Table:
     return table
 
 
-def _load(source: Any, role: str, square: bool) -> Table:
+def _load(source: TableSource, role: str, square: bool) -> Table:
     if not isinstance(source, str | os.PathLike):
         return _from_object(source, role, square)
-    path, key = existing(os.fspath(source))
+    path, key = existing(source)
     suffix = path.suffix.lower()
     if suffix in arrays.PICKLES:
-        raise arrays.pickled(path)
+        raise arrays.pickle_error(path)
     if suffix in (".xls", ".ods", ".numbers", ".parquet", ".json", ".h5", ".gz", ".zip", ".rds"):
         raise InputError(f"{suffix} files are not read. Save {path.name} as CSV, xlsx or npz.")
     if suffix in arrays.SUFFIXES:
@@ -79,6 +80,7 @@ def _load(source: Any, role: str, square: bool) -> Table:
 
 
 def _from_object(source: Any, role: str, square: bool) -> Table:
+    """An array, a tensor or a pandas object, with the labels that it has."""
     if hasattr(source, "set_index"):
         named = [c for c in source.columns if str(c).lower() in LABEL_NAMES]
         if named and (not square or source.shape[1] == len(source) + 1):
@@ -87,9 +89,7 @@ def _from_object(source: Any, role: str, square: bool) -> Table:
                     f"{role} has several columns of labels: {listing(named)}. Keep one."
                 )
             source = source.set_index(named[0])
-    rows, columns = (
-        axis and [*map(clean, axis)] for axis in (axis_labels(source, 0), axis_labels(source, 1))
-    )
+    rows, columns = _clean_labels(source, axis=0), _clean_labels(source, axis=1)
     table = Table(role, as_array(source, role), rows, columns)
     table.numbered = bool(rows and is_numbering(rows))
     if rows and columns and set(rows) != set(columns):
@@ -97,6 +97,11 @@ def _from_object(source: Any, role: str, square: bool) -> Table:
         if square and table.numbered:
             table.rows, table.numbered = None, False
     return table
+
+
+def _clean_labels(source: object, axis: int) -> list[str] | None:
+    labels = axis_labels(source, axis)
+    return None if labels is None else [clean(label) for label in labels]
 
 
 def _require_labels_fit(table: Table) -> None:
@@ -118,6 +123,7 @@ def _require_scale(table: Table) -> None:
 
 
 def _expand_condensed(table: Table) -> None:
+    """Turn a list of all the pairs into a square matrix whose diagonal is missing."""
     pairs = table.values.size
     items = (1 + math.isqrt(1 + 8 * pairs)) // 2
     if items * (items - 1) != 2 * pairs:
@@ -136,57 +142,67 @@ def _expand_condensed(table: Table) -> None:
 
 
 def _mirror_triangle(table: Table, role: str) -> None:
-    """Complete a matrix of which exactly one triangle is given. Any other gap is left to refuse."""
-    values = table.values
-    if (
-        values.shape[1] == len(values) - 1
-    ):  # a lower triangle without a diagonal ends a column early
-        values = np.column_stack([values, np.full(len(values), np.nan)])
-        if table.rows and table.columns == table.rows[:-1]:
-            table.columns = table.rows
-    elif (
-        values.shape[1] == len(values) + 1
-        and table.columns
-        and table.rows in (None, table.columns[:-1])
-    ):
-        values, table.rows = np.vstack([values, np.full(values.shape[1], np.nan)]), table.columns
-    if values.shape[0] != values.shape[1]:
+    """Complete a matrix of which exactly one triangle is given. Other gaps are refused later."""
+    values = _with_empty_last_line(table)
+    size = len(values)
+    if values.shape != (size, size):
         return
-    given, size = ~np.isnan(values), len(values)
-    lower = np.tri(size, k=-1, dtype=bool)
-    if (given == np.tri(size, dtype=bool)[::-1]).all():  # an upper triangle pushed to the left
+    if (~np.isnan(values) == np.tri(size, dtype=bool)[::-1]).all():
+        # An upper triangle whose rows were pushed to the left.
         values = np.array([np.roll(row, place) for place, row in enumerate(values)])
-        given = ~np.isnan(values)
-    for half in (lower, lower.T):
-        if given[half].all() and not given[half.T].any():
-            break
-    else:
+    given = ~np.isnan(values)
+    below = np.tri(size, k=-1, dtype=bool)
+    is_lower = bool(given[below].all() and not given[below.T].any())
+    is_upper = bool(given[below.T].all() and not given[below].any())
+    if not (is_lower or is_upper):
         return
-    rows, columns = table.rows, table.columns
-    # With no diagonal, one row and one column are empty, and people leave them out.
-    if rows and columns and rows != columns and half is lower and rows[:-1] == columns[1:]:
-        table.rows, table.columns, trimmed = [columns[0], *rows], None, True
-    elif rows and columns and rows != columns and half is not lower and rows[1:] == columns[:-1]:
-        table.rows, table.columns, trimmed = [rows[0], *columns], None, True
-    elif rows and columns and rows != columns:
-        raise InputError(
-            f"{table.name} is one triangle, so its rows and columns must be in one order."
-        )
-    else:
-        trimmed = (
-            role == "distance"
-            and not (rows or columns)
-            and bool((values.diagonal() > 0).any())
-            and not (values.diagonal() == np.nanmax(values)).all()
-        )
-    if trimmed:
-        padding = ((1, 0), (0, 1)) if half is lower else ((0, 1), (1, 0))
+    if _restore_dropped_item(table, values, role, is_lower):
+        padding = ((1, 0), (0, 1)) if is_lower else ((0, 1), (1, 0))
         values = np.pad(values, padding, constant_values=np.nan)
     table.values = np.where(np.isnan(values), values.T, values)
     table.notes.append(f"{table.name} holds one triangle, which was mirrored.")
 
 
+def _with_empty_last_line(table: Table) -> NDArray[Any]:
+    """The values, with the empty last column or row that a triangle without a diagonal lacks."""
+    values = table.values
+    rows, columns = values.shape
+    if columns == rows - 1:
+        if table.rows and table.columns == table.rows[:-1]:
+            table.columns = table.rows
+        return np.column_stack([values, np.full(rows, np.nan)])
+    if columns == rows + 1 and table.columns and table.rows in (None, table.columns[:-1]):
+        table.rows = table.columns
+        return np.vstack([values, np.full(columns, np.nan)])
+    return values
+
+
+def _restore_dropped_item(table: Table, values: NDArray[Any], role: str, is_lower: bool) -> bool:
+    """Whether a triangle is one item too small; if so, complete the table's labels.
+
+    Without a diagonal, one row and one column are empty, and people leave both out. Then the
+    labels of the rows and columns are out of step, or a distance's diagonal is not 0.
+    """
+    rows, columns = table.rows, table.columns
+    if rows and columns and rows != columns:
+        if is_lower and rows[:-1] == columns[1:]:
+            table.rows = [columns[0], *rows]
+        elif not is_lower and rows[1:] == columns[:-1]:
+            table.rows = [rows[0], *columns]
+        else:
+            raise InputError(
+                f"{table.name} is one triangle, so its rows and columns must be in one order."
+            )
+        table.columns = None
+        return True
+    if role != "distance" or rows or columns:
+        return False
+    diagonal = values.diagonal()
+    return bool((diagonal > 0).any() and not (diagonal == np.nanmax(values)).all())
+
+
 def _order_columns(table: Table, role: str) -> None:
+    """Put the columns in the order of the rows' labels."""
     rows, columns = table.values.shape
     if rows != columns:
         raise InputError(
@@ -203,27 +219,33 @@ def _order_columns(table: Table, role: str) -> None:
 
 
 def _require_role(table: Table, role: str) -> None:
-    values, own = table.values, table.values.diagonal()
+    """Refuse a similarity given as a distance, or the reverse, and a triangle of zeros."""
+    values = table.values
+    diagonal = values.diagonal()
     high, low = values.max(axis=1), values.min(axis=1)
     if role == "distance":
         require_distance(values, table.name)
-        if (wrong := own > 1e-3 * high.max()).any():  # float32 arithmetic leaves about 1e-4
+        if (wrong := diagonal > 1e-3 * high.max()).any():  # float32 arithmetic leaves about 1e-4
             row = wrong.argmax()
             raise InputError(
-                f"{table.name} has {own[row]:g} on the diagonal in row {row + 1}, but an item's "
+                f"{table.name} has {diagonal[row]:g} on the diagonal in row {row + 1}, but an item's "
                 "distance to itself is 0. If it is a similarity, convert it."
             )
-    elif (own <= low + 1e-6 * high).all() and (high > low).any():
+    elif (diagonal <= low + 1e-6 * high).all() and (high > low).any():
         raise InputError(
             f"{table.name} looks like a distance, or like a similarity with its diagonal zeroed: "
             "every row is smallest on the diagonal. Convert it, as with exp(-distance), or restore "
             "the diagonal."
         )
-    for matrix in (values, values.T) if len(values) > 3 else ():
-        if not any(row[place + 1 :].any() for place, row in enumerate(matrix)) and all(
-            row[:place].any() for place, row in enumerate(matrix) if place
-        ):
-            raise InputError(
-                f"{table.name} has one triangle all 0, which may mean that it was left out. Empty "
-                "those cells (or make them NaN) to have it mirrored, or fill them in."
-            )
+    if len(values) > 3 and (_is_lower_triangle(values) or _is_lower_triangle(values.T)):
+        raise InputError(
+            f"{table.name} has one triangle all 0, which may mean that it was left out. Empty "
+            "those cells (or make them NaN) to have it mirrored, or fill them in."
+        )
+
+
+def _is_lower_triangle(matrix: NDArray[Any]) -> bool:
+    """Whether all is 0 above the diagonal, while every row has something below it."""
+    if any(row[place + 1 :].any() for place, row in enumerate(matrix)):
+        return False
+    return all(row[:place].any() for place, row in enumerate(matrix) if place)

@@ -20,12 +20,12 @@ def _pattern(decimal: str, group: str) -> re.Pattern[str]:
     )
 
 
-_FORM = {".": _pattern(".", ","), ",": _pattern(",", ".")}
+_NUMBER_WITH_MARK = {".": _pattern(".", ","), ",": _pattern(",", ".")}
 
 
 def is_number(cell: str) -> bool:
     """Whether a cell is a number under either decimal mark."""
-    return any(form.fullmatch(cell) for form in _FORM.values())
+    return any(form.fullmatch(cell) for form in _NUMBER_WITH_MARK.values())
 
 
 def is_text(cell: str) -> bool:
@@ -36,13 +36,13 @@ def is_text(cell: str) -> bool:
 def decimal_mark(cells: Iterable[tuple[str, str]], name: str, likely: str) -> str:
     """The one decimal mark of a file, from its (place, cell) pairs.
 
-    "1,234" and "1.234" fit both marks. Other cells must settle it, unless it is a point in a file
-    where a point is `likely`.
+    "1,234" and "1.234" could each be a fraction or thousands, so another cell must show the mark.
+    The one exception is "1.234" in a file whose `likely` mark is the point.
     """
     proof: dict[str, str] = {}
     doubt = None
     for place, cell in cells:
-        marks = [mark for mark, form in _FORM.items() if form.fullmatch(cell)]
+        marks = [mark for mark, form in _NUMBER_WITH_MARK.items() if form.fullmatch(cell)]
         if len(marks) == 1:
             proof.setdefault(marks[0], f"{cell!r} at {place}")
         elif marks and ("," in cell or ("." in cell and likely != ".")):
@@ -70,7 +70,7 @@ def parse(cells: list[str], mark: str) -> Floats:
     drop = dict.fromkeys(_SPACES + "%" + ("," if mark == "." else "."), "")
     plain = str.maketrans(drop | {mark: ".", "−": "-"})
     for place, cell in enumerate(cells):
-        if _FORM[mark].fullmatch(cell):
+        if _NUMBER_WITH_MARK[mark].fullmatch(cell):
             values[place] = float(cell.translate(plain)) / (100 if cell.endswith("%") else 1)
         elif cell.lower() not in MISSING:
             raise ValueError(place)

@@ -26,7 +26,7 @@ def match_species(folders: Sequence[str], tips: Sequence[str], mapping: str = ""
     rows = []
     for folder in folders:
         if _spaced(folder) in listed:
-            found, how = by_whole.get(_plain(listed[_spaced(folder)]), []), "mapping"
+            candidates, how = by_whole.get(_plain(listed[_spaced(folder)]), []), "mapping"
         else:
             named = by_whole.get(_plain(folder)) or by_name.get(_name(folder), [])
             numbered = by_number.get(_number(folder), [])
@@ -35,11 +35,13 @@ def match_species(folders: Sequence[str], tips: Sequence[str], mapping: str = ""
                     f"The folder {folder!r} has the name of the tip {named[0]!r} and the number of "
                     f"{numbered[0]!r}. Say which it is in a mapping file."
                 )
-            found = [tip for tip in named if tip in numbered] or named or numbered
+            candidates = [tip for tip in named if tip in numbered] or named or numbered
             how = "name" if named else "number"
-        if len(found) > 1:
-            raise InputError(f"The folder {folder!r} fits {listing(found)}. Use a mapping file.")
-        rows.append((folder, found[0], how) if found else (folder, "", "no tip"))
+        if len(candidates) > 1:
+            raise InputError(
+                f"The folder {folder!r} fits {listing(candidates)}. Use a mapping file."
+            )
+        rows.append((folder, candidates[0], how) if candidates else (folder, "", "no tip"))
     used = [tip for _, tip, _ in rows if tip]
     if twice := repeated(used):
         raise InputError(
@@ -73,25 +75,28 @@ def read_columns(source: str | Path, key: str, values: Sequence[str]) -> dict[st
 
 
 def _index(tips: Sequence[str], key: Callable[[str], str]) -> dict[str, list[str]]:
-    found: dict[str, list[str]] = {}
+    """The tips by their `key`, leaving out those whose key is empty."""
+    index: dict[str, list[str]] = {}
     for tip in filter(key, tips):
-        found.setdefault(key(tip), []).append(tip)
-    return found
+        index.setdefault(key(tip), []).append(tip)
+    return index
 
 
 def _plain(label: str) -> str:
-    """TimeTree writes Melospiza_melodia where a person writes Melospiza melodia."""
+    """In lower case and with spaces: TimeTree writes Melospiza_melodia for Melospiza melodia."""
     return _spaced(label.replace("_", " ")).casefold()
 
 
 def _spaced(label: str) -> str:
-    """A pasted name can hold a no-break space."""
+    """With single plain spaces, since a pasted name can hold a no-break space."""
     return " ".join(clean(label).split())
 
 
 def _name(label: str) -> str:
-    return _plain(label[found.end() :] if (found := _NUMBER.match(label)) else label)
+    """The label without its leading number."""
+    return _plain(label[match.end() :] if (match := _NUMBER.match(label)) else label)
 
 
 def _number(label: str) -> str:
-    return str(int(found[1])) if (found := _NUMBER.match(label)) else ""
+    """The label's leading number without zeros in front, or "" if it has none."""
+    return str(int(match[1])) if (match := _NUMBER.match(label)) else ""

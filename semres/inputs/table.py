@@ -1,15 +1,19 @@
 """What every reader returns, and what they share."""
 
 import codecs
+import os
 import re
 import unicodedata
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from semres.errors import InputError
+
+FilePath: TypeAlias = str | os.PathLike[str]
+TableSource: TypeAlias = FilePath | ArrayLike  # DataFrames and tensors are array-like
 
 MOST_ITEMS = 100_000
 LABEL_NAMES = {
@@ -51,9 +55,10 @@ def require_size(items: int, name: str) -> None:
         )
 
 
-def existing(source: str | Path) -> tuple[Path, str | None]:
+def existing(source: FilePath) -> tuple[Path, str | None]:
     """A file's path, and the array or sheet that a trailing `:name` picks out of it."""
-    path, key = Path(source).expanduser(), None
+    path = Path(source).expanduser()
+    key = None
     if not path.exists() and ":" in path.name:
         name, key = path.name.rsplit(":", 1)
         path = path.with_name(name or ":")
@@ -65,15 +70,15 @@ def existing(source: str | Path) -> tuple[Path, str | None]:
 
 
 def clean(label: str) -> str:
-    """Without outer spaces, with accents in one standard form, and with 434.0 as 434."""
+    """A label without outer spaces, with accents in one standard form, and with 434.0 as 434."""
     label = unicodedata.normalize("NFC", label.strip().strip("\u200b\ufeff"))
     return re.sub(r"^(-?[0-9]+)\.0+$", r"\1", label)
 
 
-def natural(label: str) -> list[Any]:
+def natural(label: str) -> tuple[list[int | str], str]:
     """A sort key that puts img2 before img10."""
     parts = re.split(r"([0-9]+)", label)
-    return [[int(part) if place % 2 else part for place, part in enumerate(parts)], label]
+    return [int(part) if place % 2 else part for place, part in enumerate(parts)], label
 
 
 def read_text(path: Path, notes: list[str]) -> str:

@@ -8,12 +8,14 @@ import re
 from pathlib import Path
 from typing import Any
 
+from numpy.typing import ArrayLike
+
 from semres.errors import InputError
-from semres.inputs.table import LABEL_NAMES, clean, existing, read_text, require_size
+from semres.inputs.table import LABEL_NAMES, FilePath, clean, existing, read_text, require_size
 from semres.labels import as_label
 
 
-def read_texts(source: str | Path, notes: list[str]) -> tuple[list[str], list[str]]:
+def read_texts(source: FilePath, notes: list[str]) -> tuple[list[str], list[str]]:
     """(labels, texts). A CSV or TSV file has a column `text`; any other has one text to a line.
 
     A text with no label of its own is its own label.
@@ -39,18 +41,19 @@ def read_texts(source: str | Path, notes: list[str]) -> tuple[list[str], list[st
             f"{path.name} must begin with a header that has a column 'text', and at most one "
             "column of labels, such as 'label'. For one text to a line, name the file .txt."
         )
-    text = header.index("text")
-    label, labels, texts = (named or [text])[0], [], []
+    text_column = header.index("text")
+    label_column = named[0] if named else text_column
+    labels, texts = [], []
     for number, row in enumerate(rows[1:], 2):
         if not "".join(row).strip():
             continue
-        if len(row) != len(header) or not (row[text].strip() and row[label].strip()):
+        if len(row) != len(header) or not (row[text_column].strip() and row[label_column].strip()):
             raise InputError(
                 f"Row {number} of {path.name} does not have the header's {len(header)} cells "
                 f"filled. A text that contains {delimiter!r} needs quotes."
             )
-        labels.append(clean(row[label]))
-        texts.append(row[text].strip())
+        labels.append(clean(row[label_column]))
+        texts.append(row[text_column].strip())
     if not texts:
         raise InputError(f"{path.name} has no rows below its header.")
     require_size(len(texts), path.name)
@@ -66,11 +69,11 @@ def read_lines(path: Path, notes: list[str]) -> list[str]:
     return lines
 
 
-def read_labels(source: Any) -> list[str]:
+def read_labels(source: FilePath | ArrayLike) -> list[str]:
     """Labels from a sequence, or from a file with one to a line."""
     if isinstance(source, str | os.PathLike):
-        return [clean(line) for line in read_lines(existing(os.fspath(source))[0], [])]
-    values = source.tolist() if hasattr(source, "tolist") else source
+        return [clean(line) for line in read_lines(existing(source)[0], [])]
+    values: Any = source.tolist() if hasattr(source, "tolist") else source
     labels = [clean(as_label(value)) for value in values]
     for place, value in enumerate(values):
         if (

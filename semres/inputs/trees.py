@@ -1,22 +1,23 @@
 """Newick and Nexus trees. The true distance is the length of the path between two tips."""
 
 import os
-from typing import Any
 
 import dendropy
 import numpy as np
 
 from semres.errors import InputError, listing
-from semres.inputs.table import clean, existing, read_text, require_size
+from semres.inputs.table import FilePath, clean, existing, read_text, require_size
 from semres.labels import repeated
 from semres.scoring.pairwise import Pairwise, from_tree
 
 
-def read_tree(source: Any) -> tuple[str, list[str], Pairwise]:
+def read_tree(source: FilePath | dendropy.Tree) -> tuple[str, list[str], Pairwise]:
     """(name, tip labels, distances) from a file, a Newick string or a DendroPy tree."""
     name, tree = ("the tree", source) if isinstance(source, dendropy.Tree) else _parse(source)
     labels: list[str] = []
-    depths, forks, shallowest = [], [], np.inf
+    depths = []
+    forks = []  # for each tip, the depth at which it parts from the tip before
+    shallowest = np.inf  # of the branch points passed since that tip
     depth_of = {id(tree.seed_node): 0.0}
     for node in tree.preorder_node_iter():
         if node.parent_node is None:
@@ -28,7 +29,8 @@ def read_tree(source: Any) -> tuple[str, list[str], Pairwise]:
                 f"{name} has {fault} on the branch that leads to {_label(node.leaf_nodes()[0])!r}. "
                 "Give every branch a length of 0 or more."
             )
-        depth_of[id(node)], shallowest = above + length, min(shallowest, above)
+        depth_of[id(node)] = above + length
+        shallowest = min(shallowest, above)
         if node.is_leaf():
             labels.append(_label(node))
             depths.append(above + length)
@@ -42,11 +44,12 @@ def read_tree(source: Any) -> tuple[str, list[str], Pairwise]:
     return name, labels, from_tree(np.array(depths), np.array(forks[1:]))
 
 
-def _label(node: Any) -> str:
+def _label(node: dendropy.Node) -> str:
     return clean((node.taxon.label if node.taxon else node.label) or "")
 
 
-def _parse(source: Any) -> tuple[str, Any]:
+def _parse(source: object) -> tuple[str, dendropy.Tree]:
+    """The name for messages, and the one tree in a file or a Newick string."""
     if not isinstance(source, str | os.PathLike):
         raise InputError("tree must be a file, a Newick string or a dendropy.Tree.")
     if (
@@ -56,7 +59,7 @@ def _parse(source: Any) -> tuple[str, Any]:
     ):
         name, text = "the tree", source
     else:
-        path, _ = existing(os.fspath(source))
+        path, _ = existing(source)
         name, text = path.name, read_text(path, [])
     nexus = text.lstrip().upper().startswith("#NEXUS")
     try:

@@ -1,8 +1,8 @@
 """Choice of the device that torch computes on, and what is done differently on CUDA."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager
-from typing import Any
+from typing import Any, SupportsInt, TypeVar
 
 import torch
 from torch.utils.data import DataLoader
@@ -11,6 +11,8 @@ from semres.errors import InputError, unknown
 from semres.scoring.rows import cores
 
 _MOST_WORKERS = 8
+
+Movable = TypeVar("Movable", bound=torch.Tensor | torch.nn.Module)
 
 
 def choose_device(name: str = "auto") -> torch.device:
@@ -50,29 +52,28 @@ def half_type(device: torch.device) -> torch.dtype:
     return torch.bfloat16 if torch.cuda.is_bf16_supported(False) else torch.float16
 
 
-def mixed_precision(device: torch.device) -> AbstractContextManager[Any]:
+def mixed_precision(device: torch.device) -> AbstractContextManager[object]:
     """Autocast on CUDA; elsewhere nothing changes."""
-    dtype = half_type(device)
-    return (
-        torch.autocast("cuda", dtype)
-        if device.type == "cuda"
-        else torch.autocast("cpu", enabled=False)
-    )
+    if device.type == "cuda":
+        return torch.autocast("cuda", half_type(device))
+    return torch.autocast("cpu", enabled=False)
 
 
-def loss_scaler(device: torch.device) -> Any:
+def loss_scaler(device: torch.device) -> torch.amp.GradScaler:
     """Guards float16 gradients against underflow; it does nothing in any other precision."""
     return torch.amp.GradScaler(enabled=half_type(device) == torch.float16)
 
 
-def place(value: Any, device: torch.device) -> Any:
+def place(value: Movable, device: torch.device) -> Movable:
     """Move a network or a batch. Feature maps are laid out channels-last, which CPUs gain from too."""
     if device.type != "mps" and getattr(value, "ndim", 4) == 4:
         return value.to(device, memory_format=torch.channels_last, non_blocking=True)
     return value.to(device)
 
 
-def loader(items: Any, batches: Any, device: torch.device, decodes: bool) -> DataLoader[Any]:
+def loader(
+    items: Any, batches: Iterable[Iterable[SupportsInt]], device: torch.device, decodes: bool
+) -> DataLoader[Any]:
     """The given batches of indices, in order. On CUDA, workers decode ahead of the GPU."""
     cuda = device.type == "cuda"
     workers = min(cores(), _MOST_WORKERS) if cuda and decodes else 0

@@ -1,6 +1,6 @@
 """Embeddings from any layers of a torch module, or from any function."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
@@ -16,6 +16,10 @@ from semres.errors import InputError, unknown
 OUTPUT = "output"
 POOLINGS = ("mean", "max", "cls", "last", "flatten")
 BATCH = 32
+_MOST_LISTED = 40  # layers, in an error message
+
+# A model's inputs and activations are of whatever type the model chooses, hence `Any`.
+Pooling = str | Callable[[Any], Any]  # one of POOLINGS, or a function of a layer's output
 
 
 @dataclass
@@ -31,7 +35,8 @@ class Encoder:
     module: torch.nn.Module | None = None
     stages: list[str] = field(default_factory=list)  # what the layer name "all" stands for
     channels_last: bool = False
-    pixel_scale: tuple[Any, ...] = ()  # the mean and deviation that an image model was trained on
+    # The mean and the deviation, by colour, that an image model was trained on.
+    pixel_scale: tuple[Sequence[float], ...] = ()
 
 
 def wrap(model: Callable[..., Any]) -> Encoder:
@@ -51,54 +56,63 @@ def wrap(model: Callable[..., Any]) -> Encoder:
 
 
 def embed(
-    encoder: Encoder, inputs: Sequence[Any], layers: Sequence[str], pooling: Any = "mean"
+    encoder: Encoder, inputs: Sequence[Any], layers: Sequence[str], pooling: Pooling = "mean"
 ) -> dict[str, NDArray[Any]]:
     """One (inputs, features) array for each layer."""
     if not callable(pooling) and pooling not in POOLINGS:
         raise unknown("pooling", pooling, POOLINGS)
-    names = [
-        *dict.fromkeys(
-            n for layer in layers for n in (encoder.stages if layer == "all" else [layer])
-        )
-    ]
     modules = dict(encoder.module.named_modules()) if encoder.module is not None else {}
-    known = [OUTPUT, "all", *encoder.stages]
-    for name in names:
-        if name not in known and name not in modules:
-            raise unknown("layer", name, [*dict.fromkeys([*known, *filter(None, modules)])][:40])
+    names = _layer_names(layers, encoder.stages, modules)
+    hooked = {name: modules[name] for name in names if name in modules and name != OUTPUT}
 
     rows: dict[str, list[NDArray[Any]]] = {name: [] for name in names}
-    hooked = {name: modules[name] for name in names if name in modules and name != OUTPUT}
+    starts = range(0, len(inputs), BATCH)
     with _observing(encoder.module, hooked) as seen:
-        for start in tqdm(
-            range(0, len(inputs), BATCH), "embedding", unit="batch", delay=2, leave=False
-        ):
+        for start in tqdm(starts, "embedding", unit="batch", delay=2, leave=False):
             items = [inputs[place] for place in range(start, min(start + BATCH, len(inputs)))]
+            if encoder.prepare is not None:
+                items = [encoder.prepare(item) for item in items]
             seen.clear()
-            activations, mask = encoder.forward(
-                _batch([*map(encoder.prepare or (lambda x: x), items)])
-            )
+            activations, mask = encoder.forward(_batch(items))
             for name in names:
-                calls = seen.get(name, []) if name in hooked else [activations[name]]
-                if len(calls) != 1:
-                    raise InputError(
-                        f"Layer {name!r} runs {len(calls)} times in one pass. Choose another."
-                    )
-                pooled = as_array(
-                    _pool(calls[0], pooling, mask, encoder.channels_last), f"Layer {name!r}"
-                )
-                if pooled.ndim != 2 or len(pooled) != len(items):
-                    raise InputError(
-                        f"Layer {name!r} gives shape {pooled.shape} for {len(items)} inputs, not one "
-                        "vector for each. Pass a pooling function that returns (batch, features)."
-                    )
-                rows[name].append(pooled.copy())
+                activation = _only_call(name, seen) if name in hooked else activations[name]
+                pooled = _pool(activation, pooling, mask, encoder.channels_last)
+                rows[name].append(_as_vectors(name, pooled, len(items)))
     for name, parts in rows.items():
         if len({part.shape[1] for part in parts}) > 1:
             raise InputError(
                 f"Layer {name!r} gives vectors of several lengths. Pool, do not flatten."
             )
     return {name: np.concatenate(parts) for name, parts in rows.items()}
+
+
+def _layer_names(layers: Sequence[str], stages: list[str], modules: Iterable[str]) -> list[str]:
+    """The layers that were asked for, once each, with "all" replaced by the stages."""
+    names = [name for layer in layers for name in (stages if layer == "all" else [layer])]
+    known = [OUTPUT, "all", *stages, *modules]
+    for name in names:
+        if name not in known:
+            raise unknown("layer", name, list(dict.fromkeys(filter(None, known)))[:_MOST_LISTED])
+    return list(dict.fromkeys(names))
+
+
+def _only_call(name: str, seen: Mapping[str, list[torch.Tensor]]) -> torch.Tensor:
+    """The output of a hooked layer, which must have run exactly once."""
+    calls = seen.get(name, [])
+    if len(calls) != 1:
+        raise InputError(f"Layer {name!r} runs {len(calls)} times in one pass. Choose another.")
+    return calls[0]
+
+
+def _as_vectors(name: str, pooled: object, count: int) -> NDArray[Any]:
+    """A copy of a layer's pooled output, which must be one vector for each of `count` inputs."""
+    vectors = as_array(pooled, f"Layer {name!r}")
+    if vectors.ndim != 2 or len(vectors) != count:
+        raise InputError(
+            f"Layer {name!r} gives shape {vectors.shape} for {count} inputs, not one vector for "
+            "each. Pass a pooling function that returns (batch, features)."
+        )
+    return vectors.copy()
 
 
 def _batch(items: list[Any]) -> Any:
@@ -109,14 +123,14 @@ def _batch(items: list[Any]) -> Any:
     return torch.stack(items) if isinstance(items[0], torch.Tensor) else np.stack(items)
 
 
-def _first(activation: Any) -> Any:
-    """Transformer blocks return their hidden states first, in a tuple or a mapping."""
+def _first(activation: object) -> Any:
+    """The hidden states, which a transformer block returns first in a tuple or a mapping."""
     if isinstance(activation, Mapping):
         activation = tuple(activation.values())
     return activation[0] if isinstance(activation, tuple) else activation
 
 
-def as_places(activation: Any, channels_last: bool) -> torch.Tensor:
+def as_places(activation: object, channels_last: bool) -> torch.Tensor:
     """Tokens, or a feature map, as (batch, places, features)."""
     x = _first(activation)
     if x.ndim == 2:
@@ -124,7 +138,9 @@ def as_places(activation: Any, channels_last: bool) -> torch.Tensor:
     return x.flatten(1, -2) if channels_last or x.ndim == 3 else x.flatten(2).mT
 
 
-def _pool(activation: Any, pooling: Any, mask: torch.Tensor | None, channels_last: bool) -> Any:
+def _pool(
+    activation: object, pooling: Pooling, mask: torch.Tensor | None, channels_last: bool
+) -> object:
     if callable(pooling):
         return pooling(activation)
     x = _first(activation)
@@ -150,12 +166,12 @@ def _pool(activation: Any, pooling: Any, mask: torch.Tensor | None, channels_las
 @contextmanager
 def _observing(
     module: torch.nn.Module | None, hooked: Mapping[str, torch.nn.Module]
-) -> Iterator[dict[str, list[Any]]]:
-    """Evaluation mode with hooks; the model is left exactly as it was found."""
-    seen: dict[str, list[Any]] = {}
+) -> Iterator[dict[str, list[torch.Tensor]]]:
+    """Collect the outputs of each hooked layer, in evaluation mode; then restore the model."""
+    seen: dict[str, list[torch.Tensor]] = {}
 
     def hook(name: str) -> Callable[..., None]:
-        def keep(_module: Any, _inputs: Any, output: Any) -> None:
+        def keep(_module: torch.nn.Module, _inputs: object, output: object) -> None:
             # A later in-place ReLU would change the tensor under us.
             seen.setdefault(name, []).append(_first(output).clone())
 

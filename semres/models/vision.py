@@ -7,9 +7,11 @@ from typing import Any
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from PIL.Image import Image
 from torch import nn
 from tqdm import tqdm
 
+from semres.checks import Integers
 from semres.errors import InputError
 from semres.inputs.images import square
 from semres.models.devices import loader, mixed_precision, place
@@ -17,13 +19,14 @@ from semres.models.pretrained import loading
 
 BATCH = 32
 _MOST_BYTES = 1e9
-_IMAGENET = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
+_IMAGENET_MEAN = (0.485, 0.456, 0.406)
+_IMAGENET_DEVIATION = (0.229, 0.224, 0.225)
 
 
 class Squares:
     """Images as (3, size, size) bytes, each cut when it is asked for."""
 
-    def __init__(self, images: Sequence[Any], size: int) -> None:
+    def __init__(self, images: Sequence[Image], size: int) -> None:
         self.images, self.size = images, size
 
     def __len__(self) -> int:
@@ -33,7 +36,7 @@ class Squares:
         return torch.from_numpy(square(self.images[index], self.size)).permute(2, 0, 1)
 
 
-def in_memory(images: Sequence[Any], size: int) -> Any:
+def in_memory(images: Sequence[Image], size: int) -> torch.Tensor | Squares:
     """The images as one tensor or, if that would be too large, as `Squares`."""
     squares = Squares(images, size)
     if 3 * size * size * len(images) > _MOST_BYTES:
@@ -47,7 +50,11 @@ class Standardise(nn.Module):
     centre: torch.Tensor
     spread: torch.Tensor
 
-    def __init__(self, mean: Any = _IMAGENET[0], deviation: Any = _IMAGENET[1]) -> None:
+    def __init__(
+        self,
+        mean: Sequence[float] = _IMAGENET_MEAN,
+        deviation: Sequence[float] = _IMAGENET_DEVIATION,
+    ) -> None:
         super().__init__()
         self.register_buffer("centre", 255 * torch.tensor(mean)[:, None, None])
         self.register_buffer("spread", 255 * torch.tensor(deviation)[:, None, None])
@@ -77,7 +84,9 @@ def resnet_stages(name: str, pretrained: bool = True) -> nn.Sequential:
     return nn.Sequential(scaling, *(getattr(network, part) for part in parts))
 
 
-def batches(items: Any, groups: Sequence[Any], device: torch.device) -> Iterator[torch.Tensor]:
+def batches(
+    items: torch.Tensor | Squares, groups: Sequence[Integers | torch.Tensor], device: torch.device
+) -> Iterator[torch.Tensor]:
     """Rows of a tensor, or of `Squares`, in the given groups and on the device."""
     if isinstance(items, torch.Tensor):
         return (place(items[torch.as_tensor(group)], device) for group in groups)
@@ -86,17 +95,22 @@ def batches(items: Any, groups: Sequence[Any], device: torch.device) -> Iterator
 
 def outputs(
     network: nn.Module,
-    items: Any,
+    items: torch.Tensor | Squares,
     device: torch.device,
-    rows: Any = None,
+    rows: Integers | None = None,
     finish: Callable[[torch.Tensor], torch.Tensor] = torch.Tensor.float,
 ) -> NDArray[Any]:
-    """The network's output for `rows` of the items, in evaluation mode, each batch `finish`ed."""
+    """The network's output for `rows` of the items, in evaluation mode.
+
+    `finish` is applied to each batch of outputs on the device, for example to pool it.
+    """
     rows = np.arange(len(items)) if rows is None else rows
-    size = BATCH * (32 if getattr(items, "ndim", 4) == 2 else 1)
+    are_vectors = isinstance(items, torch.Tensor) and items.ndim == 2
+    size = 32 * BATCH if are_vectors else BATCH
     groups = [rows[start : start + size] for start in range(0, len(rows), size)]
     network.eval()
-    whole, filled = np.empty(0), 0
+    whole = np.empty(0)
+    filled = 0
     shown = tqdm(batches(items, groups, device), "images", len(groups), leave=False, delay=20)
     with torch.no_grad(), mixed_precision(device):
         for batch in shown:

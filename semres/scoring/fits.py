@@ -22,7 +22,7 @@ class Profile:
 
     @classmethod
     def of(cls, sums: Floats) -> "Profile":
-        """From the added results of `binned`."""
+        """From the sum of any results of `binned`."""
         weight, *moments = sums[:, sums[0] > 0]
         return cls(weight / weight.sum(), *(moment / weight for moment in moments))
 
@@ -46,7 +46,7 @@ class Fit:
 
 
 def binned(distance: Floats, similarity: Floats, weight: Floats, largest: float) -> Floats:
-    """Weighted sums of 1, d, g and g² in bins that are finest at short distances."""
+    """Weighted sums of 1, d, g and g², in bins up to `largest` that are finest near distance 0."""
     place = (np.sqrt(distance.ravel() / largest) * BINS).astype(np.int64).clip(0, BINS - 1)
     weighted = weight * similarity
     terms = weight, weight * distance, weighted, weighted * similarity
@@ -63,14 +63,17 @@ def fit(profile: Profile, kernel: str) -> Fit:
     mean = w @ g
 
     def solve(k: Floats, kk: Floats, kg: Floats) -> tuple[Floats, Floats, Floats]:
-        """(explained variance, floor, amplitude) from the means of k, k² and k·g; none negative."""
+        """Regress g on a kernel's shape k, given the means of k, k² and k·g.
+
+        Returns the explained variance, the floor and the amplitude, none of them negative.
+        """
         amplitude = np.maximum(kg - k * mean, 0) / np.maximum(kk - k * k, 1e-14)
         floor = mean - amplitude * k
         amplitude = np.where(floor < 0, kg / np.maximum(kk, 1e-300), amplitude)
         floor = np.maximum(floor, 0)
         return floor * mean + amplitude * kg - mean**2, floor, amplitude
 
-    def at(resolution: Floats) -> tuple[Floats, Floats, Floats]:
+    def solve_at(resolution: Floats) -> tuple[Floats, Floats, Floats]:
         shape = KERNELS[kernel](d, np.asarray(resolution)[..., None], 0.0)
         return solve(shape @ w, shape**2 @ w, shape @ (w * g))
 
@@ -79,13 +82,14 @@ def fit(profile: Profile, kernel: str) -> Fit:
     else:
         shortest = d[d > 0].min(initial=d[-1])
         grid = np.geomspace(shortest / 4, d[-1], 60)
-        best = int(at(grid)[0].argmax())
+        best = int(solve_at(grid)[0].argmax())
         bounds = grid[max(best - 1, 0)], grid[min(best + 1, len(grid) - 1)]
         resolution = minimize_scalar(
-            lambda r: -at(r)[0], bounds=bounds, options={"xatol": 1e-7 * bounds[0]}
+            lambda r: -solve_at(r)[0], bounds=bounds, options={"xatol": 1e-7 * bounds[0]}
         ).x
-    explained, floor, amplitude = map(float, at(resolution))
-    variance, height = float(w @ profile.square - mean**2), floor + amplitude
+    explained, floor, amplitude = map(float, solve_at(resolution))
+    variance = float(w @ profile.square - mean**2)
+    height = floor + amplitude
     return Fit(
         float(resolution),
         floor / height if height else 1.0,

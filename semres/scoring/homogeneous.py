@@ -23,9 +23,10 @@ def of_shells(similarity: Floats, mass: Floats, n: int) -> Scores:
 def of_kernel(
     kernel: Kernel, resolutions: ArrayLike, n: int = 2, noise: float = 0.0, space: Space = CIRCLE
 ) -> Scores:
-    """Scores at each positive resolution, with half of the shells inside it."""
+    """Scores at each positive resolution, from thin shells: half inside it, and half beyond."""
     radius = np.atleast_1d(np.asarray(resolutions, dtype=float))[:, None]
-    edge, share = np.minimum(radius, space.diameter), np.linspace(0, 1, _SHELLS + 1)
+    edge = np.minimum(radius, space.diameter)
+    share = np.linspace(0, 1, _SHELLS + 1)
     edges = np.hstack([edge * share, edge + (space.diameter - edge) * share[1:] ** 2])
     mass = np.diff(space.ball_mass(edges)[0]).clip(0)
     return of_shells(kernel((edges[:, 1:] + edges[:, :-1]) / 2, radius, noise), mass, n)

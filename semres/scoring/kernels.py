@@ -1,26 +1,26 @@
 """Similarity as a function of distance. Each kernel is 1 at distance 0 and falls to `noise`."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
 from semres.checks import Floats
 
-Kernel = Callable[[Any, Any, Any], Floats]
+Values = float | Floats  # arrays broadcast against each other
+Kernel = Callable[[Values, Values, Values], Floats]
 
 
-def step(distance: Any, resolution: Any, noise: Any = 0.0) -> Floats:
+def step(distance: Values, resolution: Values, noise: Values = 0.0) -> Floats:
     """Definition 1: similarity 1 within the closed ball of radius `resolution`."""
     return np.where(distance <= resolution, 1.0, noise)
 
 
-def linear(distance: Any, resolution: Any, noise: Any = 0.0) -> Floats:
+def linear(distance: Values, resolution: Values, noise: Values = 0.0) -> Floats:
     """Proposition 1's kernel, which reaches the floor at `resolution`."""
     return noise + (1 - noise) * np.maximum(0, 1 - distance / resolution)
 
 
-def exponential(distance: Any, resolution: Any, noise: Any = 0.0) -> Floats:
+def exponential(distance: Values, resolution: Values, noise: Values = 0.0) -> Floats:
     """Shepard's law with decay length `resolution` = 1/μ, above a floor."""
     return noise + (1 - noise) * np.exp(-distance / resolution)
 

@@ -70,11 +70,11 @@ def from_tree(depth: Floats, fork: Floats) -> Pairwise:
     return Pairwise(between, np.arange(len(depth)))
 
 
-def from_embeddings(vectors: NDArray[Any], kernel: str, setting: float = 0.0) -> Pairwise:
-    """One of `EMBEDDING_KERNELS`. `setting` is the temperature, or the threshold."""
+def from_embeddings(vectors: NDArray[Any], kernel: str, parameter: float = 0.0) -> Pairwise:
+    """The similarity by one of `EMBEDDING_KERNELS`. `parameter` is the temperature, or the threshold."""
     if kernel == "threshold":
-        near, scale = nearness(vectors), _largest_norm(centred(vectors))
-        least = -((setting / scale) ** 2) - ROUNDING
+        near = nearness(vectors)
+        least = -((parameter / _largest_norm(centred(vectors))) ** 2) - ROUNDING
         return replace(
             near, between=lambda rows, columns: (near.between(rows, columns) >= least).astype(float)
         )
@@ -91,7 +91,7 @@ def from_embeddings(vectors: NDArray[Any], kernel: str, setting: float = 0.0) ->
     def between(rows: Integers, columns: Integers) -> Floats:
         product = (x[rows] @ x.T).take(columns, axis=1)
         if kernel == "softmax":
-            return np.exp((product - 1) / setting)
+            return np.exp((product - 1) / parameter)
         least = ROUNDING * length[rows, None] * length[columns] if kernel == "dot" else ROUNDING
         return np.where(product > least, product, 0.0)
 

@@ -58,11 +58,11 @@ def score_rows(
     rules = *quadrature.left_tail(), *quadrature.step_rule(int(ns[-1])), np.log(quadrature.REACH)
     scores = np.zeros((2, len(similarity), len(ns)))
     score_block(
-        _plain(similarity),
+        _contiguous(similarity),
         ranking.order,
         ranking.last,
-        _plain(np.atleast_2d(weights)),
-        _plain(np.reshape(targets, (len(similarity), -1))),
+        _contiguous(np.atleast_2d(weights)),
+        _contiguous(np.reshape(targets, (len(similarity), -1))),
         ns,
         rules,
         generalize,
@@ -104,6 +104,6 @@ def in_parallel(function: Callable[[Part], Result], parts: Iterable[Part]) -> It
             yield pending.popleft().result()
 
 
-def _plain(array: NDArray[Any]) -> Floats:
+def _contiguous(array: NDArray[Any]) -> Floats:
     """One memory layout for every call, so that Numba compiles once."""
     return np.require(array, np.float64, ["C", "W", "A"])

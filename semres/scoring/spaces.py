@@ -20,7 +20,8 @@ class Space:
     name: str
     draw: Callable[[np.random.Generator, tuple[int, ...]], Floats]
     distance: Callable[[Floats, Floats], Floats]
-    ball_mass: Callable[[Any], Floats]  # b_p(ε) at equally likely probes, along a new first axis
+    # From a radius ε to b_p(ε) at equally likely probes, along a new first axis.
+    ball_mass: Callable[[float | Floats], Floats]
     diameter: float
 
     def resolution(self, mean_mass: float) -> float:

@@ -39,30 +39,36 @@ class Triplets:
 
     def __init__(self, label: Integers, truth: Floats) -> None:
         present, label, counts = np.unique(label, return_inverse=True, return_counts=True)
-        kinds, truth = len(present), truth[np.ix_(present, present)]
-        if kinds < 3 or counts.min() < 2:
+        classes = len(present)
+        if classes < 3 or counts.min() < 2:
             raise InputError("Scoring needs 3 classes with 2 test images each. Add some.")
-        lead, slack = np.zeros((kinds, kinds)), TIE_TOLERANCE * truth.max()
-        for probe, row in enumerate(truth):
-            others = np.sort(np.delete(row, probe))
-            farther = len(others) - np.searchsorted(others, row + slack, side="right")
-            lead[probe] = farther - np.searchsorted(others, row - slack, side="left")
-        same, ordered = np.eye(kinds), kinds * (kinds - 1)
-        by_label = np.array(
-            [
-                same * (1 - 1 / counts) + (1 - same),  # ball mass, normalised in `sweep`
-                lead * (1 - same) / (ordered * (kinds - 2)),
-                same / (2 * kinds) - (1 - same) / (2 * ordered),
-            ]
-        ) / (np.outer(counts, counts) - np.diag(counts))
-        both_ways = by_label + by_label.swapaxes(1, 2)
-        self._weights = both_ways.reshape(3, -1)
-        self._kind = squareform(label[:, None] * kinds + label, checks=False).astype(np.int32)
+        lead = _farther_minus_nearer(truth[np.ix_(present, present)])
+        same = np.eye(classes)
+        class_pairs = classes * (classes - 1)
+        # What a pair of samples within the threshold adds to each sum, by the pair's two labels.
+        to_b = same * (1 - 1 / counts) + (1 - same)  # normalised in `sweep`
+        to_p_s = lead * (1 - same) / (class_pairs * (classes - 2))
+        to_p_i = same / (2 * classes) - (1 - same) / (2 * class_pairs)
+        weights = np.array([to_b, to_p_s, to_p_i]) / (np.outer(counts, counts) - np.diag(counts))
+        self._weights = (weights + weights.swapaxes(1, 2)).reshape(3, -1)  # either may be the probe
+        label_pairs = label[:, None] * classes + label
+        self._label_pairs = squareform(label_pairs, checks=False).astype(np.int32)
 
     def sweep(self, distance: Floats) -> Steps:
         """Exact scores for every threshold on condensed distances, as `pdist` gives them."""
         order = np.argsort(distance)
-        ranked, kind = distance[order], self._kind[order]
+        ranked, label_pairs = distance[order], self._label_pairs[order]
         last = np.append(ranked[1:] > ranked[:-1], True)
-        b, p_s, p_i = (np.append(0, row[kind].cumsum()[last]) for row in self._weights)
+        b, p_s, p_i = (np.append(0, row[label_pairs].cumsum()[last]) for row in self._weights)
         return Steps(np.append(-np.inf, ranked[last]), b / b[-1], 0.5 + p_s, 0.5 + p_i)
+
+
+def _farther_minus_nearer(truth: Floats) -> Floats:
+    """For each probe and item, how many other items are farther from the probe, less those nearer."""
+    slack = TIE_TOLERANCE * truth.max()
+    lead = np.zeros(truth.shape)
+    for probe, row in enumerate(truth):
+        others = np.sort(np.delete(row, probe))
+        farther = len(others) - np.searchsorted(others, row + slack, side="right")
+        lead[probe] = farther - np.searchsorted(others, row - slack, side="left")
+    return lead

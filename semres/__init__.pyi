@@ -1,0 +1,22 @@
+# lazy_loader reads this file at run time, and needs its imports to be relative.
+from . import concepts, experiments, theory
+from .diagnostics.measure.api import measure
+from .diagnostics.measure.measurement import Measurement
+from .diagnostics.measure.results import Curve, KernelFit, Pair, Representation
+from .errors import InputError
+from .scoring.exact import score
+
+__version__: str
+__all__ = [
+    "Curve",
+    "InputError",
+    "KernelFit",
+    "Measurement",
+    "Pair",
+    "Representation",
+    "concepts",
+    "experiments",
+    "measure",
+    "score",
+    "theory",
+]

@@ -1,0 +1,319 @@
+"""The analyses of `measure`, one function for each, and the order in which they run."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from semres.checks import Floats, Integers
+from semres.diagnostics.measure import references, thresholds, uncertainty
+from semres.diagnostics.measure.alignment import Alignment
+from semres.diagnostics.measure.main_pass import MainPass, profile_sums, score_all_probes
+from semres.diagnostics.measure.measurement import Measurement
+from semres.diagnostics.measure.options import EmbeddingKernel, Options
+from semres.diagnostics.measure.reading import Source, Truth
+from semres.diagnostics.measure.results import (
+    Confusion,
+    Curve,
+    KernelFit,
+    Pair,
+    Representation,
+    SimilarityProfile,
+)
+from semres.diagnostics.measure.samples import Block, Samples, random_subset
+from semres.diagnostics.measure.similarities import Embeddings, GivenMatrix
+from semres.diagnostics.measure.uncertainty import Jackknife
+from semres.errors import InputError
+from semres.scoring import pairwise
+from semres.scoring.fits import Profile, fit
+from semres.scoring.kernels import KERNELS
+from semres.scoring.pairwise import Pairwise
+from semres.scoring.rows import blocks, in_parallel
+from semres.theory.frontier import frontier
+
+SIGNIFICANCE = 0.01  # kernels are fitted only if the test of structure passes at this level
+_CURVE_PAIRS = 2_000_000  # the most pairs that one point of a curve scores
+_LEAST_CURVE_PROBES = 200
+_PLOTTED_BINS = 60
+_MOST_FRONTIER_N = 64
+
+Model = GivenMatrix | Embeddings
+
+
+@dataclass(frozen=True)
+class Design:
+    """The items, the truth and the probes, which all the representations of one call share."""
+
+    options: Options
+    labels: list[str]
+    samples: Samples
+    diameter: float  # the largest true distance from a probe
+    probes: Integers  # for the scores
+    curve_probes: Integers  # fewer on a large set: for curves, ceiling, ball masses and capacity
+
+    @cached_property
+    def curve_distance(self) -> Floats:
+        """The true distances from the label of each curve probe to every label."""
+        return self.samples.truth.rows(np.unique(self.samples.label[self.curve_probes]))
+
+    @cached_property
+    def is_homogeneous(self) -> bool:
+        """Whether every probe has the same distances to the others, as on a circle."""
+        spread = np.ptp(np.sort(self.curve_distance, axis=1), axis=0)
+        return bool(spread.max() <= 1e-4 * self.diameter)
+
+
+@dataclass(frozen=True)
+class Replicate:
+    """What one subset of the jackknife gives."""
+
+    scores: Floats  # (p_S, p_I), with shape (2, len(n))
+    profile: Profile
+
+
+def analyse(
+    sources: list[Source],
+    truth: Truth,
+    alignments: list[Alignment],
+    kernel: EmbeddingKernel,
+    options: Options,
+    notes: list[str],
+) -> Measurement:
+    """Analyse every representation of every source, on the same probes."""
+    design = _design(truth.distance, alignments[0], options)
+    if len(design.curve_probes) < len(design.probes):
+        notes.append(
+            "The threshold curves, ceiling, ball masses and capacity use "
+            f"{len(design.curve_probes):,} random probes."
+        )
+    representations = []
+    for source, alignment in zip(sources, alignments, strict=True):
+        for name, values in source.arrays().items():
+            model: Model
+            if source.is_matrix:
+                model = GivenMatrix(values, alignment.model_rows)
+            else:
+                model = Embeddings.of(values, alignment.model_rows, kernel)
+                model.require_directions(name, [design.labels[i] for i in design.samples.label])
+            representations.append(_analyse_representation(design, name, model))
+    return Measurement(
+        n=options.n,
+        items=len(design.labels),
+        samples=len(design.samples),
+        probes=len(design.probes),
+        level=options.level,
+        seed=options.seed,
+        ceiling=references.ceiling(design.curve_distance, options.n, design.samples.tolerance),
+        theory=_theory(design, noise=0.0),
+        representations=representations,
+        notes=list(dict.fromkeys(notes)),
+    )
+
+
+def _design(distance: Pairwise, alignment: Alignment, options: Options) -> Design:
+    """Put the truth in the order of the labels, and draw the probes."""
+    rng = np.random.default_rng(options.seed)
+    samples = Samples(distance.take(alignment.truth_rows), alignment.label_numbers)
+    probes = random_subset(samples.probes, options.probes or len(samples), rng)
+    affordable = max(_LEAST_CURVE_PROBES, _CURVE_PAIRS // len(samples))
+    curve_probes = random_subset(probes, affordable, rng)
+
+    probe_labels = blocks(np.unique(samples.label[probes]), len(samples.truth))
+    diameter = float(max(in_parallel(lambda rows: samples.truth.rows(rows).max(), probe_labels)))
+    if diameter == 0:
+        raise InputError("All true distances are 0, so no item is nearer than another.")
+    samples = replace(samples, tolerance=options.tie_tolerance * diameter)
+    return Design(options, alignment.labels, samples, diameter, probes, curve_probes)
+
+
+def _analyse_representation(design: Design, name: str, model: Model) -> Representation:
+    samples, n = design.samples, design.options.n
+    # These two each copy the embeddings, so they finish before the main similarity is made.
+    sweep = _threshold_sweep(design, model)
+    raw_cosine = _raw_cosine(design, model)
+    similarity = model.similarity()
+    main = score_all_probes(samples, similarity, design.probes, n, design.diameter)
+
+    # Every representation gets the same random numbers. Reordering these steps changes them.
+    rng = np.random.default_rng([design.options.seed, 1])
+    part = uncertainty.small_part(samples, rng)
+    structure_p = references.structure_p_value(samples.subset(part), model.similarity(part), rng)
+    jackknife = uncertainty.leave_groups_out(samples, part, rng)
+    null = references.permutation_null(samples, similarity, n, main.scores, rng)
+
+    structured = structure_p < SIGNIFICANCE
+    replicates = [_replicate(design, model, subset) for subset in jackknife.subsets]
+    fits = _kernel_fits(design, main.profile, jackknife, replicates) if structured else []
+    attainable, frontier_note = _frontier(design, main)
+    p_s, p_i = main.scores
+    return Representation(
+        name=name,
+        kernel=model.kernel_name,
+        p_s=p_s,
+        p_i=p_i,
+        interval=_score_intervals(main, jackknife, replicates),
+        sampling_error=Pair(*main.sampling_error),
+        raw_cosine=raw_cosine,
+        null=null,
+        nearest_accuracy=main.nearest_accuracy,
+        nearest_chance=main.nearest_chance,
+        structure_p=structure_p,
+        structured=structured,
+        fits=fits,
+        profile=_profile_for_plotting(main.profile),
+        sweep=sweep,
+        best=thresholds.best_threshold(sweep) if structured else None,
+        noisy_theory=_noisy_theory(design, fits),
+        frontier=attainable,
+        frontier_note=frontier_note,
+        capacity=_capacity(design, similarity),
+        confusions=_confusions(design, main),
+    )
+
+
+def _threshold_sweep(design: Design, model: Model) -> Curve:
+    """Sweep a threshold over a matrix's similarity, or over the distance between embeddings."""
+    samples, probes, n = design.samples, design.curve_probes, design.options.n
+    if isinstance(model, GivenMatrix):
+        return thresholds.sweep(samples, model.similarity(), probes, n, slack=0)
+    curve = thresholds.sweep(samples, pairwise.nearness(model.vectors), probes, n, slack=1e-9)
+    assert curve.threshold is not None
+    # Nearness is minus the squared distance.
+    return replace(curve, threshold=np.sqrt(np.abs(curve.threshold)))
+
+
+def _raw_cosine(design: Design, model: Model) -> Pair | None:
+    """The scores without centring, to show beside those of the centred cosine."""
+    if isinstance(model, GivenMatrix) or model.kernel.name != "cosine":
+        return None
+    uncentred = pairwise.from_embeddings(model.vectors, "raw-cosine")
+    scores = design.samples.mean_scores(uncentred, design.probes, design.options.n, "raw cosine")
+    return Pair(*scores)
+
+
+def _replicate(design: Design, model: Model, subset: Integers) -> Replicate:
+    """Measure some of the samples as if there were no others."""
+    samples = design.samples.subset(subset)
+
+    def work(block: Block) -> tuple[Floats, Floats]:
+        return block.score(design.options.n), profile_sums(samples, block, design.diameter)
+
+    parts = samples.map_blocks(work, model.similarity(subset), samples.probes, "intervals")
+    scores, sums = zip(*parts, strict=True)
+    mean_scores = samples.shares(samples.probes) @ np.concatenate(scores, axis=1)
+    return Replicate(mean_scores, Profile.of(np.sum(sums, axis=0)))
+
+
+def _score_intervals(main: MainPass, jackknife: Jackknife, replicates: list[Replicate]) -> Pair:
+    """Intervals over items, widened by the error of scoring only a sample of the probes."""
+    scores = [replicate.scores for replicate in replicates]
+    ends = jackknife.interval(main.scores, scores, main.sampling_error).clip(0, 1)
+    p_s, p_i = ends.swapaxes(0, 1)
+    return Pair(p_s, p_i)
+
+
+def _kernel_fits(
+    design: Design, profile: Profile, jackknife: Jackknife, replicates: list[Replicate]
+) -> list[KernelFit]:
+    """A fit of every kernel, the best first."""
+    fits = [_kernel_fit(design, kernel, profile, jackknife, replicates) for kernel in KERNELS]
+    return sorted(fits, key=lambda fitted: -fitted.r_squared)
+
+
+def _kernel_fit(
+    design: Design, kernel: str, profile: Profile, jackknife: Jackknife, replicates: list[Replicate]
+) -> KernelFit:
+    """One kernel's resolution and noise, with their intervals and the ball masses they imply."""
+    fitted = fit(profile, kernel)
+    refitted = [fit(replicate.profile, kernel) for replicate in replicates]
+    resolution_interval, noise_interval = jackknife.interval(
+        np.array([fitted.resolution, fitted.noise]),
+        [np.array([refit.resolution, refit.noise]) for refit in refitted],
+    ).T
+    if kernel == "step":
+        # The edge can be anywhere between the neighbouring distances that were seen.
+        edge = np.searchsorted(profile.distance, fitted.resolution)
+        neighbours = profile.distance.take([edge - 1, edge + 1], mode="clip")
+        resolution_interval += neighbours - fitted.resolution
+    b = thresholds.ball_mass(design.curve_distance, fitted.resolution + design.samples.tolerance)
+    return KernelFit(
+        kernel=kernel,
+        resolution=fitted.resolution,
+        resolution_interval=resolution_interval.clip(0),
+        noise=fitted.noise,
+        noise_interval=noise_interval.clip(0, 1),
+        height=fitted.height,
+        r_squared=fitted.r_squared,
+        mean_b=float(b.mean()),
+        var_b=float(b.var()),
+    )
+
+
+def _profile_for_plotting(profile: Profile) -> SimilarityProfile:
+    coarse = profile.coarse(_PLOTTED_BINS)
+    spread = np.sqrt((coarse.square - coarse.similarity**2).clip(0))
+    return SimilarityProfile(distance=coarse.distance, similarity=coarse.similarity, spread=spread)
+
+
+def _theory(design: Design, noise: float) -> Curve:
+    """The theorems' curve for a step kernel on this truth."""
+    tolerance = design.samples.tolerance
+    return thresholds.step_curve(design.curve_distance, design.options.n, noise, tolerance)
+
+
+def _noisy_theory(design: Design, fits: list[KernelFit]) -> Curve | None:
+    """The theorems' curve at the noise of the fitted step, if it has any."""
+    noise = next((fitted.noise for fitted in fits if fitted.kernel == "step"), 0.0)
+    return _theory(design, noise) if noise else None
+
+
+def _frontier(design: Design, main: MainPass) -> tuple[Pair | None, str]:
+    """The attainable frontier at this similarity's floor, and a sentence on it or on its absence."""
+    if reason := _why_no_frontier(design, main):
+        return None, f"No frontier is drawn, because {reason}."
+    curves = [frontier(int(count), main.floor) for count in design.options.n]
+    p_s = np.array([[point.p_s for point in curve] for curve in curves]).T
+    p_i = np.array([[point.p_i for point in curve] for curve in curves]).T
+    return Pair(p_s, p_i), (
+        f"The frontier is the best for any similarity whose floor is {main.floor:.3g} of "
+        "self-similarity."
+    )
+
+
+def _why_no_frontier(design: Design, main: MainPass) -> str | None:
+    """The first of the frontier's assumptions that fails."""
+    if design.samples.has_repeats:
+        return "the probe is a different sample from its target"
+    if not design.is_homogeneous:
+        return "the space is not homogeneous"
+    if not main.peak <= 1 + 1e-9:  # also if it is NaN, as when self-similarity is 0
+        return "some item is more similar to another than to itself"
+    if not 1e-9 <= main.floor < 1:
+        return "similarity has no floor above 0"
+    if design.options.n.max() > _MOST_FRONTIER_N:
+        return f"it is computed only up to n = {_MOST_FRONTIER_N}"
+    return None
+
+
+def _capacity(design: Design, similarity: Pairwise) -> int:
+    """The largest n whose p_I is at least the level. p_I never rises with n, so narrow it down."""
+    level = design.options.level
+    passes = 1
+    fails = int(len(design.labels) / level) + 2  # even a perfect encoder has p_I < labels / n
+    while fails - passes > 1:
+        n = np.unique(np.geomspace(passes + 1, fails - 1, 48).round().astype(np.int64))
+        _, p_i = design.samples.mean_scores(
+            similarity, design.curve_probes, n, "capacity", generalize=False
+        )
+        at_level = p_i >= level - 1e-9
+        passes = int(n[at_level].max(initial=passes))
+        fails = int(n[~at_level].min(initial=fails))
+    return passes
+
+
+def _confusions(design: Design, main: MainPass) -> list[Confusion]:
+    labels = design.labels
+    return [
+        Confusion(probe=labels[pair.probe], rival=labels[pair.rival], chance=pair.chance)
+        for pair in main.confusions
+    ]

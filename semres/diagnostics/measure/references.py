@@ -1,0 +1,82 @@
+"""What a score should be compared with: no structure at all, and a perfect encoder."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from semres import theory
+from semres.checks import Floats, Integers
+from semres.diagnostics.measure.results import Pair
+from semres.diagnostics.measure.samples import Samples, random_subset
+from semres.scoring.pairwise import Pairwise
+from semres.scoring.rows import rank
+from semres.theory.closed_forms import binomial_mean
+
+TEST_PERMUTATIONS = 999
+_NULL_PAIRS = 2_000_000  # about how many pairs all the rounds of the null score together
+
+
+def permutation_null(
+    samples: Samples, similarity: Pairwise, n: Integers, observed: Floats, rng: np.random.Generator
+) -> Pair:
+    """The mean scores when the truth's labels are shuffled, which keeps the diagonal.
+
+    With one sample to a label p_I does not depend on the truth, so the `observed` p_I is its own
+    null. With several, the null of p_I shuffles the samples between labels.
+    """
+    rounds = int(np.clip(_NULL_PAIRS / len(samples) ** 2, 20, 200))
+    probes_per_round = max(5, _NULL_PAIRS // (rounds * len(samples)))
+    scores = []
+    for _ in range(rounds):
+        probes = random_subset(samples.probes, probes_per_round, rng)
+        shuffled = replace(samples, truth=samples.truth.take(rng.permutation(len(samples.truth))))
+        p_s, _ = shuffled.mean_scores(similarity, probes, n, "null")
+        if samples.has_repeats:
+            mixed = similarity.take(rng.permutation(len(samples)))
+            _, p_i = samples.mean_scores(mixed, probes, n, "null", generalize=False)
+        else:
+            _, p_i = observed
+        scores.append((p_s, p_i))
+    return Pair(*np.mean(scores, axis=0))
+
+
+def ceiling(distance: Floats, n: Integers, tolerance: float) -> Pair:
+    """The scores of an encoder that always picks a nearest item, from rows of label distances.
+
+    It falls short of 1 only when several of the n items are nearest, or are the probe's.
+    """
+    probes, labels = distance.shape
+    # For each group of equally distant labels: its size, and how many are at least that far away.
+    ends = np.flatnonzero(rank(distance, tolerance).last)
+    as_far, tied = ends % labels + 1, np.diff(ends, prepend=-1)
+    kinds, times = np.unique(as_far * (labels + 1) + tied, return_counts=True)
+    as_far, tied = np.divmod(kinds, labels + 1)
+    p_s = []
+    for count in n:
+        # No item is nearer than this group, and j of them are in it: one of those j is correct.
+        none_nearer = times * (as_far / labels) ** count / probes
+        matters = none_nearer > 1e-18
+        one_in_j = np.append(0, 1 / np.arange(1, count + 1))
+        p_s.append(none_nearer[matters] @ binomial_mean(one_in_j, (tied / as_far)[matters]))
+    return Pair(np.array(p_s), np.asarray(theory.step(1 / labels, n).p_i))
+
+
+def structure_p_value(samples: Samples, similarity: Pairwise, rng: np.random.Generator) -> float:
+    """Mantel's permutation test that similarity between different labels falls with distance.
+
+    A pair weighs minus the log of its distance's quantile, so that narrow kernels are found too.
+    The samples must be few enough for their whole matrix to fit in memory.
+    """
+    labels = len(samples.truth)
+    sums = samples.sum_by_label(samples.sum_by_label(similarity.rows(np.arange(len(samples)))).T)
+    g = sums / np.outer(samples.counts, samples.counts)
+    np.fill_diagonal(g, 0)
+    d = samples.truth.rows(np.arange(labels)).T
+    different = ~np.eye(labels, dtype=bool)
+    as_near = np.searchsorted(np.sort(d[different]), d + samples.tolerance, side="right").clip(1)
+    weight = -np.log(as_near / different.sum()) * different
+    observed = np.vdot(g, weight)
+    orders = (rng.permutation(labels) for _ in range(TEST_PERMUTATIONS))
+    shuffled = np.array([np.vdot(g[order].take(order, axis=1), weight) for order in orders])
+    as_large = int((shuffled >= observed * (1 - 1e-10)).sum())
+    return (1 + as_large) / (1 + TEST_PERMUTATIONS)

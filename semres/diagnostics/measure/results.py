@@ -1,0 +1,258 @@
+"""The numbers that `semres.measure` finds. The fields are also those of its JSON."""
+
+from dataclasses import dataclass
+from typing import TypedDict
+
+import numpy as np
+
+from semres.checks import Floats, Integers
+
+
+@dataclass(frozen=True)
+class Pair:
+    """One quantity for both tasks, such as their null scores or their intervals.
+
+    Fields
+    ------
+    p_s
+        The values for generalization, with n along the last axis.
+    p_i
+        The same for identification.
+
+    Examples
+    --------
+    A perfect encoder of five items fails only when one is drawn twice:
+
+    >>> import numpy as np, semres
+    >>> ceiling = semres.measure(similarity=np.eye(5), coordinates=range(5), n=[2, 3]).ceiling
+    >>> ceiling.p_i.round(3)
+    array([0.9  , 0.813])
+    """
+
+    p_s: Floats
+    p_i: Floats
+
+
+@dataclass(frozen=True)
+class KernelFit:
+    """One kernel, fitted by least squares: similarity ≈ height · (Δ + (1 − Δ) · shape).
+
+    Fields
+    ------
+    kernel
+        The shape: "step", "linear" or "exponential".
+    resolution
+        ε, in the units of the true distance. For the step and the linear kernel it is where the
+        floor begins; for the exponential, the decay length.
+    resolution_interval
+        Its 95% interval over items, as [low, high]; NaN with fewer than 6 labels.
+    noise
+        Δ, the floor of the similarity as a share of `height`.
+    noise_interval
+        Its 95% interval, likewise.
+    height
+        The fitted similarity at distance 0.
+    r_squared
+        The share of the similarity's variance that the kernel explains.
+    mean_b, var_b
+        The mean and variance over probes of the ball mass: the share of items within ε.
+
+    Examples
+    --------
+    >>> import numpy as np, semres
+    >>> steps = np.abs(np.arange(12)[:, None] - np.arange(12))
+    >>> similarity = 0.1 + 0.9 * np.exp(-steps / 3)
+    >>> best = semres.measure(similarity=similarity, distance=steps).representations[0].fits[0]
+    >>> best.kernel, round(best.resolution, 2), round(best.noise, 2)
+    ('exponential', 3.0, 0.1)
+    """
+
+    kernel: str
+    resolution: float
+    resolution_interval: Floats
+    noise: float
+    noise_interval: Floats
+    height: float
+    r_squared: float
+    mean_b: float
+    var_b: float
+
+
+@dataclass(frozen=True)
+class Curve:
+    """Both scores of a 0/1 similarity, as the share of items that it counts as similar grows.
+
+    Fields
+    ------
+    b
+        That share, the mean ball mass, at each point of the curve. It rises to 1.
+    p_s, p_i
+        The scores, with a row for each point and a column for each n.
+    threshold
+        For a sweep, the threshold at each point: a similarity if a matrix was given, and otherwise
+        a Euclidean distance in units of the embeddings' radius. None for the theorems' curves.
+
+    Examples
+    --------
+    >>> import numpy as np, semres
+    >>> result = semres.measure(similarity=np.eye(5), coordinates=range(5), period=5, n=2)
+    >>> result.theory.b, result.theory.p_s[:, 0]
+    (array([0.2, 0.6, 1. ]), array([0.66, 0.74, 0.5 ]))
+    """
+
+    b: Floats
+    p_s: Floats
+    p_i: Floats
+    threshold: Floats | None = None
+
+    def at(self, b: Floats) -> Pair:
+        """Interpolate the scores, to compare curves at equal ball mass.
+
+        Parameters
+        ----------
+        b
+            Mean ball masses.
+
+        Returns
+        -------
+        Pair
+            Scores with a row for each ball mass and a column for each n. They are NaN below the
+            smallest ball mass of the curve.
+
+        Examples
+        --------
+        >>> import numpy as np, semres
+        >>> result = semres.measure(similarity=np.eye(5), coordinates=range(5), period=5, n=2)
+        >>> result.theory.at([0.1, 0.4]).p_s[:, 0]
+        array([nan, 0.7])
+        """
+
+        def interpolated(scores: Floats) -> Floats:
+            return np.stack([np.interp(b, self.b, column, left=np.nan) for column in scores.T], -1)
+
+        return Pair(interpolated(self.p_s), interpolated(self.p_i))
+
+
+class SimilarityProfile(TypedDict):
+    """The keys of `Representation.profile`."""
+
+    distance: Floats
+    similarity: Floats
+    spread: Floats
+
+
+class BestThreshold(TypedDict):
+    """The keys of `Representation.best`."""
+
+    b: Floats
+    p_s: Floats
+    p_i: Floats
+
+
+class Confusion(TypedDict):
+    """The keys of an entry of `Representation.confusions`."""
+
+    probe: str
+    rival: str
+    chance: float
+
+
+@dataclass(frozen=True)
+class Representation:
+    """Everything measured on one similarity matrix, set of embeddings or layer.
+
+    These are the entries of `result.representations`.
+
+    Fields
+    ------
+    name
+        Its key in the dict that you gave, or the name of its file, or its model and layer.
+    kernel
+        How its similarity was computed: the `kernel` of `measure`, or "given" for a matrix.
+    p_s, p_i
+        Generalization and identification, one value for each n.
+    interval : Pair
+        95% intervals over items, as [lows, highs]; NaN with fewer than 6 labels.
+    sampling_error : Pair
+        The standard error that comes from `probes`; 0 if every probe was scored.
+    raw_cosine : Pair or None
+        The scores without centring, if the kernel is "cosine".
+    null : Pair
+        The mean scores with the truth's labels shuffled. Compare p_S with this, not with 1/n.
+    nearest_accuracy, nearest_chance
+        How often the most similar other sample is a nearest one, and how often a random one is.
+    structure_p, structured
+        The p-value of a permutation test that similarity falls with true distance, and whether it
+        is below 0.01.
+    fits : list of KernelFit
+        The step, linear and exponential kernels, the best first. Empty unless `structured`.
+    profile : dict
+        Similarity against true distance, in at most 60 bins: the arrays "distance", "similarity"
+        (the mean) and "spread" (the standard deviation).
+    sweep : Curve
+        The scores when a moving threshold turns the representation into a 0/1 similarity.
+    best : dict or None
+        The point of the sweep with the highest p_S: the arrays "b", "p_s" and "p_i", with one
+        value for each n. It is chosen on these items, so a little high. None unless `structured`.
+    noisy_theory : Curve or None
+        The theorems' curve at the noise of the fitted step, if there is such a fit with noise.
+    frontier : Pair or None
+        The best scores of any similarity with the same floor, with a row for each point. None
+        where its assumptions fail.
+    frontier_note
+        A sentence that says which frontier it is, or which assumption fails.
+    capacity
+        The largest n whose p_I is at least `level`.
+    confusions : list of dict
+        Up to ten pairs of labels, the most confused first: "probe", "rival", and the "chance" of
+        taking the probe for the rival in a choice between the two.
+
+    Examples
+    --------
+    >>> import numpy as np, semres
+    >>> steps = np.abs(np.arange(12)[:, None] - np.arange(12))
+    >>> result = semres.measure(similarity=np.exp(-steps / 3), distance=steps, n=2)
+    >>> representation = result.representations[0]
+    >>> representation.p_s.round(2), representation.null.p_s.round(2)
+    (array([0.71]), array([0.54]))
+    >>> [fit.kernel for fit in representation.fits]
+    ['exponential', 'linear', 'step']
+    """
+
+    name: str
+    kernel: str
+    p_s: Floats
+    p_i: Floats
+    interval: Pair
+    sampling_error: Pair
+    raw_cosine: Pair | None
+    null: Pair
+    nearest_accuracy: float
+    nearest_chance: float
+    structure_p: float
+    structured: bool
+    fits: list[KernelFit]
+    profile: SimilarityProfile
+    sweep: Curve
+    best: BestThreshold | None
+    noisy_theory: Curve | None
+    frontier: Pair | None
+    frontier_note: str
+    capacity: int
+    confusions: list[Confusion]
+
+
+@dataclass(frozen=True)
+class Results:
+    """The fields of a `Measurement`, which documents them. The summary and figures read these."""
+
+    n: Integers
+    items: int
+    samples: int
+    probes: int
+    level: float
+    seed: int
+    ceiling: Pair
+    theory: Curve
+    representations: list[Representation]
+    notes: list[str]

@@ -26,16 +26,10 @@ from semres.publishing.chapter import Chapter
 
 page = Chapter("any_kernel", globals())
 
-import numpy as np
-import pandas as pd
-import sympy as sp
+from semres.experiments.any_kernel import experiment, figures
+from semres.experiments.any_kernel.parameters import Parameters
 
-import semres
-from semres.experiments import beyond, simulated_checks
-from semres.plots import beyond as plots
-from semres.scoring import homogeneous, kernels, spaces
-from semres.theory.symbolic import any_kernel, n_items, paper, peaks, rules, two_items
-from semres.theory.symbolic.compare import agree
+parameters = page.parameters(Parameters)
 
 # %% [markdown]
 # ## The formula (proved here)
@@ -52,10 +46,40 @@ from semres.theory.symbolic.compare import agree
 # $$p_I = \int_0^\infty g(0) \, e^{-t g(0)} \, T(0)^{n-1} \, dt .$$
 # ```
 #
-# Luce's rule is awkward because its denominator couples the items. One integral uncouples them. Let
-# an item have similarity $g$, and its rivals $R$ in all.
+# Try it on a made-up kernel with four equally likely levels, and three items. The two integrals
+# should equal an average of Luce's rule over all 64 draws. Within a level $g$ is constant, so the
+# integral over $u$ is $g$ times a difference of $T^n$.
 
 # %%
+from itertools import product
+
+import numpy as np
+from scipy.integrate import quad_vec
+
+levels, items = np.array([1.0, 0.6, 0.2, 0.05]), 3  # from near to far
+
+
+def integrands(t):
+    beyond = np.cumsum(np.exp(-t * levels)[::-1])[::-1] / len(levels)  # T where each level begins
+    generalization = levels @ -np.diff(beyond**items, append=0)
+    identification = np.exp(-t) * beyond[0] ** (items - 1)
+    return np.array([generalization, identification])
+
+
+draws = np.array(list(product(levels, repeat=items)))
+p_s = np.mean(draws.max(axis=1) / draws.sum(axis=1))
+p_i = np.mean(1 / (1 + draws[:, 1:].sum(axis=1)))  # the first item gives way to the probe
+print("the integrals:", quad_vec(integrands, 0, np.inf)[0])
+print("all draws:    ", np.array([p_s, p_i]))
+
+# %% [markdown]
+# Why does it work? Luce's rule is awkward because its denominator couples the items. One integral
+# uncouples them. Let an item have similarity $g$, and its rivals $R$ in all.
+
+# %%
+from semres.theory.symbolic import any_kernel, n_items, paper, peaks, rules, two_items
+from semres.theory.symbolic.compare import agree
+
 any_kernel.factorise()
 
 # %% [markdown]
@@ -139,12 +163,8 @@ display(linear_s, linear_i)
 
 # %%
 display(*(any_kernel.linear_chance(inside) for inside in (2, 3, 4)))
-display(
-    *(
-        agree(any_kernel.for_count(s, 2), stated, "Eq. 9")
-        for s, stated in ((linear_s, paper.EQ_9_S), (linear_i, paper.EQ_9_I))
-    )
-)
+for score, stated in ((linear_s, paper.EQ_9_S), (linear_i, paper.EQ_9_I)):
+    display(agree(any_kernel.for_count(score, 2), stated, "Eq. 9"))
 
 # %% [markdown]
 # ## Shepard's exponential, above a floor
@@ -159,27 +179,9 @@ display(any_kernel.exponential_beyond(), any_kernel.exponential_identification()
 # %% [markdown]
 # Simulation checks all three new cases, for 3 and 8 items.
 
-
 # %% tags=["hide-input"]
-def shepard(b, n, floor):
-    return homogeneous.of_kernel(kernels.exponential, b / 2, n, floor)
-
-
-cases = {
-    "Step with noise, in four spaces": (spaces.SPACES, kernels.step, semres.theory.step, noise),
-    "Linear decay": (
-        [spaces.CIRCLE],
-        kernels.linear,
-        lambda b, n, _: semres.theory.linear(b, n),
-        0,
-    ),
-    "Exponential with a floor": ([spaces.CIRCLE], kernels.exponential, shepard, noise),
-}
-for name, (where, kernel, predict, floor) in cases.items():
-    table = simulated_checks.compare(
-        where, kernel, predict, [0.1, 0.3, 0.7], trials, seed, [3, 8], [floor]
-    )
-    page.say(f"**{name}.** {simulated_checks.agreement(table)}")
+for name, check in experiment.simulations(parameters).items():
+    page.say(f"**{name}.** {check}")
 
 # %% [markdown]
 # ## Generalization peaks where the two scores meet (proved here)
@@ -212,7 +214,7 @@ display(*peaks.slope_identity())
 # lose that form. The table is computed, for two items.
 
 # %% tags=["hide-input"]
-page.table(beyond.peaks(noise))
+page.table(experiment.peaks(parameters.noise))
 
 # %% [markdown]
 # ## Many items
@@ -247,20 +249,12 @@ bound, margin = peaks.noise_bound()
 display(bound, margin)
 
 # %% tags=["hide-input", "remove-output"]
-at_most = sp.lambdify([rules.n, rules.noise], bound.value)
-table = pd.DataFrame(
-    {
-        "n": n,
-        "noise": floor,
-        **vars(semres.theory.best_resolution(n, floor)),
-        "bound": at_most(n, floor),
-    }
-    for floor in (0, 0.001, 0.01, 0.1)
-    for n in np.unique(np.geomspace(2, 3000, 40).astype(int))
-)
+import sympy as sp
+
+table = experiment.best_steps(sp.lambdify([rules.n, rules.noise], bound.value))
 page.figure(
     "many_items",
-    *plots.best_by_items(table, {"nb": float(best_x.value), "p_s": float(best_s.value)}),
+    *figures.best_by_items(table, {"nb": float(best_x.value), "p_s": float(best_s.value)}),
 )
 page.quote(limit=float(best_s.value))
 
@@ -292,6 +286,8 @@ page.quote(limit=float(best_s.value))
 # ```
 
 # %%
+import semres
+
 three = any_kernel.for_count(linear_s, 3)
 display(three, float(three.value.subs(rules.b, 0.4)) - semres.theory.linear(0.4, 3).p_s)
 

@@ -24,13 +24,12 @@ from semres.publishing.chapter import Chapter
 
 page = Chapter("dimensions", globals())
 
-import numpy as np
-import pandas as pd
+from semres.experiments.dimensions import experiment, figures
+from semres.experiments.dimensions.evidence import evidence
+from semres.experiments.dimensions.parameters import Parameters
+from semres.experiments.theorems.simulated_checks import agreement
 
-import semres
-from semres.experiments import dimensions, simulated_checks
-from semres.plots import beyond as plots
-from semres.scoring import homogeneous, kernels
+parameters = page.parameters(Parameters)
 
 # %% [markdown]
 # ```{admonition} The paper's claims (A.7 and Figure 6)
@@ -45,11 +44,36 @@ from semres.scoring import homogeneous, kernels
 # A.7 prints the kernel as $\max(1 - r, 0)$; we read it as $\max(1 - r/\varepsilon, 0)$, since the
 # same section varies $\varepsilon$.
 #
+# ## Try it
+#
+# Put the probe at the origin, and draw two items. Along each axis of the torus, an item's gap from
+# the probe is uniform on $[0, 1/2]$. Keep the resolution at 0.3 and add dimensions: fewer and fewer
+# items are in reach, so generalization should fall towards a guess.
+
+# %%
+import numpy as np
+
+from semres.scoring import homogeneous, kernels
+
+rng = np.random.default_rng(0)
+for count in (1, 2, 4):
+    gaps = rng.random((100_000, 2, count)) / 2  # trial, item, axis
+    distance = np.sort(np.linalg.norm(gaps, axis=2))  # the nearer item first
+    similarity = np.maximum(1 - distance / 0.3, 1e-12)  # two zeros give a guess
+    p_s = np.mean(similarity[:, 0] / similarity.sum(axis=1))
+    p_i = np.mean(1 / (1 + similarity))
+
+    library = homogeneous.of_kernel(kernels.linear, 0.3, space=homogeneous.torus(count, 2))
+    print(
+        f"{count}-torus: played {p_s:.3f}, {p_i:.3f}; "
+        f"computed {library.p_s[0]:.3f}, {library.p_i[0]:.3f}"
+    )
+
+# %% [markdown]
 # ## Method
 #
-# A torus is homogeneous, so all that matters is the mass $b_d(r)$ of a ball of radius $r$. Along
-# each axis the gap $x$ between two points is uniform on $[0, 1/2]$. Slicing the ball along one axis
-# gives, for the $\ell_k$ distance,
+# A torus is homogeneous, so all that matters is the mass $b_d(r)$ of a ball of radius $r$. Slicing
+# the ball along one axis, where the gap is $x$, gives, for the $\ell_k$ distance,
 #
 # $$b_d(r) = 2 \int_0^{\min(r, 1/2)} b_{d-1}\!\left( (r^k - x^k)^{1/k} \right) dx .$$
 #
@@ -57,7 +81,9 @@ from semres.scoring import homogeneous, kernels
 # the circle, so it must give {doc}`proposition_1`.
 
 # %%
-curves = dimensions.curves(most)
+import semres
+
+curves = experiment.curves(parameters.most)
 circle = curves[curves.dimensions == 1]
 exact = semres.theory.linear(circle.b.clip(0, 1))
 gap = np.abs([circle.p_s - exact.p_s, circle.p_i - exact.p_i]).max()
@@ -71,10 +97,8 @@ page.say(f"In one dimension the largest gap from Proposition 1 is {gap:.0e}.")
 
 # %% tags=["hide-input", "remove-output"]
 radius = circle.resolution[circle.p_s.idxmax()]
-fixed = pd.concat(
-    dimensions.scores(d, k, [radius]) for k in dimensions.POWERS for d in range(1, most + 1)
-)
-page.figure("figure_6", *plots.tori(curves, fixed))
+fixed = experiment.at_one_resolution(parameters.most, radius)
+page.figure("figure_6", *figures.tori(curves, fixed))
 page.quote(radius=f"{radius:.2f}")
 
 # %% [markdown]
@@ -88,7 +112,7 @@ page.quote(radius=f"{radius:.2f}")
 # Here is the peak of each curve, at the two ends of the range.
 
 # %% tags=["hide-input"]
-best = curves.loc[curves.groupby(["power", "dimensions"]).p_s.idxmax()]
+best = experiment.peaks(curves)
 page.table(best[best.dimensions.isin([1, most])].rename(columns={"power": "ℓ", "resolution": "ε"}))
 
 # %% [markdown]
@@ -97,8 +121,8 @@ page.table(best[best.dimensions.isin([1, most])].rename(columns={"power": "ℓ",
 # The simulation draws points on each torus, and shares none of the method above.
 
 # %% tags=["hide-input", "remove-output"]
-table = dimensions.simulated(most, trials, seed)
-page.figure("simulation", *plots.gaps(table))
+table = experiment.simulated(parameters.most, parameters.trials, parameters.seed)
+page.figure("simulation", *figures.gaps(table))
 
 # %% [markdown]
 # ```{glue:figure} simulation
@@ -106,7 +130,11 @@ page.figure("simulation", *plots.gaps(table))
 #
 # Simulated minus computed scores, with 95% intervals, at ball masses 0.1, 0.5 and 0.9 on each torus.
 # ```
-#
+
+# %% tags=["hide-input"]
+page.say(agreement(table))
+
+# %% [markdown]
 # ## Where it breaks
 #
 # Dimension matters here only through the shape of the kernel. In many dimensions most of a ball
@@ -116,37 +144,8 @@ page.figure("simulation", *plots.gaps(table))
 #
 # ## Verdict
 
-
 # %% tags=["hide-input"]
-def change(rows, task):
-    ends = rows.set_index(["dimensions", "power"])[task]
-    return ends[most] - ends[1]
-
-
-def both(values):
-    return " and ".join(f"{value:+.3f}" for value in values)
-
-
-peak_s, peak_i, fixed_s, fixed_i = (
-    change(t, task) for t in (best, fixed) for task in ("p_s", "p_i")
-)
-page.say(simulated_checks.agreement(table))
-scale = f"1 to {most} dimensions, under $\\ell_1$ and $\\ell_2$"
-page.claim(
-    "dimensions-curve",
-    f"At the peak, $p_I$ changes by {both(peak_i)}, and $p_S$ by {both(peak_s)}, under the two distances.",
-    scale,
-    p_i=peak_i.min(),
-    margin=(peak_i - 2 * peak_s.abs()).min(),
-)
-page.claim(
-    "dimensions-fixed",
-    f"$p_S$ changes by {both(fixed_s)}, and $p_I$ by {both(fixed_i)}.",
-    scale,
-    p_s=fixed_s.max(),
-    p_i=fixed_i.min(),
-)
-page.verdicts()
+page.verdicts(evidence(curves, fixed))
 
 # %% [markdown]
 # ## Exercise
@@ -164,12 +163,14 @@ page.verdicts()
 # No, they hurt: the many items near the edge of the ball are lost in the floor.
 
 # %%
+import pandas as pd
+
 rows = []
 for count in (1, most):
     space = homogeneous.torus(count, 2)
     radii = np.linspace(0.01, space.diameter, 100)
-    found = homogeneous.of_kernel(kernels.linear, radii, noise=0.05, space=space)
-    rows.append({"dimensions": count, "best p_S": found.p_s.max()})
+    scores = homogeneous.of_kernel(kernels.linear, radii, noise=0.05, space=space)
+    rows.append({"dimensions": count, "best p_S": scores.p_s.max()})
 page.table(pd.DataFrame(rows))
 
 # %% [markdown]

@@ -28,16 +28,11 @@ from semres.publishing.chapter import Chapter
 
 page = Chapter("frontier", globals())
 
-import numpy as np
-import pandas as pd
-import sympy as sp
+from semres.experiments.frontier import experiment, figures
+from semres.experiments.frontier.evidence import evidence
+from semres.experiments.frontier.parameters import Parameters
 
-from semres.experiments import beyond
-from semres.experiments.toy.network import Recipe, true_distance
-from semres.experiments.toy.runs import run
-from semres.plots import beyond as plots
-from semres.theory.symbolic import peaks
-
+parameters = page.parameters(Parameters)
 page.quote(floor=f"{min(noise):g}")
 
 # %% [markdown]
@@ -49,7 +44,8 @@ page.quote(floor=f"{min(noise):g}")
 # qualitative guide to other kernels, and derives a second curve.
 #
 # Only the abstract, where any model of finite resolution must lie on one front, goes beyond what is
-# proved. This chapter asks what front does bind.
+# proved. It can be read in two ways: that every model lies *on* the step's curve, or that one front
+# *bounds* every model. This chapter tests both.
 #
 # ## The problem
 #
@@ -75,24 +71,48 @@ page.quote(floor=f"{min(noise):g}")
 #
 # For more items, and for every number below, the result is only **computed**.
 #
+# ## Try it
+#
+# Cut the space into 16 shells of equal mass around a probe, and give each a similarity between the
+# floor and 1. Start from an exponential kernel, and let an optimiser raise $p_S$ for two items.
+# If the step's curve were the limit, it could not pass the best step.
+
+# %%
+import numpy as np
+from scipy.optimize import minimize
+
+from semres.theory import best_resolution
+from semres.theory.frontier import best_kernel
+
+floor, shells = 0.01, 16
+
+
+def generalization(log_g):
+    first, second = np.meshgrid(np.exp(log_g), np.exp(log_g))  # all pairs of shells
+    return np.mean(np.maximum(first, second) / (first + second))  # Luce's rule
+
+
+start = np.linspace(0, np.log(floor), shells)
+best = minimize(lambda log_g: -generalization(log_g), start, bounds=[(np.log(floor), 0)] * shells)
+print("the kernel, from near to far:", *np.exp(best.x).round(2))
+print(f"its p_S: {-best.fun:.3f}; the library's, on a finer grid: {best_kernel(2, floor).p_s:.3f}")
+print(f"the best step's: {best_resolution(2, floor).p_s:.3f}")
+
+# %% [markdown]
 # ## The frontier
 #
 # Beside it go the three kernel families, each over all its resolutions, and the {doc}`toy network
 # <toy_model>` as it trains on the circle. The network's ReLU gives exact zeros, which no floor
 # allows, so we rescale its similarities to run from $\Delta$ to 1.
 
+# %%
+import pandas as pd
+
+kernel_curves = experiment.families(parameters.n, parameters.noise)
+curves = pd.concat([kernel_curves, experiment.toy_paths(parameters)], ignore_index=True)
+
 # %% tags=["hide-input", "remove-output"]
-network = run(["circle"], seeds, epochs, Recipe(), device)
-moments = sorted({epochs * step // 20 for step in range(21)})
-toy = pd.DataFrame(
-    {"n": count, "noise": floor, "kernel": "toy network"}
-    | beyond.with_floor(network.similarity("circle", epoch), true_distance("circle"), count, floor)
-    for count in n
-    for floor in noise
-    for epoch in moments
-)
-curves = pd.concat([beyond.families(n, noise), toy], ignore_index=True)
-page.figure("frontiers", *plots.frontiers(curves))
+page.figure("frontiers", *figures.frontiers(curves))
 
 # %% [markdown]
 # ```{glue:figure} frontiers
@@ -104,15 +124,29 @@ page.figure("frontiers", *plots.frontiers(curves))
 # ```
 
 # %% tags=["hide-input"]
-best = curves.pivot_table("p_s", ["noise", "n"], "kernel", "max", sort=False).sort_index()
 page.say("**The best $p_S$ of each**")
-page.table(best.reset_index().rename_axis(columns=None).rename(columns={"noise": "Δ"}))
+page.table(experiment.best_generalization(curves).rename(columns={"noise": "Δ"}))
+
+# %% [markdown]
+# Could anything have passed it? Set linear decay against the frontier for $\Delta = 0.01$, first
+# with that floor and then with a lower one.
+
+# %%
+from semres.scoring import homogeneous, kernels
+
+limit = best_kernel(n=2, noise=0.01).p_s
+resolutions = np.linspace(0.05, 0.5, 46)
+for floor in (0.01, 0.0001):
+    scores = homogeneous.of_kernel(kernels.linear, resolutions, n=2, noise=floor)
+    lead = scores.p_s.max() - limit
+    side = "beyond" if lead > 0 else "inside"
+    print(f"with a floor of {floor:g}, its best p_S is {abs(lead):.3f} {side} the frontier")
 
 # %% [markdown]
 # ## The best kernels
 
 # %% tags=["hide-input", "remove-output"]
-page.figure("kernels", *plots.best_kernels(beyond.shapes(n, min(noise), [0.3, 0.5, 0.7, 1])))
+page.figure("kernels", *figures.best_kernels(experiment.shapes(n, min(noise), [0.3, 0.5, 0.7, 1])))
 
 # %% [markdown]
 # ```{glue:figure} kernels
@@ -129,7 +163,7 @@ page.figure("kernels", *plots.best_kernels(beyond.shapes(n, min(noise), [0.3, 0.
 # the optimum over random starting kernels, for three values of $\lambda$.
 
 # %% tags=["hide-input"]
-page.table(beyond.convergence(n, min(noise), starts, seed), digits=5)
+page.table(experiment.convergence(n, min(noise), starts, seed), digits=5)
 
 # %% [markdown]
 # ## The tradeoff vanishes with the noise (proved here)
@@ -139,6 +173,10 @@ page.table(beyond.convergence(n, min(noise), starts, seed), digits=5)
 # extending the integrals, bounds the error on each task.
 
 # %%
+import sympy as sp
+
+from semres.theory.symbolic import peaks
+
 errors = peaks.vanishing_errors()
 display(*errors, sp.Tuple(*(sp.limit(error.value, peaks.depth, sp.oo) for error in errors)))
 
@@ -147,7 +185,7 @@ display(*errors, sp.Tuple(*(sp.limit(error.value, peaks.depth, sp.oo) for error 
 # rate: the errors fall as $1/\ln(1/\Delta)$, which is very slowly.
 
 # %% tags=["hide-input", "remove-output"]
-page.figure("vanishing", *plots.vanishing(beyond.vanishing(n, np.geomspace(1e-16, 0.1, 16))))
+page.figure("vanishing", *figures.vanishing(experiment.vanishing(n, np.geomspace(1e-16, 0.1, 16))))
 
 # %% [markdown]
 # ```{glue:figure} vanishing
@@ -164,27 +202,12 @@ page.figure("vanishing", *plots.vanishing(beyond.vanishing(n, np.geomspace(1e-16
 # otherwise its report says which condition failed.
 #
 # ## Verdict
+#
+# Models do not all lie on the step's curve. But at every floor tried a tradeoff remains, and nothing
+# passes its frontier, which is the paper's main point. Both results are **computed**, not proved.
 
 # %% tags=["hide-input"]
-passed = max(
-    beyond.excess(panel[panel.kernel != "frontier"], panel[panel.kernel == "frontier"])
-    for _, panel in curves.groupby(["n", "noise"])
-)
-gain = best.frontier - best.step
-page.say(
-    f"**Computed.** The best kernel generalizes better than the best step by {gain.min():.3f} to "
-    f"{gain.max():.3f}, so the step's curve is not the limit. The best of the other kernels and the "
-    f"network {'passes the frontier by' if passed > 0 else 'comes no nearer the frontier than'} {abs(passed):.0e}, over all λ; the grid's own "
-    "error is in the table above. At every floor tried a tradeoff remains, which is the paper's main point."
-)
-page.claim(
-    "any-model",
-    f"At equal noise, other kernels pass the step's best $p_S$ by up to {gain.max():.3f}. The body of the "
-    "paper claims less, and is right: the curve is universal across spaces, for one kernel.",
-    f"{len(noise)} noise floors and {len(n)} numbers of items",
-    gain=gain.max(),
-)
-page.verdicts()
+page.verdicts(evidence(curves))
 
 # %% [markdown]
 # ## Something to try

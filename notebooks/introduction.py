@@ -26,13 +26,11 @@ from semres.publishing.chapter import Chapter
 
 page = Chapter("introduction", globals())
 
-import numpy as np
+from semres.experiments.introduction import figures
+from semres.experiments.introduction.evidence import ITEMS, evidence
+from semres.experiments.introduction.parameters import Parameters
 
-import semres
-from semres.plots import theory as plots
-from semres.scoring import kernels
-from semres.scoring.simulation import luce
-from semres.scoring.spaces import grid_distance
+parameters = page.parameters(Parameters)
 
 # %% [markdown]
 # ## Distance is in the world, similarity in the model
@@ -67,6 +65,10 @@ from semres.scoring.spaces import grid_distance
 # guesses.
 
 # %%
+import numpy as np
+
+from semres.scoring.simulation import luce
+
 luce(np.array([[0.9, 0.3], [0.0009, 0.0003], [0.0, 0.0]]))
 
 # %% [markdown]
@@ -80,29 +82,18 @@ luce(np.array([[0.9, 0.3], [0.0009, 0.0003], [0.0, 0.0]]))
 # it, $g$ sits at a floor $\Delta$, the **noise**. Mind the word: a *larger* resolution is a *wider*
 # kernel, one that sees further and blurs more.
 
+# %%
+from semres.scoring import kernels
 
-# %% tags=["hide-input", "remove-output"]
-def shepard(d):
-    return kernels.exponential(d, decay_length)
-
-
-shown = {
-    "unlimited resolution": shepard,
-    "cut off at ε": lambda d: shepard(d) * kernels.step(d, resolution),
+four_kernels = {
+    "unlimited resolution": lambda d: kernels.exponential(d, decay_length),
+    "cut off at ε": lambda d: kernels.exponential(d, decay_length) * (d <= resolution),
     "above a noise floor": lambda d: kernels.exponential(d, decay_length, noise),
     "step kernel": lambda d: kernels.step(d, resolution, noise),
 }
-figure, choices = plots.decisions(shown, items=(0.35, 0.65))
-page.figure("figure_1", figure, choices)
-far = choices[choices.probe == 0].set_index("kernel").choice_1
-page.claim(
-    "decision",
-    f"At the farthest probe the nearer item is chosen with chance {far['step kernel']:.3f} under the "
-    f"step kernel, and {far['unlimited resolution']:.3f} with unlimited resolution.",
-    "exact",
-    with_floor=abs(far["step kernel"] - 0.5),
-    without_floor=abs(far["unlimited resolution"] - 0.5),
-)
+
+# %% tags=["hide-input", "remove-output"]
+page.figure("figure_1", *figures.decisions(four_kernels, ITEMS))
 
 # %% [markdown]
 # ```{glue:figure} figure_1
@@ -120,14 +111,43 @@ page.claim(
 # $g = 1$ when $d \le \varepsilon$, and $g = \Delta$ otherwise.
 # ```
 #
-# ## The tradeoff, by hand
+# ## Both scores, by hand
+#
+# Put 12 hues on a circle, and let the model see two steps to either side. That is small enough to
+# play every possible trial. `semres.score` gives the same two numbers without listing the trials.
+
+# %%
+from itertools import product
+
+import numpy as np
+
+import semres
+
+hues = np.arange(12)
+steps = np.abs(hues[:, None] - hues)
+d = np.minimum(steps, 12 - steps)  # the shorter way round
+g = np.where(d <= 2, 1.0, 0.05)  # a step kernel
+
+generalization = []
+for probe, first, second in product(hues, repeat=3):
+    nearer, farther = sorted([first, second], key=lambda item: d[probe, item])
+    generalization.append(g[probe, nearer] / (g[probe, nearer] + g[probe, farther]))
+identification = [g[p, p] / (g[p, p] + g[p, rival]) for p, rival in product(hues, repeat=2)]
+
+library = semres.score(g, d, n=2)
+print(f"by hand: p_S = {np.mean(generalization):.4f}, p_I = {np.mean(identification):.4f}")
+print(f"library: p_S = {library.p_s:.4f}, p_I = {library.p_i:.4f}")
+
+# %% [markdown]
+# ## The tradeoff
 #
 # What matters about $\varepsilon$ is the share of all stimuli that lie within it: the **ball
-# mass** $b$. Take 101 hues on a circle and widen the kernel. `semres.score` gives both
-# probabilities exactly.
+# mass** $b$. Take 101 hues on a circle and widen the kernel.
 
 # %%
 import pandas as pd
+
+from semres.scoring.spaces import grid_distance
 
 distance = grid_distance(101, periodic=True)
 rows = []
@@ -144,6 +164,12 @@ page.table(pd.DataFrame(rows))
 #
 # {doc}`theorem_1` turns this table into a formula.
 #
+# ## Verdict
+
+# %% tags=["hide-input"]
+page.verdicts(evidence(four_kernels, parameters))
+
+# %% [markdown]
 # ## Notation and conventions
 #
 # | symbol | meaning |

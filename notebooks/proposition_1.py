@@ -23,17 +23,13 @@ from semres.publishing.chapter import Chapter
 
 page = Chapter("proposition_1", globals())
 
-import numpy as np
-import pandas as pd
-import sympy as sp
-
-import semres
-from semres.experiments import simulated_checks
+from semres.experiments.proposition_1.evidence import evidence
+from semres.experiments.proposition_1.parameters import Parameters
+from semres.experiments.theorems import figures, simulated_checks
 from semres.plots import sliders
-from semres.plots import theory as plots
 from semres.scoring import kernels, spaces
-from semres.theory.symbolic import paper, rules, two_items
-from semres.theory.symbolic.compare import agree, same
+
+parameters = page.parameters(Parameters)
 
 # %% [markdown]
 # ```{prf:proposition} Linear decay; the paper's Eq. 9
@@ -44,12 +40,44 @@ from semres.theory.symbolic.compare import agree, same
 # $$p_S = \tfrac12 + b - \left( \tfrac32 - \ln 2 \right) b^2, \qquad p_I = 1 - (1 - \ln 2) \, b .$$
 # ```
 #
+# ## Try it
+#
+# On a circle of length 1, an item's distance from the probe is uniform between 0 and 1/2. So average
+# Luce's rule over a grid of distances. At this resolution the step kernel scores 3/4 on both tasks;
+# linear decay should do better.
+
+# %%
+import numpy as np
+
+import semres
+
+resolution = 0.25
+distances = (np.arange(500) + 0.5) / 1000
+similarity = np.maximum(1 - distances / resolution, 1e-12)  # two zeros give a guess
+
+# Generalization, over all pairs of items. The nearer one is the more similar.
+first, second = np.meshgrid(similarity, similarity)
+generalization = np.mean(np.maximum(first, second) / (first + second))
+
+# Identification, over all rivals. The probe's similarity to itself is 1.
+identification = np.mean(1 / (1 + similarity))
+
+library = semres.theory.linear(b=2 * resolution)
+print("by hand:", np.round([generalization, identification], 4))
+print("library:", np.round([library.p_s, library.p_i], 4))
+
+# %% [markdown]
 # ## Derivation
 #
 # As in {doc}`theorem_1`, we argue in prose that there are no ties and that an item's ball mass $u$
 # is uniform. On the circle $u = 2d$, so the kernel is linear in $u$ as well.
 
 # %%
+import sympy as sp
+
+from semres.theory.symbolic import paper, rules, two_items
+from semres.theory.symbolic.compare import agree
+
 g = rules.linear_kernel()
 g
 
@@ -102,8 +130,11 @@ display(agree(p_s, paper.EQ_9_S, "Eq. 9"), agree(p_i, paper.EQ_9_I, "Eq. 9"))
 # ## The curve
 
 # %% tags=["hide-input", "remove-output"]
-curves = {"step": semres.theory.step(plots.MASSES), "linear": semres.theory.linear(plots.MASSES)}
-page.figure("curves", *plots.fronts(curves, ordered=False))
+curves = {
+    "step": semres.theory.step(figures.MASSES),
+    "linear": semres.theory.linear(figures.MASSES),
+}
+page.figure("curves", *figures.fronts(curves, ordered=False))
 
 # %% [markdown]
 # ```{glue:figure} curves
@@ -116,9 +147,7 @@ page.figure("curves", *plots.fronts(curves, ordered=False))
 # The sliders also vary $n$, which {doc}`any_kernel` derives. The dotted curve is $n = 2$.
 
 # %% tags=["hide-input"]
-sliders.tradeoff(
-    lambda b, n, noise: semres.theory.linear(b, n), kernels.linear, n=[2, 3, 4, 8, 16, 32]
-)
+sliders.tradeoff(simulated_checks.linear_decay, kernels.linear, n=[2, 3, 4, 8, 16, 32])
 
 # %% [markdown]
 # ## A check by simulation, and where it breaks
@@ -130,12 +159,12 @@ sliders.tradeoff(
 table = simulated_checks.compare(
     spaces.SPACES,
     kernels.linear,
-    lambda b, n, noise: semres.theory.linear(b, n),
+    simulated_checks.linear_decay,
     np.linspace(0.05, 0.95, 7),
     trials,
     seed,
 )
-page.figure("simulation", *plots.simulation(table))
+page.figure("simulation", *figures.simulation(table))
 
 # %% [markdown]
 # ```{glue:figure} simulation
@@ -156,15 +185,7 @@ page.say("\n".join(f"- **{name}.** {check}" for name, check in checks.items()))
 # ## Verdict
 
 # %% tags=["hide-input"]
-circle = checks["circle"]
-page.claim(
-    "proposition-1",
-    f"SymPy reaches Eq. 9. {circle}",
-    f"symbolic; {trials:,} simulated trials a point",
-    same=same((p_s, paper.EQ_9_S), (p_i, paper.EQ_9_I)),
-    simulated=circle.passed,
-)
-page.verdicts()
+page.verdicts(evidence(p_s, p_i, table, parameters.trials))
 
 # %% [markdown]
 # It follows that Theorem 1's curve does not bound what a kernel of finite resolution can do.
@@ -229,17 +250,16 @@ sp.Tuple(*map(sp.factor, gains))
 # which are the first thing that a floor destroys.
 
 # %%
+import pandas as pd
+
 distance = spaces.grid_distance(101, periodic=True)
-rows = [
-    {"Δ": floor}
-    | {
-        f"best p_S, {name}": max(
-            semres.score(kernel(distance, r, floor), distance).p_s for r in distance[0, 1:51]
-        )
-        for name, kernel in (("step", kernels.step), ("linear", kernels.linear))
-    }
-    for floor in (0, 0.01, 0.1, 0.3)
-]
+rows = []
+for floor in (0, 0.01, 0.1, 0.3):
+    row = {"Δ": floor}
+    for name, kernel in (("step", kernels.step), ("linear", kernels.linear)):
+        matrices = (kernel(distance, radius, floor) for radius in distance[0, 1:51])
+        row[f"best p_S, {name}"] = max(semres.score(matrix, distance).p_s for matrix in matrices)
+    rows.append(row)
 page.table(pd.DataFrame(rows))
 
 # %% [markdown]

@@ -23,17 +23,14 @@ from semres.publishing.chapter import Chapter
 
 page = Chapter("theorem_1", globals())
 
-import numpy as np
-import pandas as pd
-import sympy as sp
-
-import semres
-from semres.experiments import simulated_checks
+from semres.experiments.theorem_1.evidence import evidence
+from semres.experiments.theorem_1.figures import heterogeneity
+from semres.experiments.theorem_1.parameters import Parameters
+from semres.experiments.theorems import figures
 from semres.plots import sliders
-from semres.plots import theory as plots
 from semres.scoring import kernels, spaces
-from semres.theory.symbolic import paper, rules, two_items
-from semres.theory.symbolic.compare import agree, same
+
+parameters = page.parameters(Parameters)
 
 # %% [markdown]
 # ```{prf:theorem} Two items; the paper's Eqs. 3 and 4
@@ -45,6 +42,32 @@ from semres.theory.symbolic.compare import agree, same
 # $$p_S = \tfrac12 + \langle b \rangle - \langle b \rangle^2 - \operatorname{Var}(b), \qquad p_I = 1 - \tfrac12 \langle b \rangle .$$
 # ```
 #
+# ## Try it
+#
+# Play both tasks on a circle of length 1. A resolution of 0.25 covers half of it, so both scores
+# should be near 3/4.
+
+# %%
+import numpy as np
+
+import semres
+
+rng = np.random.default_rng(0)
+resolution = 0.25
+items = rng.random((100_000, 2))  # a row for each trial
+probes = {"p_S": rng.random((100_000, 1)), "p_I": items[:, :1]}
+
+for task, probe in probes.items():
+    gap = np.abs(items - probe)
+    distance = np.minimum(gap, 1 - gap)
+    similarity = (distance <= resolution) + 1e-12  # so that two zeros give a guess
+    chance = similarity / similarity.sum(axis=1, keepdims=True)  # Luce's rule
+    correct = chance[np.arange(len(items)), distance.argmin(axis=1)]
+    print(f"{task} = {correct.mean():.3f}")
+
+semres.theory.step(b=2 * resolution)
+
+# %% [markdown]
 # ## Derivation
 #
 # Two steps are argued in prose. SymPy does the rest, from the kernel and Luce's rule alone.
@@ -58,6 +81,11 @@ from semres.theory.symbolic.compare import agree, same
 # $u \le b$.
 
 # %%
+import sympy as sp
+
+from semres.theory.symbolic import paper, rules, two_items
+from semres.theory.symbolic.compare import agree
+
 g = rules.step_kernel()
 g
 
@@ -131,7 +159,7 @@ display(agree(p_s, paper.EQ_3, "Eq. 3"), agree(p_i, paper.EQ_4, "Eq. 4"))
 # ## The curve, and the price of an uneven space
 
 # %% tags=["hide-input", "remove-output"]
-page.figure("figure_2b", *plots.heterogeneity(spaces.SPACES))
+page.figure("figure_2b", *heterogeneity(spaces.SPACES))
 
 # %% [markdown]
 # ```{glue:figure} figure_2b
@@ -154,10 +182,12 @@ sliders.tradeoff(semres.theory.step, kernels.step)
 # model choose at random by Luce's rule, and counts.
 
 # %% tags=["remove-output"]
+from semres.experiments.theorems import simulated_checks
+
 table = simulated_checks.compare(
     spaces.SPACES, kernels.step, semres.theory.step, np.linspace(0.05, 0.95, 7), trials, seed
 )
-page.figure("simulation", *plots.simulation(table))
+page.figure("simulation", *figures.simulation(table))
 
 # %% [markdown]
 # ```{glue:figure} simulation
@@ -185,16 +215,7 @@ page.say(f"**With Var(b).** {check}\n\n**Without it.** {without_variance}")
 # ## Verdict
 
 # %% tags=["hide-input"]
-page.claim(
-    "theorem-1",
-    f"SymPy reaches Eqs. 3 and 4. {check}",
-    f"symbolic; {trials:,} simulated trials a point",
-    same=same((p_s, paper.EQ_3), (p_i, paper.EQ_4)),
-    simulated=check.passed,
-)
-(peak,) = sp.solve(one_probe.value.diff(rules.b), rules.b)
-page.claim("best-resolution", f"The derivative vanishes at $b = {peak}$.", "symbolic", best=peak)
-page.verdicts()
+page.verdicts(evidence(p_s, p_i, table, parameters.trials))
 
 # %% [markdown]
 # ## Exercises
@@ -259,6 +280,8 @@ sp.factor(second - first**2)
 # nothing about its structure.
 
 # %%
+import pandas as pd
+
 distance = spaces.grid_distance(201, periodic=True)
 similarity = kernels.step(distance, 0.25)
 order = np.random.default_rng(seed).permutation(len(distance))

@@ -24,17 +24,13 @@ from semres.publishing.chapter import Chapter
 
 page = Chapter("theorem_2", globals())
 
-import numpy as np
-import pandas as pd
-import sympy as sp
-
-import semres
-from semres.experiments import simulated_checks
+from semres.experiments.theorem_2.evidence import evidence
+from semres.experiments.theorem_2.parameters import Parameters
+from semres.experiments.theorems import figures
 from semres.plots import sliders
-from semres.plots import theory as plots
 from semres.scoring import kernels, spaces
-from semres.theory.symbolic import paper, rules, two_items
-from semres.theory.symbolic.compare import agree, same
+
+parameters = page.parameters(Parameters)
 
 # %% [markdown]
 # ```{prf:theorem} Two items with noise; the paper's Eqs. 5 and 6
@@ -45,12 +41,42 @@ from semres.theory.symbolic.compare import agree, same
 # $$p_S = \frac12 + \frac{1 - \Delta}{1 + \Delta} \left( \langle b \rangle - \langle b^2 \rangle \right), \qquad p_I = \frac{2 - (1 - \Delta) \langle b \rangle}{2 + 2\Delta} .$$
 # ```
 #
+# ## Try it
+#
+# A step kernel has two values, so a trial has few cases. Weigh each case's chance of success by how
+# often it comes up. With $\Delta = 1/3$ the factor is 1/2, and 3/4 should shrink to 5/8.
+
+# %%
+import numpy as np
+
+import semres
+
+mass, floor = 0.5, 1 / 3
+beats_a_far_item = 1 / (1 + floor)  # Luce's rule, for similarities 1 and Δ
+
+# Generalization is a guess, unless exactly one item is within the resolution.
+one_within = 2 * mass * (1 - mass)
+generalization = one_within * beats_a_far_item + (1 - one_within) / 2
+
+# Identification is a guess if the rival is within it.
+identification = mass / 2 + (1 - mass) * beats_a_far_item
+
+library = semres.theory.step(mass, noise=floor)
+print("by hand:", np.round([generalization, identification], 4))
+print("library:", np.round([library.p_s, library.p_i], 4))
+
+# %% [markdown]
 # ## Derivation
 #
 # The two steps that {doc}`theorem_1` argued in prose carry over: there are no ties, and an item's
 # ball mass $u$ is uniform. Only the kernel is new.
 
 # %%
+import sympy as sp
+
+from semres.theory.symbolic import paper, rules, two_items
+from semres.theory.symbolic.compare import agree
+
 g = rules.step_kernel(rules.noise)
 g
 
@@ -107,10 +133,10 @@ display(agree(p_s, paper.EQ_5, "Eq. 5"), agree(p_i, paper.EQ_6, "Eq. 6"))
 
 # %% tags=["hide-input", "remove-output"]
 curves = {
-    f"Δ = {level:g}": semres.theory.step(plots.MASSES, noise=level)
+    f"Δ = {level:g}": semres.theory.step(figures.MASSES, noise=level)
     for level in (0, 0.1, 0.25, 0.5, 0.75)
 }
-page.figure("figure_2a", *plots.fronts(curves))
+page.figure("figure_2a", *figures.fronts(curves))
 
 # %% [markdown]
 # ```{glue:figure} figure_2a
@@ -127,6 +153,8 @@ sliders.tradeoff(semres.theory.step, kernels.step, noise=np.linspace(0, 1, 21).t
 # ## A check by simulation
 
 # %% tags=["remove-output"]
+from semres.experiments.theorems import simulated_checks
+
 table = simulated_checks.compare(
     spaces.SPACES,
     kernels.step,
@@ -136,11 +164,10 @@ table = simulated_checks.compare(
     seed,
     noise=noise,
 )
-page.figure("simulation", *plots.simulation(table, by="noise"))
+page.figure("simulation", *figures.simulation(table, by="noise"))
 
 # %% tags=["hide-input"]
-check = simulated_checks.agreement(table)
-page.say(check)
+page.say(simulated_checks.agreement(table))
 
 # %% [markdown]
 # ```{glue:figure} simulation
@@ -158,14 +185,7 @@ page.say(check)
 # ## Verdict
 
 # %% tags=["hide-input"]
-page.claim(
-    "theorem-2",
-    f"SymPy reaches Eqs. 5 and 6. {check}",
-    f"symbolic; {trials:,} simulated trials a point",
-    same=same((p_s, paper.EQ_5), (p_i, paper.EQ_6)),
-    simulated=check.passed,
-)
-page.verdicts()
+page.verdicts(evidence(p_s, p_i, table, parameters.trials))
 
 # %% [markdown]
 # ## Exercises
@@ -228,6 +248,8 @@ sp.Tuple(
 # by Jensen's inequality the mean floor gives too low a prediction.
 
 # %%
+import pandas as pd
+
 distance = spaces.grid_distance(401, periodic=True)
 patchy = 0.8 * (np.random.default_rng(seed).random(distance.shape) < 0.25)
 floors = {"constant": 0.2, "patchy": patchy}

@@ -24,17 +24,14 @@ from semres.publishing.chapter import Chapter
 
 page = Chapter("theorem_3", globals())
 
-import numpy as np
-import pandas as pd
-import sympy as sp
-
-import semres
-from semres.experiments import simulated_checks
+from semres.experiments.theorem_3.evidence import evidence
+from semres.experiments.theorem_3.figures import against_items
+from semres.experiments.theorem_3.parameters import Parameters
+from semres.experiments.theorems import figures
 from semres.plots import sliders
-from semres.plots import theory as plots
 from semres.scoring import kernels, spaces
-from semres.theory.symbolic import n_items, paper, rules, two_items
-from semres.theory.symbolic.compare import agree, same
+
+parameters = page.parameters(Parameters)
 
 # %% [markdown]
 # ```{prf:theorem} n items; the paper's Eqs. 7 and 8
@@ -45,6 +42,29 @@ from semres.theory.symbolic.compare import agree, same
 # $$p_S = \frac1n + \sum_{k=1}^{n-1} \frac{(1 - b)^{n-k} - (1 - b)^n}{k}, \qquad p_I = \frac{1 - (1 - b)^n}{n b} .$$
 # ```
 #
+# ## Try it
+#
+# Count the rivals that fall within the resolution, and share the choice equally among them and the
+# right item. With many items the result should near $1/(bn)$.
+
+# %%
+import numpy as np
+
+import semres
+
+rng = np.random.default_rng(0)
+mass = 0.25  # the chance that a rival lies within the resolution
+
+for items in (2, 8, 32):
+    within = rng.random((50_000, items - 1)) < mass  # a row for each trial
+    played = np.mean(1 / (1 + within.sum(axis=1)))  # Luce's rule
+    theorem = semres.theory.step(mass, items).p_i
+    print(
+        f"n = {items:2}: p_I = {played:.3f} played, {theorem:.3f} by the theorem; "
+        f"1/(bn) = {1 / (mass * items):.3f}"
+    )
+
+# %% [markdown]
 # ## Derivation
 #
 # Throughout, $n$ is a symbol and $q = 1 - b$. As in {doc}`theorem_1`, we argue in prose that there
@@ -57,6 +77,11 @@ from semres.theory.symbolic.compare import agree, same
 # farther with probability $(1 - u_1)^{n-1}$.
 
 # %%
+import sympy as sp
+
+from semres.theory.symbolic import n_items, paper, rules, two_items
+from semres.theory.symbolic.compare import agree
+
 g = rules.step_kernel()
 none = n_items.none_inside(g)
 none
@@ -164,10 +189,12 @@ display(
 # ## The curves
 
 # %% tags=["hide-input", "remove-output"]
-curves = {f"$n$ = {count}": semres.theory.step(plots.MASSES, count) for count in (2, 3, 5, 10, 30)}
-page.figure("figure_3a", *plots.fronts(curves))
+curves = {
+    f"$n$ = {count}": semres.theory.step(figures.MASSES, count) for count in (2, 3, 5, 10, 30)
+}
+page.figure("figure_3a", *figures.fronts(curves))
 shown = [0.02, 0.1, 0.25, 0.5]
-page.figure("figure_3bc", *plots.against_items(shown, most=1000))
+page.figure("figure_3bc", *against_items(shown, most=1000))
 
 # %% [markdown]
 # ```{glue:figure} figure_3a
@@ -199,6 +226,8 @@ sliders.tradeoff(
 # ## A check by simulation
 
 # %% tags=["remove-output"]
+from semres.experiments.theorems import simulated_checks
+
 table = simulated_checks.compare(
     spaces.SPACES,
     kernels.step,
@@ -208,11 +237,10 @@ table = simulated_checks.compare(
     seed,
     n=n,
 )
-page.figure("simulation", *plots.simulation(table))
+page.figure("simulation", *figures.simulation(table))
 
 # %% tags=["hide-input"]
-check = simulated_checks.agreement(table)
-page.say(check)
+page.say(simulated_checks.agreement(table))
 
 # %% [markdown]
 # ```{glue:figure} simulation
@@ -230,29 +258,7 @@ page.say(check)
 # ## Verdict
 
 # %% tags=["hide-input"]
-page.claim(
-    "theorem-3",
-    f"SymPy reaches Lemma 2, Eqs. 7 and 8 and the limit, for symbolic $n$. {check}",
-    f"symbolic; {trials:,} simulated trials a point",
-    same=same(
-        (solution, paper.LEMMA_2_RIGHT),
-        (p_s, paper.EQ_7),
-        (p_i, paper.EQ_8),
-        (limit, paper.LARGE_N),
-    ),
-    simulated=check.passed,
-)
-sizes = np.arange(2, 1001)
-narrow = semres.theory.step(min(shown), sizes).p_s
-rising = sizes[1:][np.diff(narrow) > 0]
-page.claim(
-    "more-items",
-    f"At $b$ = {min(shown)}, it rises for {len(rising)} values of $n$, and falls for the others.",
-    "exact, up to 1,000 items",
-    rises=len(rising),
-    falls=(np.diff(narrow) < 0).sum(),
-)
-page.verdicts()
+page.verdicts(evidence(p_s, p_i, table, parameters.trials, shown))
 
 # %% [markdown]
 # ## Exercises
@@ -292,6 +298,8 @@ for score, stated, source in ((p_s, paper.EQ_3, "Eq. 3"), (p_i, paper.EQ_4, "Eq.
 # proportional to $1/b$.
 
 # %%
+import pandas as pd
+
 masses = np.array([0.5, 0.25, 0.1, 0.01])
 capacity = (semres.theory.step(masses[:, None], np.arange(1, 300)).p_i >= 0.5).sum(axis=1)
 page.table(pd.DataFrame({"b": masses, "capacity": capacity, "capacity × b": capacity * masses}), 2)

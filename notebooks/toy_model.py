@@ -28,29 +28,24 @@ from semres.publishing.chapter import Chapter
 
 page = Chapter("toy_model", globals())
 
-import pandas as pd
+from semres.experiments.toy_model import analysis, experiment, figures
+from semres.experiments.toy_model.evidence import evidence
+from semres.experiments.toy_model.parameters import Parameters
 
-from semres.experiments.toy import analysis
-from semres.experiments.toy.network import LOSSES, Recipe
-from semres.experiments.toy.runs import run
-from semres.plots import toy as plots
-
-page.quote(
-    seeds=seeds,
-    epochs=epochs,
-    latent=latent,
-    rate=f"{learning_rate:g}",
-    released_rate=f"{released_rate:g}",
-)
+parameters = page.parameters(Parameters)
+page.quote(seeds=seeds, epochs=epochs, latent=latent)
+page.quote(rate=f"{learning_rate:g}", released_rate=f"{released_rate:g}")
 
 # %% [markdown]
 # ```{admonition} The claims (the paper's §4, and Figures 4, 7 and 8)
 #
-# 1. Training on reconstruction improves identification only, and Theorem 2 predicts where it stops.
-# 2. Training on similarity improves both scores, then trades generalization for identification,
-#    along Proposition 1's curve.
-# 3. A segment generalizes less well than a circle.
-# 4. A wider hidden layer identifies better.
+# 1. Training on reconstruction improves identification only.
+# 2. Theorem 2 predicts where it stops.
+# 3. Training on similarity gives the network a resolution.
+# 4. It improves both scores, then trades generalization for identification.
+# 5. It ends near Proposition 1's curve.
+# 6. A segment generalizes less well than a circle.
+# 7. A wider hidden layer identifies better.
 # ```
 #
 # ## The network
@@ -63,6 +58,34 @@ page.quote(
 # The **reconstruction** loss asks for $f(x) = x$. The **circle** and **segment** losses draw a probe
 # and two items from that space, and reward the chance $D$ that Luce's rule picks the nearer item.
 #
+# Here is the circle loss on 12 stimuli, with plain gradient descent on every triplet at once. All
+# similarities start positive. The kernel is their mean at each distance from 0 to 6: watch its far
+# end fall to 0.
+
+# %%
+import torch
+
+import semres
+
+torch.manual_seed(0)
+steps = (torch.arange(12)[:, None] - torch.arange(12)).abs()
+distance = torch.minimum(steps, 12 - steps)
+probe, near, far = torch.nonzero(distance[:, :, None] < distance[:, None, :]).T  # every triplet
+weights = (2 * torch.rand(12, 4)).requires_grad_()
+
+for step in range(601):
+    g = torch.relu(weights @ weights.T)
+    chance = (g[probe, near] + 1e-10) / (g[probe, near] + g[probe, far] + 2e-10)  # Luce's rule
+    (gradient,) = torch.autograd.grad(-chance.mean() / 2, weights)
+    weights.data -= 5 * gradient
+    if step % 200 == 0:
+        scores = semres.score(g, distance)
+        kernel = [f"{g[distance == d].mean() / g.diagonal().mean():.2f}" for d in range(7)]
+        print(f"step {step:3}: p_S = {scores.p_s:.2f}, p_I = {scores.p_i:.2f}; kernel", *kernel)
+
+# %% [markdown]
+# ## The paper's runs
+#
 # The paper's text and its released code differ, so we run both.
 #
 # | | similarity loss | Adam's rate |
@@ -73,13 +96,15 @@ page.quote(
 # Each loss gets {glue:text}`seeds` seeds of {glue:text}`epochs` epochs; the paper has 10 of 500.
 # The paper samples 1,000 triplets to score an epoch. Here every epoch is scored exactly.
 
-# %% tags=["remove-output"]
-runs = {
-    "the text": run(LOSSES, seeds, epochs, Recipe(latent, learning_rate, "linear"), device),
-    "the released code": run(LOSSES, seeds, epochs, Recipe(latent, released_rate, "log"), device),
-}
-floors = [analysis.noise_prediction(one)["Δ"] for one in runs.values()]
-page.figure("figure_4", *plots.trajectories({k: one.scores for k, one in runs.items()}, floors))
+# %%
+recipes = experiment.both_recipes(parameters)
+text = recipes["the text"]
+page.table(text.scores.tail(3))
+
+# %% tags=["hide-input", "remove-output"]
+floors = [analysis.noise_prediction(runs)["Δ"] for runs in recipes.values()]
+paths = {name: runs.scores for name, runs in recipes.items()}
+page.figure("figure_4", *figures.trajectories(paths, floors))
 
 # %% [markdown]
 # ```{glue:figure} figure_4
@@ -93,22 +118,19 @@ page.figure("figure_4", *plots.trajectories({k: one.scores for k, one in runs.it
 # The table gives means with 95% intervals over seeds. The last column is the shortest distance on
 # the plane from a run's end to Proposition 1's curve.
 
-# %% tags=["hide-input"]
-for name, one in runs.items():
+# %%
+for name, runs in recipes.items():
     page.say(f"**Settings of {name}**")
-    page.table(analysis.summary(one))
+    page.table(analysis.summary(runs))
 
 # %% [markdown]
 # ## What it learns
 
 # %% tags=["hide-input", "remove-output"]
-text = runs["the text"]
 moments = sorted({0, epochs // 10, epochs // 4, epochs // 2, epochs})
-page.figure("kernels", *plots.kernels(analysis.learned_kernels(text, moments)))
-page.figure(
-    "figure_7",
-    *plots.matrices(analysis.first_seed(text, sorted({0, epochs // 5, epochs // 2, epochs}))),
-)
+page.figure("kernels", *figures.kernels(analysis.learned_kernels(text, moments)))
+moments = sorted({0, epochs // 5, epochs // 2, epochs})
+page.figure("figure_7", *figures.matrices(analysis.first_seed(text, moments)))
 
 # %% [markdown]
 # ```{glue:figure} kernels
@@ -130,28 +152,41 @@ page.figure(
 
 # %% tags=["hide-input"]
 frames = sorted({epochs * step // 50 for step in range(51)})
-plots.replay(analysis.mean_paths(text), analysis.learned_kernels(text, frames))
+figures.replay(analysis.mean_paths(text), analysis.learned_kernels(text, frames))
 
 # %% [markdown]
 # ## Width, and the noise that it leaves
 #
 # Fifty vectors cannot all be orthogonal in fewer dimensions, so reconstruction leaves a floor. We
 # estimate $\Delta$ from the weights, as the mean similarity between different stimuli over the mean
-# self-similarity, and put it into Theorem 2 with $b = 1/50$. The paper's text does not give the three
-# widths of its Figure 8; these are our choice.
+# self-similarity, and put it into Theorem 2 with $b = 1/50$. For the first seed:
+
+# %%
+import numpy as np
+
+learned = text.similarity("reconstruction", epoch=-1)[0]
+different = ~np.eye(50, dtype=bool)
+floor = learned[different].mean() / learned.diagonal().mean()
+predicted = semres.theory.step(b=1 / 50, noise=floor).p_i
+measured = semres.score(learned, 1.0 * different).p_i  # identification ignores the distances
+print(f"Δ = {floor:.3f}, so p_I should be {predicted:.3f}; it is {measured:.3f}")
+
+# %% [markdown]
+# The table gives the means over seeds at each width. The paper's text does not give the three widths
+# of its Figure 8; these are our choice.
+
+# %%
+import pandas as pd
+
+widths = experiment.by_width(parameters, text)
+noise = pd.DataFrame(
+    {"width": width} | analysis.noise_prediction(runs) for width, runs in widths.items()
+)
+page.table(noise)
 
 # %% tags=["hide-input", "remove-output"]
-widths = {
-    width: text
-    if width == latent
-    else run(LOSSES, seeds, epochs, Recipe(width, learning_rate), device)
-    for width in sorted({latent, *other_latents})
-}
-noise = pd.DataFrame(
-    {"width": width} | analysis.noise_prediction(one) for width, one in widths.items()
-)
-scores = {f"width {width}": one.scores for width, one in widths.items()}
-page.figure("figure_8", *plots.trajectories(scores, noise["Δ"].tolist()))
+paths = {f"width {width}": runs.scores for width, runs in widths.items()}
+page.figure("figure_8", *figures.trajectories(paths, noise["Δ"].tolist()))
 
 # %% [markdown]
 # ```{glue:figure} figure_8
@@ -160,11 +195,7 @@ page.figure("figure_8", *plots.trajectories(scores, noise["Δ"].tolist()))
 # After the paper's Figure 8, with the text's settings. The dashed curve is Theorem 2 at the
 # estimated noise. Its top is the prediction for where reconstruction (orange) stops.
 # ```
-
-# %% tags=["hide-input"]
-page.table(noise)
-
-# %% [markdown]
+#
 # ## Where it breaks
 #
 # The prediction from $\Delta$ is a lower bound more than an estimate. The real floor is 0 for many
@@ -175,20 +206,19 @@ page.table(noise)
 # the theorems do. The released code draws three different points, which spares the network ever
 # having to tell a stimulus from itself. Here are the circle runs both ways.
 
-# %% tags=["hide-input"]
-page.table(pd.concat(analysis.conventions(one).assign(settings=name) for name, one in runs.items()))
+# %%
+both_ways = [analysis.conventions(runs).assign(settings=name) for name, runs in recipes.items()]
+page.table(pd.concat(both_ways))
 
 # %% [markdown]
 # ## Verdict
 #
-# Each finding is computed from the runs above, with the text's settings. Differences are paired by
-# seed, with 95% intervals. The verdicts rest on orderings. The paper gives no tolerance for its
-# predictions, so their errors are reported and not graded.
+# Each claim is judged on the text's settings. Its verdict stands only if it is the same with the
+# released code's, and with any one seed dropped. The other widths count only for the two claims that
+# the paper makes about them. Differences are paired by seed, with 95% intervals.
 
 # %% tags=["hide-input"]
-for key, finding in analysis.evidence(text, widths).items():
-    page.claim(key, scale=f"{seeds} seeds of {epochs} epochs", **finding)
-page.verdicts()
+page.verdicts(evidence(recipes, widths))
 
 # %% [markdown]
 # ## Something to try

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from semres import theory
-from semres.experiments.simulated_checks import agreement, compare
+from semres.experiments.theorems.simulated_checks import agreement, compare, linear_decay
 from semres.scoring import kernels, spaces
 
 
@@ -23,10 +23,7 @@ def test_simulation_confirms_the_step_kernel_with_noise_and_many_items():
 
 
 def test_simulation_confirms_linear_decay_for_many_items():
-    def predict(b, n, noise):
-        return theory.linear(b, n)
-
-    table = compare([spaces.CIRCLE], kernels.linear, predict, [0.2, 1], 50_000, 0, [2, 3, 12])
+    table = compare([spaces.CIRCLE], kernels.linear, linear_decay, [0.2, 1], 50_000, 0, [2, 3, 12])
     assert agreement(table).verdict == "agrees with"
 
 

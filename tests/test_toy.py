@@ -1,3 +1,6 @@
+import time
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -6,9 +9,8 @@ import torch
 from oracles import brute_force, circle_steps, segment_steps
 from semres import InputError
 from semres.experiments import toy
-from semres.experiments.toy import analysis, network, runs
-from semres.experiments.toy.network import LOSSES, Recipe
-from semres.publishing import claims
+from semres.experiments.toy import cache, network, runs
+from semres.experiments.toy.recipe import LOSSES, Recipe
 
 
 def plain_training(loss, seed, epochs, recipe):
@@ -86,20 +88,6 @@ def test_a_seed_gives_the_same_run_whatever_it_is_batched_with():
     assert together.groupby("seed").p_s.last().nunique() == 3
 
 
-def test_planted_noise_and_kernel_are_read_back():
-    g = np.where(circle_steps(50) == 0, 3.0, 0.6)
-    assert analysis.noise_level(g) == pytest.approx(0.2)
-    kernel = analysis.circular_kernel(2 * np.exp(-circle_steps(50)))
-    assert kernel.similarity.to_numpy() == pytest.approx(np.exp(-50 * kernel.offset.abs()))
-
-
-def test_a_run_that_stops_before_the_turn_does_not_reproduce_it():
-    short = runs.run(LOSSES, 3, 10, Recipe(), "cpu")
-    finding = analysis.evidence(short, {10: short})["toy-circle"]
-    evidence = claims.Evidence.of(finding.pop("found"), "", [], finding)
-    assert claims.load()["toy-circle"].verdict(evidence) != "reproduced"
-
-
 @pytest.mark.parametrize(
     "arguments, words",
     [
@@ -116,3 +104,68 @@ def test_a_run_that_stops_before_the_turn_does_not_reproduce_it():
 def test_bad_settings_are_refused(arguments, words):
     with pytest.raises(InputError, match=words):
         toy.train(**arguments)
+
+
+@pytest.fixture
+def trainings(tmp_path, monkeypatch):
+    """An empty cache, and the list of the trainings that it starts."""
+    started, training = [], runs.training
+
+    def counted(*arguments):
+        started.append(arguments)
+        time.sleep(0.05)  # long enough for a rival to arrive
+        return training(*arguments)
+
+    monkeypatch.setattr(cache, "cache_home", lambda: tmp_path)
+    monkeypatch.setattr(runs, "training", counted)
+    return started
+
+
+def shared(seeds=2, epochs=1, **recipe):
+    return cache.shared_weights(seeds, epochs, Recipe(**recipe), "cpu")
+
+
+def test_two_chapters_that_ask_at_once_train_once_and_get_the_plain_run(trainings):
+    with ThreadPoolExecutor(2) as pool:
+        first, second = pool.map(lambda _: shared(epochs=12), range(2))
+    assert len(trainings) == 1
+    assert np.array_equal(first, second)
+    pd.testing.assert_frame_equal(
+        runs.scored([first], LOSSES, range(2)).scores,
+        toy.train(seeds=2, epochs=12),
+        check_exact=True,
+    )
+
+
+def test_other_settings_or_code_train_again_and_old_files_go(trainings, tmp_path, monkeypatch):
+    for settings in ({}, {"seeds": 1}, {"epochs": 2}, {"learning_rate": 0.1}):
+        shared(**settings)
+    monkeypatch.setattr(cache, "fingerprint", lambda path: "edited")
+    shared(learning_rate=0.1)
+    assert len(trainings) == 5
+    assert len(list(tmp_path.glob("toy/*.npz"))) == cache.MOST_FILES
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda content: b"",
+        lambda content: b"not an archive",
+        lambda content: content[:1000],
+        lambda content: content[:1000] + bytes(8) + content[1008:],
+    ],
+    ids=["empty", "foreign", "cut short", "changed"],
+)
+def test_a_damaged_file_is_trained_again(trainings, tmp_path, damage):
+    expected = shared()
+    (path,) = tmp_path.glob("toy/*.npz")
+    path.write_bytes(damage(path.read_bytes()))
+    assert np.array_equal(shared(), expected)
+    assert np.array_equal(shared(), expected)
+    assert len(trainings) == 2
+
+
+def test_a_cache_that_cannot_be_written_only_costs_time(trainings, tmp_path):
+    (tmp_path / "toy").write_text("a file where the folder should be")
+    assert np.array_equal(shared(), shared())
+    assert len(trainings) == 2

@@ -26,12 +26,18 @@ _BLOCK = 1 << 20
 class Scores:
     """Probabilities of success, as floats or as arrays of one shape.
 
-    Fields
-    ------
-    p_s
-        Generalization: the chosen item is the one nearest the probe.
-    p_i
-        Identification: the chosen item is the probe.
+    Attributes
+    ----------
+    p_s : float or numpy.ndarray
+        Generalization: the chance that the chosen item is the one nearest the probe.
+    p_i : float or numpy.ndarray
+        Identification: the chance that the chosen item is the probe.
+
+    Examples
+    --------
+    >>> scores = step(0.25)
+    >>> round(scores.p_s, 4), round(scores.p_i, 4)
+    (0.6875, 0.875)
     """
 
     p_s: Any
@@ -41,6 +47,9 @@ class Scores:
 def step(b: ArrayLike, n: ArrayLike = 2, noise: ArrayLike = 0.0) -> Scores:
     """Scores of the step kernel in a homogeneous space: Theorems 1 to 3, and n items with noise.
 
+    The kernel is 1 within the resolution and Δ beyond it. For two items and no noise,
+    p_S = 1/2 + b - b² and p_I = 1 - b/2.
+
     Parameters
     ----------
     b
@@ -49,6 +58,18 @@ def step(b: ArrayLike, n: ArrayLike = 2, noise: ArrayLike = 0.0) -> Scores:
         Number of items to choose from.
     noise
         Similarity Δ beyond the resolution, from 0 to 1. All three arguments broadcast.
+
+    Returns
+    -------
+    Scores
+        `p_s` and `p_i`: floats if every argument is one number, or else arrays of the
+        broadcast shape.
+
+    Raises
+    ------
+    InputError
+        If `b` or `noise` lies outside 0 to 1, `n` is not a whole number from 1 to a million, or
+        the shapes do not broadcast.
 
     Examples
     --------
@@ -63,12 +84,27 @@ def step(b: ArrayLike, n: ArrayLike = 2, noise: ArrayLike = 0.0) -> Scores:
 def linear(b: ArrayLike, n: ArrayLike = 2) -> Scores:
     """Scores of linear decay on a circle: Proposition 1 for n = 2, and its extension to any n.
 
+    The kernel is max(0, 1 - d/ε). For two items, p_S = 1/2 + b - (3/2 - ln 2)·b² and
+    p_I = 1 - (1 - ln 2)·b.
+
     Parameters
     ----------
     b
         Ball mass at the distance where similarity reaches 0; b = 2ε on a circle of length 1.
     n
         Number of items to choose from. Both arguments broadcast.
+
+    Returns
+    -------
+    Scores
+        `p_s` and `p_i`: floats if every argument is one number, or else arrays of the
+        broadcast shape.
+
+    Raises
+    ------
+    InputError
+        If `b` lies outside 0 to 1, `n` is not a whole number from 1 to a million, or
+        the shapes do not broadcast.
 
     Examples
     --------
@@ -129,7 +165,23 @@ def _mixture(
 
 @dataclass(frozen=True)
 class Peak:
-    """The ball mass `b` at which p_S is highest, and the scores `p_s` and `p_i` there."""
+    """The point of a tradeoff curve at which generalization is highest.
+
+    Attributes
+    ----------
+    b : float
+        Its ball mass: the share of the space within the resolution of a probe.
+    p_s : float
+        Generalization there.
+    p_i : float
+        Identification there. For the step kernel it equals `p_s`.
+
+    Examples
+    --------
+    >>> peak = best_resolution(4)
+    >>> round(peak.b, 3), round(peak.p_s, 3), round(peak.p_i, 3)
+    (0.301, 0.632, 0.632)
+    """
 
     b: float
     p_s: float
@@ -148,6 +200,16 @@ def best_resolution(n: int = 2, noise: float = 0.0) -> Peak:
         Number of items, from 2 up.
     noise
         Similarity Δ beyond the resolution; at least 0 and below 1.
+
+    Returns
+    -------
+    Peak
+        The best ball mass `b`, and the scores `p_s` and `p_i` there.
+
+    Raises
+    ------
+    InputError
+        If `n` or `noise` is out of range, or is more than one number.
 
     Examples
     --------

@@ -7,40 +7,22 @@ tests compare them with autograd's.
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from semres.scoring.spaces import grid_distance
+from semres.checks import Floats
+from semres.experiments.toy.recipe import LOSSES, STIMULI, Recipe, Weights, true_distance
 
-LOSSES = ("reconstruction", "circle", "segment")
-OBJECTIVES = ("linear", "log")
-STIMULI = 50
 SAMPLES = 2000  # in one epoch
 BATCH = 128
 GUARD = 1e-10  # added to each similarity, so that 0/0 is 1/2
 
 
-@dataclass(frozen=True)
-class Recipe:
-    """How to train. The defaults are those of A.8.1."""
-
-    latent: int = 10
-    learning_rate: float = 7e-4
-    objective: str = "linear"
-
-
-def true_distance(loss: str) -> NDArray[np.float64]:
-    """The space that a run is trained and scored on; reconstruction is scored on the circle."""
-    return grid_distance(STIMULI, periodic=loss != "segment")
-
-
 def fit(
     losses: Sequence[str], seeds: Sequence[int], epochs: int, recipe: Recipe, device: torch.device
-) -> Iterator[NDArray[np.float32]]:
+) -> Iterator[Weights]:
     """Yield the weights, (loss, seed, stimulus, latent), at the start and after each epoch.
 
     A run's random numbers depend on its seed alone, not on the runs that it is batched with.
@@ -57,7 +39,7 @@ def fit(
     slope, identity = torch.empty_like(gram), torch.eye(STIMULI, device=device)
     moments = torch.zeros_like(weights), torch.zeros_like(weights)
 
-    def snapshot() -> NDArray[np.float32]:
+    def snapshot() -> Weights:
         return weights.cpu().numpy().reshape(len(losses), *start.shape)[asked]
 
     yield snapshot()
@@ -90,7 +72,7 @@ def draw_triplets(rng: np.random.Generator) -> NDArray[np.int64]:
     return np.stack([probe, first + (first >= probe), second + (second >= probe)]).astype(np.int64)
 
 
-def triplet_cells(triplets: NDArray[np.int64], distance: NDArray[Any]) -> NDArray[np.int64]:
+def triplet_cells(triplets: NDArray[np.int64], distance: Floats) -> NDArray[np.int64]:
     """Flat places in the Gram matrix of the nearer and the farther item: (seed, 2, sample)."""
     first, second = triplets[1:] + triplets[0] * STIMULI
     swap = (distance.take(first) > distance.take(second)) * (second - first)

@@ -1,22 +1,25 @@
 """Toy runs with their exact scores at every epoch."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import islice
 from numbers import Real
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from semres.checks import Floats, as_count, as_counts
 from semres.errors import InputError, unknown
-from semres.experiments.toy import network
-from semres.experiments.toy.network import LOSSES, OBJECTIVES, STIMULI, Recipe
+from semres.experiments.toy.recipe import (
+    LOSSES,
+    OBJECTIVES,
+    STIMULI,
+    Recipe,
+    Weights,
+    true_distance,
+)
 from semres.labels import repeated
-from semres.models.devices import choose_device
 from semres.scoring.rows import TIE_TOLERANCE, rank, score_rows
 
 _EPOCHS_AT_ONCE = 10
@@ -27,17 +30,17 @@ class Runs:
     """`scores` has a row for each loss, seed and epoch; `weights[loss]` is (seed, epoch, ...)."""
 
     scores: pd.DataFrame
-    weights: dict[str, NDArray[np.float32]]
+    weights: dict[str, Weights]
 
     def similarity(self, loss: str, epoch: int) -> Floats:
         """The learned similarity matrix of each seed."""
         return learned_similarity(self.weights[loss][:, epoch])
 
 
-def learned_similarity(weights: NDArray[Any]) -> Floats:
+def learned_similarity(weights: Weights) -> Floats:
     """g(x_i, x_j) = ReLU(w_i · w_j), over any leading axes."""
-    weights = weights.astype(np.float64)
-    gram = weights @ np.ascontiguousarray(weights.swapaxes(-1, -2))
+    exact = weights.astype(np.float64)
+    gram = exact @ np.ascontiguousarray(exact.swapaxes(-1, -2))
     return np.maximum(gram, 0, out=gram)
 
 
@@ -73,12 +76,25 @@ def train(
     Returns
     -------
     pandas.DataFrame
-        Columns loss, seed, epoch (0 is the untrained network), p_s and p_i.
+        A row for each run and epoch, with the columns loss, seed, epoch (0 is the untrained
+        network), p_s and p_i. The scores are for two items.
+
+    Raises
+    ------
+    InputError
+        If a loss, objective or device is unknown, a number is out of range, a loss or seed is
+        given twice, the device is absent, or training diverges.
 
     Examples
     --------
     >>> train(["circle"], seeds=1, epochs=2)[["loss", "seed", "epoch"]].to_numpy().tolist()
     [['circle', 0, 0], ['circle', 0, 1], ['circle', 0, 2]]
+
+    Reconstruction teaches the network to identify, and not to generalize:
+
+    >>> scores = train(["reconstruction"], seeds=1, epochs=20, learning_rate=0.05)
+    >>> scores[["p_s", "p_i"]].iloc[[0, -1]].round(1).to_numpy().tolist()
+    [[0.5, 0.5], [0.5, 0.9]]
     """
     return run(losses, seeds, epochs, Recipe(latent, learning_rate, objective), device).scores
 
@@ -89,34 +105,56 @@ def run(
     """As `train`, keeping the weights too."""
     losses = [losses] if isinstance(losses, str) else list(losses)
     seed_list, epochs = _validated(losses, seeds, epochs, recipe)
-    distance = np.stack([network.true_distance(loss) for loss in losses for _ in seed_list])
-    ranking = rank(distance.reshape(-1, STIMULI), TIE_TOLERANCE * distance.max())
+    return scored(training(losses, seed_list, epochs, recipe, device), losses, seed_list)
 
-    def score(weights: NDArray[np.float32]) -> Floats:
-        g = learned_similarity(weights)
-        own, uniform = g.diagonal(axis1=-2, axis2=-1), np.full(STIMULI, 1 / STIMULI)
-        scores = score_rows(g.reshape(-1, STIMULI), ranking, uniform, own, 2)
-        return scores.reshape(2, *own.shape).mean(axis=-1)
 
-    history, scoring = [], []
-    training = network.fit(losses, seed_list, epochs, recipe, choose_device(device))
-    with network.lean_torch(), ThreadPoolExecutor(1) as second_core:
-        while stretch := list(islice(training, _EPOCHS_AT_ONCE)):
-            history.append(np.stack(stretch))
-            if not np.isfinite(history[-1]).all():
+def training(
+    losses: Sequence[str], seeds: Sequence[int], epochs: int, recipe: Recipe, device: str
+) -> Iterator[Weights]:
+    """Yield the weights of a few epochs at a time, as (epoch, loss, seed, stimulus, latent)."""
+    from semres.experiments.toy.network import fit, lean_torch
+    from semres.models.devices import choose_device
+
+    each_epoch = fit(losses, seeds, epochs, recipe, choose_device(device))
+    with lean_torch():
+        while stretch := list(islice(each_epoch, _EPOCHS_AT_ONCE)):
+            weights = np.stack(stretch)
+            if not np.isfinite(weights).all():
                 raise InputError(
                     f"Training diverged. Lower learning_rate from {recipe.learning_rate}."
                 )
-            scoring.append(second_core.submit(score, history[-1]))
-    p_s, p_i = np.moveaxis(np.concatenate([job.result() for job in scoring], axis=1), 1, -1)
+            yield weights
+
+
+def scored(stretches: Iterable[Weights], losses: Sequence[str], seeds: Sequence[int]) -> Runs:
+    """Score the weights that `training` yields, on a second core while it trains the next."""
+    distance = np.stack([true_distance(loss) for loss in losses for _ in seeds])
+    ranking = rank(distance.reshape(-1, STIMULI), TIE_TOLERANCE * distance.max())
+    uniform = np.full(STIMULI, 1 / STIMULI)
+
+    def score(weights: Weights) -> Floats:
+        g = learned_similarity(weights)
+        to_itself = g.diagonal(axis1=-2, axis2=-1)
+        scores = score_rows(g.reshape(-1, STIMULI), ranking, uniform, to_itself, 2)
+        return scores.reshape(2, *to_itself.shape).mean(axis=-1)
+
+    history, jobs = [], []
+    with ThreadPoolExecutor(1) as second_core:
+        for weights in stretches:
+            history.append(weights)
+            for first in range(0, len(weights), _EPOCHS_AT_ONCE):
+                jobs.append(second_core.submit(score, weights[first : first + _EPOCHS_AT_ONCE]))
+    p_s, p_i = np.moveaxis(np.concatenate([job.result() for job in jobs], axis=1), 1, -1)
     index = pd.MultiIndex.from_product(
-        [losses, seed_list, range(epochs + 1)], names=["loss", "seed", "epoch"]
+        [losses, seeds, range(p_s.shape[-1])], names=["loss", "seed", "epoch"]
     )
     table = pd.DataFrame({"p_s": p_s.ravel(), "p_i": p_i.ravel()}, index).reset_index()
     return Runs(table, dict(zip(losses, np.moveaxis(np.concatenate(history), 0, 2), strict=True)))
 
 
-def _validated(losses: list[str], seeds: Any, epochs: Any, recipe: Recipe) -> tuple[list[int], int]:
+def _validated(
+    losses: list[str], seeds: int | Sequence[int], epochs: int, recipe: Recipe
+) -> tuple[list[int], int]:
     for loss in losses or [""]:
         if loss not in LOSSES:
             raise unknown("loss", loss, LOSSES)

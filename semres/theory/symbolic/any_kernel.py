@@ -1,5 +1,7 @@
 """The integral formula for any kernel and any n, and the scores that follow from it."""
 
+from functools import cache
+
 import sympy as sp
 
 from semres.theory.symbolic.n_items import binomial_sum
@@ -101,12 +103,18 @@ def uniform_transform() -> Step:
 
 def linear_chance(inside: int) -> Step:
     """c_j = ∫ exp(-t)·φ^(j-1) dt, evaluated as the mean of 1/(1 + a sum of j - 1 uniforms)."""
-    value = sp.integrate(sp.exp(-t * s), _ALL_T)
-    for _ in range(inside - 1):
-        antiderivative = sp.integrate(sp.expand(value), s, manual=True)
-        value = antiderivative.subs(s, s + 1) - antiderivative
+    value = _mean_reciprocal(inside - 1)
     setup = sp.Integral(sp.exp(-t) * phi ** (inside - 1), _ALL_T)
     return Step(f"c_{inside}", setup, sp.expand(sp.expand_log(value.subs(s, 1), force=True)))
+
+
+@cache
+def _mean_reciprocal(uniforms: int) -> sp.Expr:
+    """The mean of 1/(s + a sum of this many uniforms), as a function of s."""
+    if uniforms == 0:
+        return sp.integrate(sp.exp(-t * s), _ALL_T)
+    antiderivative = sp.integrate(sp.expand(_mean_reciprocal(uniforms - 1)), s, manual=True)
+    return antiderivative.subs(s, s + 1) - antiderivative
 
 
 def for_count(score: Step, count: int) -> Step:

@@ -1,54 +1,23 @@
-"""Computations for the chapters that go past the theorems: peaks, and the frontier."""
+"""The frontier, the curves that are set against it, and the checks of its search."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import product
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import minimize_scalar
 
 from semres import theory
 from semres.checks import Floats
-from semres.scoring import homogeneous, kernels, spaces
-from semres.scoring.exact import score
+from semres.experiments.frontier.parameters import Parameters
+from semres.experiments.toy.cache import shared_weights
+from semres.experiments.toy.recipe import LOSSES, Recipe, true_distance
+from semres.experiments.toy.runs import learned_similarity
+from semres.scoring import homogeneous, kernels
+from semres.scoring.rows import TIE_TOLERANCE, rank, score_rows
 from semres.theory.frontier import PREFERENCES, best_kernel, frontier
 
+FRONTIER = "frontier"  # its name in the column `kernel`
 _RESOLUTIONS = np.geomspace(0.002, 2, 90)
-
-
-def peaks(noise: float) -> pd.DataFrame:
-    """Two-item scores at the resolution that generalizes best, for several kernels and spaces."""
-
-    def step_in(space: spaces.Space) -> Callable[[float], theory.Scores]:
-        return lambda radius: theory.step(space.ball_mass(radius * space.diameter).clip(0, 1))
-
-    def on_circle(kernel: kernels.Kernel, floor: float) -> Callable[[float], theory.Scores]:
-        return lambda radius: homogeneous.of_kernel(kernel, radius, noise=floor)
-
-    cases = {
-        ("step", "circle", noise): on_circle(kernels.step, noise),
-        ("linear", "circle", 0.0): on_circle(kernels.linear, 0),
-        ("step", "segment", 0.0): step_in(spaces.SEGMENT),
-        ("linear", "circle", noise): on_circle(kernels.linear, noise),
-        ("exponential", "circle", noise): on_circle(kernels.exponential, noise),
-    }
-    rows = []
-    for (kernel, space, floor), at in cases.items():
-        best = minimize_scalar(
-            lambda radius, at=at: -at(radius).p_s.mean(),
-            bounds=(1e-3, 0.5),
-            options={"xatol": 1e-7},
-        ).x
-        rows.append(
-            {
-                "kernel": kernel,
-                "space": space,
-                "Δ": floor,
-                "p_S": at(best).p_s.mean(),
-                "p_I": at(best).p_i.mean(),
-            }
-        )
-    return pd.DataFrame(rows)
 
 
 def families(n: Sequence[int], noise: Sequence[float]) -> pd.DataFrame:
@@ -60,15 +29,35 @@ def families(n: Sequence[int], noise: Sequence[float]) -> pd.DataFrame:
             for name, kernel in kernels.KERNELS.items()
         }
         best = frontier(count, floor)
-        curves["frontier"] = {
-            "p_s": np.array([one.p_s for one in best]),
-            "p_i": np.array([one.p_i for one in best]),
+        curves[FRONTIER] = {
+            "p_s": np.array([optimum.p_s for optimum in best]),
+            "p_i": np.array([optimum.p_i for optimum in best]),
         }
         tables += [
             pd.DataFrame({"n": count, "noise": floor, "kernel": name, **curve})
             for name, curve in curves.items()
         ]
     return pd.concat(tables, ignore_index=True)
+
+
+def toy_paths(parameters: Parameters) -> pd.DataFrame:
+    """The toy network's mean scores on the circle as it trains, above each floor."""
+    epochs = parameters.epochs
+    weights = shared_weights(parameters.seeds, epochs, Recipe(), parameters.device)
+    moments = sorted({epochs * step // 20 for step in range(21)})
+    similarities = learned_similarity(weights[moments, LOSSES.index("circle")])
+    distance = true_distance("circle")
+    return pd.DataFrame(
+        {"n": count, "noise": floor, "kernel": "toy network"}
+        | with_floor(similarity, distance, count, floor)
+        for count, floor, similarity in product(parameters.n, parameters.noise, similarities)
+    )
+
+
+def best_generalization(curves: pd.DataFrame) -> pd.DataFrame:
+    """A row for each floor and n, with the best p_S of each kernel in its own column."""
+    best = curves.pivot_table("p_s", ["noise", "n"], "kernel", "max", sort=False).sort_index()
+    return best.reset_index().rename_axis(columns=None)
 
 
 def excess(points: pd.DataFrame, limit: pd.DataFrame) -> float:
@@ -102,9 +91,9 @@ def convergence(n: Sequence[int], noise: float, starts: int, seed: int) -> pd.Da
         spreads = []
         for preference in (0.3, 0.6, 1.0):
             begins = noise ** np.sort(rng.random((starts, 64)) ** rng.lognormal(0, 1, (starts, 1)))
-            found = [best_kernel(count, noise, preference, 64, begin) for begin in begins]
+            optima = [best_kernel(count, noise, preference, 64, begin) for begin in begins]
             spreads.append(
-                np.ptp([preference * one.p_s + (1 - preference) * one.p_i for one in found])
+                np.ptp([preference * best.p_s + (1 - preference) * best.p_i for best in optima])
             )
         rows.append({"n": count, **row, "spread over starts": f"{max(spreads):.0e}"})
     return pd.DataFrame(rows)
@@ -126,4 +115,8 @@ def vanishing(n: Sequence[int], noise: Floats) -> pd.DataFrame:
 def with_floor(similarity: Floats, distance: Floats, n: int, noise: float) -> dict[str, float]:
     """Mean scores of some matrices, each row rescaled to peak at 1 and raised onto a floor."""
     raised = noise + (1 - noise) * similarity / similarity.max(axis=-1, keepdims=True)
-    return pd.DataFrame(vars(score(g, distance, n)) for g in raised).mean().to_dict()
+    items = len(distance)
+    ranking = rank(distance, TIE_TOLERANCE * distance.max())
+    to_itself = raised.diagonal(axis1=-2, axis2=-1)
+    rows = score_rows(raised.reshape(-1, items), ranking, np.full(items, 1 / items), to_itself, n)
+    return {"p_s": rows[0].mean(), "p_i": rows[1].mean()}

@@ -1,7 +1,6 @@
 """What the toy runs show: their paths, their kernels, and how near they come to the theory."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,10 +8,10 @@ from scipy.spatial import KDTree
 
 from semres import theory
 from semres.checks import Floats
-from semres.experiments.toy.network import true_distance
+from semres.experiments.toy.recipe import true_distance
 from semres.experiments.toy.runs import Runs
 from semres.scoring.exact import score
-from semres.scoring.intervals import Estimate, mean_interval
+from semres.scoring.intervals import mean_interval
 
 
 def mean_paths(runs: Runs) -> pd.DataFrame:
@@ -86,16 +85,24 @@ def summary(runs: Runs) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def noise_prediction(runs: Runs) -> dict[str, float]:
-    """Theorem 2's p_I for the reconstruction runs, from the Δ of their final weights.
+def predictions(runs: Runs) -> pd.DataFrame:
+    """For each reconstruction run: the Δ of its final weights, Theorem 2's p_I, and the true one.
 
     Only the probe itself is within the resolution, so b is one over the number of stimuli.
     """
     similarity = runs.similarity("reconstruction", -1)
     noise = noise_level(similarity)
     predicted = theory.step(1 / similarity.shape[-1], noise=noise.clip(0, 1)).p_i
-    measured = final(runs, "reconstruction").p_i.mean()
-    return {"Δ": noise.mean(), "predicted p_I": predicted.mean(), "measured p_I": measured}
+    end = final(runs, "reconstruction")
+    return pd.DataFrame(
+        {"seed": end.seed, "noise": noise, "predicted": predicted, "measured": end.p_i}
+    )
+
+
+def noise_prediction(runs: Runs) -> dict[str, float]:
+    """The means of `predictions` over seeds, named for a table."""
+    mean = predictions(runs).mean()
+    return {"Δ": mean.noise, "predicted p_I": mean.predicted, "measured p_I": mean.measured}
 
 
 def conventions(runs: Runs) -> pd.DataFrame:
@@ -111,47 +118,3 @@ def conventions(runs: Runs) -> pd.DataFrame:
             {"triplets": name, "p_S": ends.p_s.mean(), "p_I": ends.p_i.mean(), "distance": gap}
         )
     return pd.DataFrame(rows)
-
-
-def evidence(runs: Runs, widths: dict[int, Runs]) -> dict[str, dict[str, Any]]:
-    """What was `found` on each of the chapter's four claims, and the numbers for its criterion."""
-    paths = mean_paths(runs)
-    circle = paths[paths.loss == "circle"].set_index("epoch")
-    by_seed = runs.scores.set_index(["loss", "epoch", "seed"]).sort_index()
-    start, peak, end = 0, circle.p_s.idxmax(), circle.index.max()
-
-    def change(loss: str, task: str, first: int, last: int) -> Estimate:
-        return mean_interval(by_seed.loc[loss, last][task] - by_seed.loc[loss, first][task])
-
-    noise = noise_prediction(runs)
-    miss = noise["measured p_I"] - noise["predicted p_I"]
-    learned = {task: change("reconstruction", task, start, end) for task in ("p_s", "p_i")}
-    fall, rise = change("circle", "p_s", end, peak), change("circle", "p_i", peak, end)
-    gap = mean_interval(distance_to_curve(final(runs, "circle")))
-    from_step = mean_interval(distance_to_curve(final(runs, "circle"), theory.step))
-    best = by_seed.p_s.groupby(["loss", "seed"]).max()
-    penalty = mean_interval(best["circle"] - best["segment"])
-    narrow, wide = (
-        final(widths[w], "reconstruction").p_i.to_numpy() for w in (min(widths), max(widths))
-    )
-    gain = mean_interval(wide - narrow)
-    return {
-        "toy-reconstruction": learned
-        | {
-            "found": f"It changes $p_I$ by {learned['p_i']} and $p_S$ by {learned['p_s']}, and ends "
-            f"{miss:+.3f} from Theorem 2's prediction."
-        },
-        "toy-circle": {"fall": fall, "rise": rise, "gap": gap, "from_step": from_step}
-        | {
-            "found": f"After epoch {peak} the circle runs lose {fall} of $p_S$ and gain {rise} of $p_I$. "
-            f"They end {gap} from Proposition 1's curve, and {from_step} from Theorem 1's."
-        },
-        "toy-segment": {
-            "effect": penalty,
-            "found": f"The circle's best $p_S$ is higher by {penalty}.",
-        },
-        "toy-width": {
-            "effect": gain,
-            "found": f"From width {min(widths)} to {max(widths)}, reconstruction gains {gain} of $p_I$.",
-        },
-    }

@@ -1,7 +1,7 @@
 """Predictions of the theory beside simulations of the two tasks, with sampling error."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
 
@@ -13,7 +13,7 @@ from semres.checks import Floats
 from semres.scoring.kernels import Kernel
 from semres.scoring.simulation import simulate
 from semres.scoring.spaces import Space
-from semres.theory import Scores
+from semres.theory import Scores, linear
 
 FALSE_ALARM = 0.001  # chance that a correct theory is rejected, over a whole table
 
@@ -63,10 +63,25 @@ def compare(
         rows.append(
             {"space": space.name, "n": count, "noise": floor, "b": b.mean(), "var_b": b.var()}
             | beside(
-                simulate(space, similarity, count, trials, rng), predict(b, count, floor), trials
+                simulate(column_major(space), similarity, count, trials, rng),
+                predict(b, count, floor),
+                trials,
             )
         )
     return pd.DataFrame(rows)
+
+
+def column_major(space: Space) -> Space:
+    """The same space and draws, with the trials adjacent in memory.
+
+    NumPy sums over a trial's few items and coordinates much faster in that layout.
+    """
+    return replace(space, draw=lambda rng, shape: np.asfortranarray(space.draw(rng, shape)))
+
+
+def linear_decay(b: Floats, n: int, noise: float) -> Scores:
+    """`theory.linear` in the form that `compare` and the sliders call. It knows no noise."""
+    return linear(b, n)
 
 
 def beside(simulated: Scores, predicted: Scores, trials: int) -> dict[str, float]:

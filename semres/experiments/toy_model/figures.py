@@ -1,4 +1,4 @@
-"""Figures of the toy network, from the tables of `semres.experiments.toy`."""
+"""Figures of the toy network, from the tables of `analysis`."""
 
 from collections.abc import Mapping
 
@@ -7,9 +7,9 @@ import pandas as pd
 
 from semres import theory
 from semres.checks import Floats
+from semres.experiments.theorems.figures import MASSES
 from semres.plots import sliders
 from semres.plots.theme import COLOUR, GREY, Drawn, panels, plane, shades, shared_legend
-from semres.plots.theory import MASSES
 
 
 def trajectories(scores: Mapping[str, pd.DataFrame], noise: list[float]) -> Drawn:

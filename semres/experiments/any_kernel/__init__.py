@@ -1,0 +1,1 @@
+"""One integral for every kernel and every number of items."""

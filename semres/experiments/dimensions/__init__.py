@@ -1,0 +1,1 @@
+"""A.7: linear decay on tori of several dimensions."""

@@ -1,0 +1,1 @@
+"""The best scores that any kernel can reach above a noise floor."""

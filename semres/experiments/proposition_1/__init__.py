@@ -1,0 +1,1 @@
+"""Proposition 1: linear decay on a circle."""

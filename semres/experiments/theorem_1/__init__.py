@@ -1,0 +1,1 @@
+"""Theorem 1: the step kernel with two items."""

@@ -1,0 +1,1 @@
+"""§4: the toy network's runs, set against the theory."""

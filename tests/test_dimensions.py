@@ -1,0 +1,46 @@
+import math
+
+import numpy as np
+import pytest
+
+from semres import theory
+from semres.experiments.dimensions import experiment
+from semres.experiments.theorems.simulated_checks import agreement
+from semres.scoring import homogeneous
+
+
+@pytest.mark.parametrize("count", range(1, 9))
+def test_torus_balls_have_the_known_volumes(count):
+    radius = 0.3 * count**0.9
+    irwin_hall = sum(
+        (-1) ** k * math.comb(count, k) * max(2 * radius - k, 0) ** count for k in range(count + 1)
+    )
+    assert homogeneous.torus(count, 1).ball_mass(radius)[0] == pytest.approx(
+        irwin_hall / math.factorial(count), abs=2e-5
+    )
+    sphere = np.pi ** (count / 2) / math.gamma(count / 2 + 1) * 0.49**count
+    assert homogeneous.torus(count, 2).ball_mass(0.49)[0] == pytest.approx(sphere, abs=2e-5)
+
+
+@pytest.mark.parametrize("power", [1, 2])
+def test_one_dimension_is_proposition_1(power):
+    table = experiment.scores(1, power, [0.001, 0.1, 0.31, 0.5])
+    exact = theory.linear(2 * table.resolution)
+    assert np.abs([table.p_s - exact.p_s, table.p_i - exact.p_i]).max() < 1e-5
+
+
+@pytest.mark.parametrize("count, power", [(2, 1), (3, 2), (8, 1), (8, 2)])
+def test_tori_are_within_a_thousandth_of_quasi_random_integration(count, power):
+    from scipy.stats.qmc import Sobol
+
+    gaps = Sobol(2 * count, seed=0).random_base2(19).reshape(-1, 2, count) / 2
+    radius = homogeneous.torus(count, power).resolution(0.6)
+    near, far = np.maximum(1e-300, 1 - np.sort(np.linalg.norm(gaps, power, axis=2)) / radius).T
+    expected = (near / (near + far)).mean(), (1 / (1 + np.array([near, far]))).mean()
+    assert tuple(experiment.scores(count, power, [radius]).loc[0, ["p_s", "p_i"]]) == pytest.approx(
+        expected, abs=1e-3
+    )
+
+
+def test_simulated_tori_agree():
+    assert agreement(experiment.simulated(3, 20_000, 0)).verdict == "agrees with"

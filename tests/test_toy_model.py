@@ -16,8 +16,8 @@ def test_planted_noise_and_kernel_are_read_back():
     assert kernel.similarity.to_numpy() == pytest.approx(np.exp(-50 * kernel.offset.abs()))
 
 
-def test_a_run_that_stops_before_the_turn_does_not_reproduce_it():
+def test_networks_that_are_still_near_chance_decide_nothing():
     short = runs.run(LOSSES, 3, 10, Recipe(), "cpu")
     found = evidence({"the text": short}, {10: short})
-    for key in ("toy-circle", "toy-width"):
+    for key in ("toy-circle", "toy-width", "toy-prediction", "toy-resolution", "toy-curve"):
         assert claims.load()[key].verdict(found[key]) == "inconclusive"

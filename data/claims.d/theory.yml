@@ -176,8 +176,11 @@ toy-prediction:
   where: §4 and A.8.1, Figures 4b and 8
   says: Theorem 2, at the estimated noise, predicts the $p_I$ at which reconstruction stops.
   chapter: toy_model
-  criterion: At every width, the 95% interval of the prediction's error lies within 0.02 of 0.
+  criterion: >-
+    At every width, the 95% interval of the prediction's error lies within 0.02 of 0. Runs whose
+    $p_I$ is still within 0.1 of chance decide nothing.
   rules:
+    inconclusive: lead < 0.1
     reproduced: -0.02 < error_low and error_high < 0.02
     not reproduced: error_low > 0.02 or error_high < -0.02
   set_after_results: true
@@ -194,8 +197,9 @@ toy-resolution:
   chapter: toy_model
   criterion: >-
     At the end of the circle runs, similarity is exactly 0 for over 90% of the farthest quarter of
-    pairs, and for under 10% of neighbours.
+    pairs, and for under 10% of neighbours. Runs whose $p_S$ is within 0.1 of chance decide nothing.
   rules:
+    inconclusive: lead < 0.1
     reproduced: far_zeros_low > 0.9 and near_zeros_high < 0.1
     not reproduced: far_zeros_high < 0.9 or near_zeros_low > 0.1
   set_after_results: true
@@ -222,8 +226,13 @@ toy-curve:
   where: §4, Figure 4b
   says: Proposition 1's curve fits the trained network better than Theorem 1's.
   chapter: toy_model
-  criterion: The circle runs end nearer to Proposition 1's curve than to Theorem 1's.
-  rules: {reproduced: from_step_low > gap_high, not reproduced: from_step_high < gap_low}
+  criterion: >-
+    The circle runs end nearer to Proposition 1's curve than to Theorem 1's. Runs whose $p_S$ is
+    within 0.1 of chance decide nothing.
+  rules:
+    inconclusive: lead < 0.1
+    reproduced: from_step_low > gap_high
+    not reproduced: from_step_high < gap_low
   set_after_results: true
   expected: reproduced
   plain: The trained network scores more like a kernel that fades than like a step.

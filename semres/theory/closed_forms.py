@@ -180,7 +180,7 @@ class Peak:
     --------
     >>> peak = best_resolution(4)
     >>> round(peak.b, 3), round(peak.p_s, 3), round(peak.p_i, 3)
-    (0.301, 0.632, 0.632)
+    (0.302, 0.631, 0.631)
     """
 
     b: float

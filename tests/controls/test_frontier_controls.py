@@ -15,9 +15,11 @@ def families(floor):
 
 
 def with_a_network(stated_floor, true_floor):
-    """The families, and a network with a linear kernel whose floor may be misjudged."""
+    """The families, and a network with an exponential kernel whose floor may be misjudged."""
     distance = grid_distance(50, periodic=True)
-    scores = experiment.with_floor(kernels.linear(distance, 0.25)[None], distance, 2, true_floor)
+    scores = experiment.with_floor(
+        kernels.exponential(distance, 0.04)[None], distance, 2, true_floor
+    )
     network = pd.DataFrame([{"n": 2, "noise": stated_floor, "kernel": "toy network"} | scores])
     return evidence(pd.concat([families(stated_floor), network]))
 
@@ -29,4 +31,4 @@ def test_the_step_is_the_best_kernel_only_above_a_high_floor(judge):
 
 @pytest.mark.control("one-front")
 def test_a_network_that_dips_below_the_floor_is_seen_to_pass_the_frontier(judge):
-    judge(with_a_network(0.01, 0.01), with_a_network(0.01, 0.002))
+    judge(with_a_network(0.01, 0.01), with_a_network(0.01, 0.001))

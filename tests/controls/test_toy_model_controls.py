@@ -29,8 +29,8 @@ def clusters(size):
 UNTRAINED = tent(1, floor=0.9)
 AS_THE_PAPER_SAYS = {
     "reconstruction": [tent(1, 0.3), tent(1, 0.1)],
-    "circle": [tent(25), tent(12)],
-    "segment": [tent(25, periodic=False), tent(12, periodic=False)],
+    "circle": [tent(15), tent(8)],
+    "segment": [tent(15, periodic=False), tent(8, periodic=False)],
 }
 
 

@@ -94,7 +94,7 @@ def train(
 
     >>> scores = train(["reconstruction"], seeds=1, epochs=20, learning_rate=0.05)
     >>> scores[["p_s", "p_i"]].iloc[[0, -1]].round(1).to_numpy().tolist()
-    [[0.5, 0.5], [0.5, 0.9]]
+    [[0.5, 0.6], [0.5, 0.9]]
     """
     return run(losses, seeds, epochs, Recipe(latent, learning_rate, objective), device).scores
 

@@ -19,7 +19,7 @@ from semres.scoring.intervals import mean_interval
 _FIGURE_4 = {
     "toy-reconstruction": (["p_i", "p_s"], "$p_I$ changes by {p_i}, and $p_S$ by {p_s}"),
     "toy-resolution": (
-        ["far_zeros", "near_zeros"],
+        ["far_zeros", "near_zeros", "lead"],
         "the share of similarities that end at exactly 0 is {far_zeros:.2f} for distant pairs, and "
         "{near_zeros:.2f} for neighbours",
     ),
@@ -28,11 +28,12 @@ _FIGURE_4 = {
         "after its peak $p_S$ falls by {fall}, and $p_I$ rises by {rise}",
     ),
     "toy-curve": (
-        ["gap", "from_step"],
+        ["gap", "from_step", "lead"],
         "the runs end {gap} from Proposition 1's curve, and {from_step} from Theorem 1's",
     ),
     "toy-segment": (["effect"], "the circle's best $p_S$ is higher by {effect}"),
 }
+_CHANCE = 0.5
 _DISTANT = 0.375  # the farthest quarter of the circle, as seen from a probe
 
 
@@ -78,6 +79,7 @@ def by_seed(runs: Runs) -> pd.DataFrame:
             "p_i": learned.p_i,
             "far_zeros": zero[:, distance >= _DISTANT].mean(axis=1),
             "near_zeros": zero[:, np.isclose(distance, distance[0, 1])].mean(axis=1),
+            "lead": end.p_s - _CHANCE,
             "fall": peak.p_s - end.p_s,
             "rise": end.p_i - peak.p_i,
             "gap": analysis.distance_to_curve(end, theory.linear),
@@ -109,7 +111,10 @@ def _prediction(ends: pd.DataFrame, others: Mapping[str, pd.DataFrame], scale: s
 
     def worst(rows: pd.DataFrame) -> Measures:
         each = [mean_interval(errors(runs)) for _, runs in rows.groupby("width")]
-        return {"error": max(each, key=lambda error: abs(error.value))}
+        return {
+            "error": max(each, key=lambda error: abs(error.value)),
+            "lead": rows.groupby("width").measured.mean().max() - _CHANCE,
+        }
 
     listed = [f"{mean_interval(errors(rows))} at width {w}" for w, rows in ends.groupby("width")]
     variants = leaving_one_out(ends, "width", worst) | leaving_one_out(ends, "seed", worst)

@@ -35,6 +35,8 @@ parts:
       - file: notebooks/visual_complexity
       - file: notebooks/description_length
       - file: notebooks/rules_and_similarity
+      - file: notebooks/one_domain
+      - file: notebooks/new_concepts
       - file: notebooks/bridge
   - caption: Guide
     chapters:
@@ -47,6 +49,7 @@ parts:
       - file: guide/scoring
       - file: guide/data
       - file: guide/benchmarks
+      - file: guide/limits
       - file: guide/architecture
       - file: guide/status
       - file: api

@@ -25,6 +25,9 @@ smoke:
     {<<: *few, seeds: [0, 1], epochs: 2, backbone_size: 64, graded: 2, graded_images: 6}
   rules_and_similarity:
     {<<: *few, seeds: [0, 1], epochs: 2, backbone_size: 64, pictures: 12, objects: 2, birds: 4, draws: 2}
+  one_domain:
+    {source: run, classes: 3, images: 9, networks: 2, epochs: 1, steady_networks: 1, steady_epochs: 2, pictures: 12, objects: 2}
+  new_concepts: {source: run, backbone_size: 64, birds: 4, draws: 2}
   bridge: {source: run, seeds: [0, 1], levels: 6, images: 2, species: 6, backbone_size: 64}
 
 cpu:
@@ -32,6 +35,8 @@ cpu:
   visual_complexity: {source: run}
   description_length: {source: run}
   rules_and_similarity: {source: run}
+  one_domain: {source: run}
+  new_concepts: {source: run}
   bridge: {source: run}
   llm_years: {source: run}
   llm_capacity: {source: run}
@@ -66,7 +71,8 @@ paper:
     <<: *vision
     trials: 1000
   birds:
-    {source: run, needs_gpu: true, trains: all, second: none, size: 224, batch: 8, accumulate: 4, optimiser: sgd}
+    {source: run, needs_gpu: true, model: timm/resnet50.tv_in1k, trains: all, second: none,
+     size: 224, batch: 8, accumulate: 4, optimiser: sgd}
   visual_complexity:
     <<: &six
       source: run
@@ -78,6 +84,8 @@ paper:
     {<<: *six, needs_gpu: true, network: resnet18, size: 224, backbone_size: 224, epochs: 20, batch: 256}
   rules_and_similarity: *trained
   # Neither paper has these experiments, so they run at the recorded size.
+  one_domain: {source: run}
+  new_concepts: {source: run}
   people: {source: run}
   hidden_states: {source: run}
   bridge: {source: run}

@@ -36,24 +36,16 @@ from semres.publishing.chapter import Chapter
 
 page = Chapter("visual_complexity", globals())
 
-import numpy as np
-import pandas as pd
-import sympy as sp
-from scipy.stats import permutation_test, spearmanr
+from semres.experiments.visual import objects
+from semres.experiments.visual_complexity import evidence, figures
+from semres.experiments.visual_complexity.experiment import EXPERIMENT
+from semres.plots.theme import stimuli
 
-from semres import concepts
-from semres.experiments.visual import analysis, objects
-from semres.experiments.visual.sets import PAPERS_SETS
-from semres.experiments.visual_complexity import run
-from semres.plots import concepts as plots
-from semres.plots.choices import stimuli
-from semres.theory.symbolic import attributes
-
-record = page.results(lambda kept: run(kept, page.settings))
-ran, entropy = record.run["parameters"], record.tables["entropy"]
-main = entropy[entropy["size"] == ran["sizes"][0]]
-scale = f"{main.set.nunique()} sets, {len(main)} classes in all, {ran['images']} images a class"
-page.say(f"**Scale:** {scale}. The paper has whole data sets, with about 1,000 images a class.")
+tables, parameters = page.tables(EXPERIMENT)
+entropy = tables["entropy"]
+page.say(
+    f"**Scale:** {evidence.scale(entropy, parameters)}. The paper has whole data sets, with about 1,000 images a class."
+)
 
 # %% [markdown]
 # ## Visual complexity
@@ -69,6 +61,32 @@ page.say(f"**Scale:** {scale}. The paper has whole data sets, with about 1,000 i
 #
 # $$H = -\sum_{i, j} p_{ij} \log_2 p_{ij} .$$
 #
+# A flat image has one such pair, and so no entropy. Stripes have two, equally often, which is one bit.
+
+# %%
+import numpy as np
+import pandas as pd
+from scipy.signal import convolve2d
+
+from semres import concepts
+
+
+def pair_entropy(image):
+    ring = np.array([[1, 1, 1], [1, 0, 1], [1, 1, 1]])
+    neighbours = convolve2d(image, ring, mode="valid") // 8
+    pairs = np.column_stack([image[1:-1, 1:-1].ravel(), neighbours.ravel()])
+    shares = np.unique(pairs, axis=0, return_counts=True)[1] / len(pairs)
+    return shares @ np.log2(1 / shares)
+
+
+stripes = np.tile([0, 255], (64, 32))
+noise = np.random.default_rng(0).integers(0, 256, (64, 64))
+for name, image in {"flat": 0 * stripes, "stripes": stripes, "noise": noise}.items():
+    print(
+        f"{name}: {pair_entropy(image):.2f} bits; the library gives {concepts.visual_complexity([image]):.2f}"
+    )
+
+# %% [markdown]
 # **Our sets are stand-ins**, cut to equal sizes; {doc}`../guide/data` credits their makers. `lego`,
 # `geo2d`, `miniplaces` and `imagenette` are small parts of LEGO, 2D-Geo, Places and ImageNet, or of
 # their like. Animals of Caltech-101 stand in for AwA, and objects that we render for ACRE.
@@ -77,7 +95,7 @@ page.say(f"**Scale:** {scale}. The paper has whole data sets, with about 1,000 i
 page.figure(
     "rendered", *stimuli(objects.scenes(objects.HOME, 1, 0), [*map(" ".join, objects.HOME)], 4)
 )
-page.figure("figure_3", *plots.entropy(main))
+page.figure("figure_3", *figures.entropy(entropy[entropy["size"] == parameters.sizes[0]]))
 
 # %% [markdown]
 # ```{glue:figure} rendered
@@ -120,8 +138,9 @@ page.table(sizes.reset_index().rename_axis(columns=None), 2)
 # finds Eq. 1, and the second line of Eq. 4.
 
 # %%
-posterior = attributes.marginal()
-posterior
+from semres.theory.symbolic import attributes
+
+attributes.marginal()
 
 # %% [markdown]
 # In terms of RoA, that is a logistic function.
@@ -148,25 +167,19 @@ attributes.second_form()
 
 # %% [markdown]
 # Either gap can reverse an order. Here are three concepts, one to a row, and examples that show the
-# first attribute a little and the third a lot. The table compares the first concept's first two
+# first attribute a little and the third a lot. The cell compares the first concept's first two
 # attributes by $e^{\operatorname{RoA}}$ in its two forms, and the first two concepts under the two lines of Eq. 4.
 
 # %%
+import sympy as sp
+
 likelihood = sp.Matrix([[10, 60, 30], [1, 10, 89], [1, 50, 49]]) / 100
 cases = attributes.reversals(likelihood, sp.Matrix([2, 0, 8]) / 10)
-
-# %% tags=["hide-input"]
-page.table(
-    pd.DataFrame(
-        {
-            "equation": name,
-            "exact": ", ".join(f"{float(value):.2f}" for value in case.exact),
-            "said to be proportional": ", ".join(f"{float(value):.2f}" for value in case.other),
-            "order reversed": "yes" if case.reversed else "no",
-        }
-        for name, case in cases.items()
+for name, case in cases.items():
+    exact, other = (np.array(pair, float).round(2) for pair in (case.exact, case.other))
+    print(
+        f"{name}: exactly {exact}, but {other} in the other form; order reversed: {case.reversed}"
     )
-)
 
 # %% [markdown]
 # The later chapters rank by Eq. 3, which is the paper's estimator, and show Eq. 2 beside it.
@@ -196,39 +209,7 @@ page.table(pd.DataFrame({"concept": np.unique(names)} | chances))
 # ## Verdict
 
 # %% tags=["hide-input"]
-page.claim(
-    "posterior",
-    "SymPy reaches both from the joint distribution, and finds $P(c \\mid z)$ logistic in RoA.",
-    "symbolic, for three concepts and three attributes",
-    same=sp.simplify(
-        attributes.with_roa().value.subs(attributes.odds, sp.exp(attributes.EQ_2)) - posterior.value
-    )
-    == 0,
-)
-reversed_in = [name for name, case in cases.items() if case.reversed]
-page.claim(
-    "proportional",
-    f"Each is an approximation. An exact example reverses the order in {' and '.join(reversed_in) or 'neither'}.",
-    "exact",
-    reversals=len(reversed_in),
-)
-bits = main.groupby(main.set.map(analysis.papers_name)).pairs.mean().reindex(PAPERS_SETS).dropna()
-if len(bits) > 2:
-    test = permutation_test(
-        [bits.to_numpy()],
-        lambda values: spearmanr(values, range(len(values))).statistic,
-        permutation_type="pairings",
-        alternative="greater",
-    )
-    page.claim(
-        "complexity-order",
-        f"By the names of the sets that ours stand for, the order is {', '.join(bits.sort_values().index)}. Its rank correlation with the paper's is "
-        f"{test.statistic:.2f}, with $p$ = {test.pvalue:.3f}.",
-        scale,
-        analysis.stand_ins(ran["sets"]),
-        p=test.pvalue,
-    )
-page.verdicts()
+page.verdicts(evidence.on_equations(cases) | evidence.on_order(entropy, parameters))
 
 # %% [markdown]
 # ## Exercise

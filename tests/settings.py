@@ -1,8 +1,10 @@
 """A notebook's parameter values, as an experiment receives them."""
 
+import runpy
 from pathlib import Path
 
 from semres.experiments.definition import as_parameters
+from semres.publishing import claims, records
 from semres.publishing.parameters import declared
 
 NOTEBOOKS = Path(__file__).resolve().parent.parent / "notebooks"
@@ -18,3 +20,23 @@ def values(name, **changes):
 def parameters(kind, name, **changes):
     """The same values, as the chapter's dataclass."""
     return as_parameters(kind, values(name, **changes))
+
+
+def recorded(kind, name):
+    """The tables of a chapter's recorded run, and its parameters as the dataclass `kind`."""
+    record = records.read(records.committed(name))
+    return record.tables, as_parameters(kind, record.run["parameters"])
+
+
+def drawn_from(name, change, folder):
+    """The verdicts of the real notebook on its recorded run, with `change` applied to each table."""
+    record = records.read(records.committed(name))
+    records.write(
+        folder / "run", {k: change(table) for k, table in record.tables.items()}, record.run
+    )
+    chosen = f"\nresults = {str(folder / 'run')!r}\nout = {str(folder)!r}\npage = "
+    (folder / "chapter.py").write_text(
+        (NOTEBOOKS / f"{name}.py").read_text().replace("\npage = ", chosen)
+    )
+    page = runpy.run_path(str(folder / "chapter.py"), {"display": print})["page"]
+    return {key: claims.load()[key].verdict(found) for key, found in page.evidence.items()}

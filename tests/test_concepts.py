@@ -7,12 +7,15 @@ import pytest
 import statsmodels.api as sm
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.stats import entropy
+from scipy.stats import entropy, ttest_rel
 
 from semres import InputError, concepts
+from semres.concepts import final_layer
 from semres.concepts.attributes import ranking
+from semres.concepts.calibration import calibrated_curves
+from semres.concepts.final_layer import fit_layer
+from semres.concepts.orders import Activations, compare_orders
 from semres.concepts.splits import duplicate_groups, held_out
-from semres.concepts.study import Activations, fit_layer, study
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "benchmarks"))
 from baselines import masked_accuracy  # noqa: E402
@@ -75,7 +78,7 @@ def test_the_papers_accuracy_leaks_and_the_balanced_one_does_not():
     rng, label = np.random.default_rng(1), np.arange(800) % 4
     x = 1 + rng.random((800, 40)) + 0.25 * (np.arange(40) % 4 == label[:, None])
     layer = (1.0 * (np.arange(40) % 4 == np.arange(4)[:, None]), np.zeros(4))
-    result = study(Activations(x, x), label, np.arange(800) >= 400, layer)
+    result = compare_orders(Activations(x, x), label, np.arange(800) >= 400, layer)
     assert (result.hits["Eq. 3"][:, 0] == 1).all() and (result.balanced("Eq. 3")[:, 0] == 0.5).all()
     lengths = result.lengths().query("order == 'Eq. 3'")
     assert (lengths.paper_tolerance == 1).all() and (lengths.false_alarms == 1).all()
@@ -88,7 +91,7 @@ def test_a_planted_description_length_is_recovered():
         label, x = np.arange(300) % 3, np.zeros((300, 30))
         x[np.arange(300), 10 * label + np.arange(300) // 3 % k] = 1
         layer = (1.0 * (np.arange(30) // 10 == np.arange(3)[:, None]), np.zeros(3))
-        lengths = study(Activations(x, x), label, np.arange(300) >= 150, layer).lengths()
+        lengths = compare_orders(Activations(x, x), label, np.arange(300) >= 150, layer).lengths()
         assert list(lengths.query("order == 'Eq. 2'").balanced_tolerance)[1:] == [k, k]
 
 
@@ -190,3 +193,89 @@ EYE, ORDER = np.eye(2), [[0, 1], [1, 0]]
 def test_bad_input_is_refused_by_name(function, arguments, words):
     with pytest.raises(InputError, match=words):
         function(*arguments)
+
+
+def planted(signal):
+    """Eight concepts, each raising its own 16 of 128 attributes."""
+    labels = np.repeat(list("hgfedcba"), 60)
+    own = np.repeat(np.arange(8), 60)[:, None] == np.arange(128) // 16
+    noise = np.random.default_rng(0).normal(0, 0.5, own.shape)
+    return np.maximum(0, 1 + signal * own + noise), labels
+
+
+def test_roa_gives_short_descriptions_where_it_is_exactly_right():
+    table = concepts.describe(*planted(signal=1))
+    roa, random = (table[table.order == order] for order in ("Eq. 3", "random"))
+    assert roa.concept.tolist() == list("abcdefgh")
+    assert roa.length.max() <= 16 and 4 * roa.length.mean() < random.length.mean()
+    assert roa.balanced_length.mean() > random.balanced_length.mean()  # why it is calibrated
+
+
+def test_no_order_wins_on_features_without_structure():
+    table = concepts.describe(*planted(signal=0))
+    logs = np.log(table.pivot_table("length", "concept", "order"))
+    assert table.accuracy.mean() == pytest.approx(0.5, abs=0.05)
+    for order in ("Eq. 3", "Eq. 2", "activation"):
+        assert ttest_rel(logs[order], logs.random).pvalue > 0.05
+
+
+def test_a_length_belongs_to_its_label_in_any_order_of_the_rows():
+    rng = np.random.default_rng(0)
+    labels = rng.permutation(np.repeat(["one", "four", "none"], 90))
+    features = rng.random((270, 12)) / 10
+    features[labels == "one", 0] = 1
+    features[np.flatnonzero(labels == "four"), 1 + np.arange(90) % 4] = 1
+    lengths = concepts.describe(features, labels).query("order == 'Eq. 3'").set_index("concept")
+    assert (lengths.length["one"], lengths.length["four"]) == (1, 4)
+
+
+@pytest.mark.parametrize(
+    "features, labels, words",
+    [
+        (-FEATURES, LABELS, "Negative"),
+        (FEATURES, LABELS[:5], "one label for each"),
+        (FEATURES, ["a"] * 12, "at least 2 concepts"),
+        (FEATURES, ["a"] * 11 + ["b"], "'b' has one image"),
+    ],
+)
+def test_describe_names_what_is_wrong(features, labels, words):
+    with pytest.raises(InputError, match=words):
+        concepts.describe(features, labels)
+
+
+def test_calibrated_curves_match_a_search_over_all_thresholds():
+    rng = np.random.default_rng(1)
+    x, label, test = rng.integers(0, 3, (60, 5)) / 2, np.arange(60) % 3, np.arange(60) >= 39
+    weight, bias = rng.integers(-2, 3, (3, 5)) / 2, np.array([0.5, 0, -0.5])  # with many ties
+    order = rng.random((3, 5)).argsort()
+    found = calibrated_curves(x, label, test, (weight, bias), order)
+    for concept, k in np.ndindex(3, 5):
+        kept = order[concept, : k + 1]
+        logits = x[:, kept] @ weight[:, kept].T + bias
+        margin, own = logits[:, concept] - np.delete(logits, concept, 1).max(1), label == concept
+
+        def balanced(cut, rows, margin=margin, own=own):
+            return ((margin[rows & own] > cut).mean() + (margin[rows & ~own] <= cut).mean()) / 2
+
+        levels = np.unique(margin[~test])
+        cuts = (levels[1:] + levels[:-1]) / 2 if len(levels) > 1 else levels
+        best = max(cuts, key=lambda cut: round(balanced(cut, ~test), 12))
+        assert found[concept, k] == pytest.approx(balanced(best, test))
+
+
+def test_a_layer_fitted_in_blocks_or_resumed_is_the_same(monkeypatch):
+    x, label, positions = RNG.random((50, 6)), np.arange(50) % 3, []
+    whole, _ = fit_layer(x, label, save=lambda position: positions.append(position.copy()))
+    monkeypatch.setattr(final_layer, "BLOCK", 7)
+    assert fit_layer(x, label)[0] == pytest.approx(whole, abs=1e-6)
+    steps = []
+    assert fit_layer(x, label, positions[-2], steps.append)[0] == pytest.approx(whole, abs=1e-3)
+    assert len(steps) < len(positions)
+
+
+def test_a_bend_that_a_third_variable_explains_is_no_u():
+    rng, x = np.random.default_rng(0), np.linspace(0, 1, 80)
+    accuracy = np.minimum(1, 1.5 - x) + rng.normal(0, 0.05, 80)
+    y = x + 4 * accuracy + rng.normal(0, 0.02, 80)
+    assert concepts.two_lines(x, y).is_u
+    assert concepts.two_lines(x, y, control=accuracy).slopes == pytest.approx((1, 1), abs=0.15)

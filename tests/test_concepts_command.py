@@ -46,7 +46,9 @@ def test_the_json_describes_each_folder_by_its_name(folder, capsys, downloaded, 
         HOSTILE: 9,
     }
     for one in found["concepts"]:
-        lengths = one["orders"]["Eq. 3"]["balanced"]
+        lengths = one["orders"]["Eq. 3"]["calibrated"]
+        assert one["orders"]["Eq. 3"]["balanced"].keys() == lengths.keys()
+        assert len(one["lengths_by_split"]) == 5
         assert 1 <= one["description_length"] == lengths["tolerance"] <= lengths["best"] <= width
     assert len({one["orders"]["Eq. 2"]["top_attributes"][0] for one in found["concepts"]}) == 3
     assert any("near-copies" in note for note in found["notes"])
@@ -59,7 +61,9 @@ def test_the_report_stands_alone_and_shows_a_name_as_text(
     downloaded("timm/resnet18.a1_in1k")
     assert HOSTILE in semres_concepts(capsys, folder, "--report", tmp_path / "r.html")
     with opened(browser, tmp_path / "r.html") as (page, faults):
-        assert HOSTILE in page.inner_text("body") and page.locator("img").count() == 2
+        assert HOSTILE in page.inner_text("body") and page.locator("img").count() == 2 + 3 * 3 * 4
+        drivers = page.locator(".attribute").first.locator("figcaption").all_inner_texts()
+        assert drivers == ["10"] * 4 and "in 5 splits" in page.inner_text("body")
         assert not faults
 
 

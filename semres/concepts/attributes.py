@@ -52,6 +52,16 @@ def attribute_likelihood(features: ArrayLike, labels: Any, *, pooling: str = "ma
     pooling
         How a feature map becomes one number: "max" or "mean".
 
+    Returns
+    -------
+    numpy.ndarray
+        (concepts, attributes); each row sums to 1.
+
+    Raises
+    ------
+    InputError
+        For a negative or missing value, a wrong shape, or a concept with no active attribute.
+
     Examples
     --------
     >>> attribute_likelihood([[3, 1], [0, 2], [0, 4]], ["a", "b", "b"]).tolist()
@@ -92,6 +102,16 @@ def roa(
         concepts. They rank differently: Eq. 3 adds log P(z), and so favours common attributes.
     prior
         A positive weight for each concept; equal by default.
+
+    Returns
+    -------
+    numpy.ndarray
+        (concepts, attributes), in natural logarithms.
+
+    Raises
+    ------
+    InputError
+        As `attribute_likelihood` does, and for fewer than 2 concepts or a bad prior.
 
     Examples
     --------
@@ -135,7 +155,24 @@ def ranking(likelihood: Floats, equation: int = 3) -> Integers:
 def heatmap(maps: ArrayLike, attribute: int, size: int = 224) -> Floats:
     """Where one attribute is active in an image: its map enlarged to size × size, with peak 1.
 
-    `maps` is (attributes, height, width). A dead attribute gives zeros.
+    Parameters
+    ----------
+    maps
+        One image's activations, as (attributes, height, width).
+    attribute
+        Which of them to show.
+    size
+        The side of the result, in pixels.
+
+    Returns
+    -------
+    numpy.ndarray
+        (size, size), from 0 to 1. A dead attribute gives zeros.
+
+    Raises
+    ------
+    InputError
+        For a wrong shape, a missing value, or an attribute that the maps do not have.
 
     Examples
     --------

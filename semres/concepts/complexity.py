@@ -22,6 +22,16 @@ def visual_complexity(images: Iterable[Any], *, neighbours: bool = True) -> floa
         Take the entropy of the pair (pixel, mean of its 8 neighbours), which sees texture, over
         the pixels that have 8. If False, take that of the plain histogram.
 
+    Returns
+    -------
+    float
+        The mean entropy, in bits.
+
+    Raises
+    ------
+    InputError
+        For no image, images of different sizes, or pixels that are not whole numbers from 0 to 255.
+
     Examples
     --------
     >>> stripes = np.tile([0, 255], (8, 4))

@@ -52,7 +52,8 @@ def accuracy_curves(
     """Each concept's accuracy with only its top K = 1, …, d attributes, as (concepts, d).
 
     This is the paper's accuracy, and it leaks the label: a concept's mask is tried only on that
-    concept's images, so a mask that claims every image scores 1. Check the false alarms too.
+    concept's images, so a mask that claims every image scores 1. `describe` gives a
+    length that is free of this.
 
     Parameters
     ----------
@@ -66,6 +67,16 @@ def accuracy_curves(
     false_alarms
         Return instead the share of other concepts' images that each mask claims, counted on at
         most 500 of them, evenly spread.
+
+    Returns
+    -------
+    numpy.ndarray
+        (concepts, d). Column K - 1 is for the top K attributes.
+
+    Raises
+    ------
+    InputError
+        If the shapes disagree, a value is missing, or a row of `order` is not a permutation.
 
     Examples
     --------
@@ -104,6 +115,18 @@ def description_length(
         "tolerance" (Eq. 5): the smallest K within `tolerance` of that accuracy. "best" (Eq. A2):
         the first K at the curve's highest point. "area": the sum over K of the shortfall from that
         accuracy, in which a K that does better counts as 0.
+    tolerance
+        The accuracy that the rule "tolerance" may give up.
+
+    Returns
+    -------
+    numpy.ndarray
+        One length for each curve.
+
+    Raises
+    ------
+    InputError
+        For an unknown rule, or an accuracy or tolerance outside 0 to 1.
 
     Examples
     --------

@@ -35,6 +35,16 @@ def generalization(
         "exact" is the posterior, Eq. 4's second line. "roa" is its third line, normalised. That
         one sums odds where the second sums probabilities, and can choose another concept.
 
+    Returns
+    -------
+    numpy.ndarray
+        A probability for each concept.
+
+    Raises
+    ------
+    InputError
+        As `roa` does, and if `examples` has another number of attributes than `features`.
+
     Examples
     --------
     >>> generalization([[1, 0]], [[3, 1], [1, 3]], ["dax", "tufa"]).tolist()
@@ -62,6 +72,21 @@ def generalization(
 def harmonic_prior(similarity: ArrayLike, rule: ArrayLike) -> Floats:
     """The prior of §2.1, P(c) ∝ σ₀σ₁ / (σ₀ + σ₁), from each concept's two positive scores.
 
+    Parameters
+    ----------
+    similarity, rule
+        For each concept, how well a similarity (σ₀) and a rule (σ₁) suggest it.
+
+    Returns
+    -------
+    numpy.ndarray
+        A prior probability for each concept.
+
+    Raises
+    ------
+    InputError
+        If the lists differ in length, or a score is not positive.
+
     Examples
     --------
     >>> harmonic_prior([1, 3], [1, 3]).tolist()
@@ -76,7 +101,22 @@ def harmonic_prior(similarity: ArrayLike, rule: ArrayLike) -> Floats:
 def similarity_score(features: ArrayLike, judgments: ArrayLike) -> float:
     """Spearman's correlation, over pairs of items, of cosine similarity with people's judgments.
 
-    `features` is (items, attributes), and `judgments` a symmetric matrix in the same order.
+    Parameters
+    ----------
+    features
+        (items, attributes).
+    judgments
+        A symmetric matrix of similarities, with the items in the same order.
+
+    Returns
+    -------
+    float
+        The rank correlation, from -1 to 1.
+
+    Raises
+    ------
+    InputError
+        For fewer than 3 items, judgments that are not symmetric, or pairs that are all alike.
 
     Examples
     --------
@@ -101,7 +141,24 @@ def similarity_score(features: ArrayLike, judgments: ArrayLike) -> float:
 def analogy_scores(
     first: ArrayLike, second: ArrayLike, third: ArrayLike, candidates: ArrayLike
 ) -> Floats:
-    """cos(z₂ - z₁ + z₃, z) as (questions, candidates). Each argument has one vector to a row.
+    """How well each candidate z completes an analogy: cos(z₂ - z₁ + z₃, z).
+
+    Parameters
+    ----------
+    first, second, third
+        (questions, attributes): first is to second as third is to what?
+    candidates
+        The possible answers, as (candidates, attributes).
+
+    Returns
+    -------
+    numpy.ndarray
+        (questions, candidates). A question's answer is the largest in its row.
+
+    Raises
+    ------
+    InputError
+        If the shapes disagree, or a value is missing.
 
     Examples
     --------

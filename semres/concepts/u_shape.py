@@ -61,6 +61,7 @@ def two_lines(x: ArrayLike, y: ArrayLike, *, control: ArrayLike | None = None) -
     Returns
     -------
     TwoLines
+        The break and both lines; `is_u` gives the verdict.
 
     Raises
     ------

@@ -1,15 +1,18 @@
 """Statistics for the chapters on the second paper. An image set is the unit that is independent."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
+from scipy.special import ndtri
 from scipy.stats import pearsonr
 
 from semres.concepts.description import RULES
-from semres.concepts.study import is_usable
+from semres.concepts.orders import MEASURES, is_usable
 from semres.concepts.u_shape import TwoLines, two_lines
 from semres.experiments.visual.sets import PAPERS_SETS, RENDERED
+from semres.scoring.intervals import UNKNOWN, Estimate
 
 # Each of the book's sets, and the paper's set that it is a part of or stands in for.
 STANDS_FOR = dict(
@@ -19,8 +22,9 @@ STANDS_FOR = dict(
         strict=True,
     )
 )
-LENGTHS = [f"{kind}_{rule}" for kind in ("paper", "balanced") for rule in RULES]
+LENGTHS = [f"{kind}_{rule}" for kind in MEASURES for rule in RULES]
 MAIN = "Eq. 3"
+FEWEST_FOR_A_U = 10  # sets
 # The points of C.2, as printed: log description length, and the score in each test.
 PRINTED = pd.DataFrame(
     {
@@ -42,8 +46,14 @@ def stand_ins(sets: Iterable[str]) -> list[str]:
     return [f"{len(others)} small image sets in place of the paper's"] if others else []
 
 
+def with_columns(table: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+    """The table, with NaN for the measures that a run of an earlier release does not have."""
+    return table.assign(**{name: np.nan for name in names if name not in table})
+
+
 def per_model(lengths: pd.DataFrame, by: list[str]) -> pd.DataFrame:
     """Means over the concepts. Lengths become mean logarithms; an area has 1 added first."""
+    lengths = with_columns(lengths, LENGTHS)
     logs = {name: np.log(lengths[name] + name.endswith("area")) for name in LENGTHS}
     cells = lengths.assign(**logs).groupby([*by, "order"], sort=False)
     means = cells[[*LENGTHS, "false_alarms", "hits"]].mean().rename(columns={"hits": "accuracy"})
@@ -57,24 +67,36 @@ def per_set(models: pd.DataFrame, by: list[str]) -> pd.DataFrame:
 
 
 def above_full(curves: pd.DataFrame) -> dict[str, int]:
-    """In how many sets under 5% of the attributes beat all of them, by `hits` and `balanced`."""
-    counts = {"hits": 0, "balanced": 0}
-    for _, rows in curves[curves.order == MAIN].groupby("set"):
-        means = rows.groupby("k")[["hits", "false_alarms"]].mean()
-        few = means.index < 0.05 * means.index.max()
-        for kind, curve in (("hits", means.hits), ("balanced", means.hits - means.false_alarms)):
-            counts[kind] += int(curve[few].max() > curve.iloc[-1])
+    """In how many sets under 5% of the attributes beat all of them, by each measure of accuracy."""
+    curves = with_columns(curves[curves.order == MAIN], ["calibrated"])
+    curves = curves.assign(balanced=curves.hits - curves.false_alarms)
+    counts = dict.fromkeys(["hits", "balanced", "calibrated"], 0)
+    for _, rows in curves.groupby("set"):
+        means = rows.groupby("k")[list(counts)].mean()
+        few = means[means.index < 0.05 * means.index.max()]
+        for measure in counts:
+            counts[measure] += int(few[measure].max() > means[measure].iloc[-1] + 1e-9)
     return counts
 
 
-def u_tests(graded: pd.DataFrame, column: str = "balanced_tolerance") -> dict[str, TwoLines]:
-    """The two-lines test in each family that has enough usable sets, with at least 10."""
+def u_tests(
+    graded: pd.DataFrame, column: str = "balanced_tolerance", hold_accuracy: bool = False
+) -> dict[str, TwoLines]:
+    """The two-lines test against complexity, in each family that has enough usable sets."""
     usable = graded[is_usable(graded.accuracy, graded.classes)]
     return {
-        str(family): two_lines(rows.complexity, rows[column])
+        str(family): two_lines(
+            rows.complexity, rows[column], control=rows.accuracy if hold_accuracy else None
+        )
         for family, rows in usable.groupby("family")
-        if len(rows) >= 10 and rows[column].nunique() > 1
+        if len(rows) >= FEWEST_FOR_A_U and rows[column].nunique() > 1
     }
+
+
+def count_shapes(tests: Mapping[str, TwoLines], level: float) -> dict[str, float]:
+    """How many tests find an inverted U (`peaked`) and an upright one (`dipped`), with both p < level."""
+    rising = [test.slopes[0] > 0 for test in tests.values() if test.is_u and max(test.p) < level]
+    return {"peaked": rising.count(True), "dipped": rising.count(False)}
 
 
 def false_us(x: Iterable[float], copies: int, runs: int, seed: int = 0) -> float:
@@ -98,8 +120,26 @@ def correlation(rows: pd.DataFrame, x: str, y: str) -> tuple[float, float]:
     return float(result.statistic), float(result.pvalue)
 
 
+def partial_correlation(x: ArrayLike, y: ArrayLike, held: ArrayLike | None = None) -> Estimate:
+    """Pearson's r, with Fisher's interval, after the columns of `held` are regressed out of both."""
+    pair = np.column_stack([x, y]).astype(float)
+    terms = np.column_stack([np.ones(len(pair)), *([] if held is None else [held])]).astype(float)
+    if len(pair) < 4 or not np.isfinite(pair).all():
+        return UNKNOWN
+    weights, _, rank, _ = np.linalg.lstsq(terms, pair)
+    rest, freedom = pair - terms @ weights, len(pair) - rank - 2
+    if freedom < 1 or rest.std(axis=0).min() < 1e-9:
+        return UNKNOWN
+    z = np.arctanh(np.corrcoef(rest.T)[0, 1].clip(-1 + 1e-12, 1 - 1e-12))
+    half = ndtri(0.975) / np.sqrt(freedom)
+    return Estimate(*np.tanh([z, z - half, z + half]).tolist())
+
+
 def changes(scores: pd.DataFrame, tests: list[str]) -> tuple[pd.Series, pd.Series]:
-    """For each set, how far its scores move up to the last stored epoch but one, and after it."""
+    """For each set, how far its scores move up to the last stored epoch but one, and after it.
+
+    Only the released notebook calls this. It is no test of convergence, because the rate is annealed.
+    """
     epochs = np.sort(scores.epoch.unique())
     first, middle, last = (
         scores[scores.epoch == e].groupby("set")[tests].mean() for e in epochs[[0, -2, -1]]

@@ -42,13 +42,13 @@ def analogy_accuracy(features: Floats, kinds: list[objects.Kind]) -> float:
     `features` is (kinds, images, attributes). Half the images ask, and the others' means answer.
     """
     half = features.shape[1] // 2
-    asking, candidates, right = features[:, :half], features[:, half:].mean(axis=1), []
-    for a, b, c, d in quadruples(kinds):
-        scores = analogy_scores(asking[a], asking[b], asking[c], candidates)
-        scores[:, [a, b, c]] = -np.inf
-        best = scores == scores.max(axis=1, keepdims=True)
-        right.append(best[:, d] / best.sum(axis=1))
-    return float(np.mean(right))
+    asking, candidates = features[:, :half], features[:, half:].mean(axis=1)
+    *given, answer = np.repeat(quadruples(kinds), half, axis=0).T
+    questions = np.arange(len(answer))
+    scores = analogy_scores(*(asking[kind, questions % half] for kind in given), candidates)
+    scores[questions, given] = -np.inf
+    best = scores == scores.max(axis=1, keepdims=True)
+    return float(np.mean(best[questions, answer] / best.sum(axis=1)))
 
 
 def noise_ceiling(pictures: int) -> pd.DataFrame:

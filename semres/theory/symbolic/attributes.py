@@ -41,6 +41,39 @@ def with_roa() -> Step:
     return Step(r"P(c \mid z)", None, sp.cancel(EQ_4_LINE_2.subs(own, solved)))
 
 
+def follows_from_the_joint(concepts: int = 3) -> bool:
+    """Whether Eq. 1 holds, and Bayes's rule makes P(c|z) the logistic function of Eq. 2 + log P(c)."""
+    p = sp.symbols(f"p:{concepts}", positive=True)
+    given_c = sp.symbols(f"l:{concepts}", positive=True)
+    joint = [p[c] * given_c[c] for c in range(concepts)]
+    symbols = {prior: p[0], own: given_c[0], rivals: sum(joint[1:])}
+    logistic = 1 / (1 + sp.exp(-EQ_2) / prior)
+    for stated in (logistic, EQ_4_LINE_2):
+        if sp.cancel(joint[0] / sum(joint) - stated.subs(symbols)) != 0:
+            return False
+    try:
+        marginal(concepts)
+    except ArithmeticError:
+        return False
+    return True
+
+
+def eq_3() -> sp.Expr:
+    """The right side of Eq. 3, which the paper calls proportional to Eq. 2."""
+    return sp.log(own / (1 - EQ_4_LINE_2))
+
+
+def eq_4_line_3() -> sp.Expr:
+    """One attribute's term in Eq. 4's third line, which the paper calls proportional to the second's."""
+    return prior * sp.exp(EQ_2)
+
+
+def constant_ratios() -> dict[str, bool]:
+    """Whether each pair said to be proportional has one ratio for all attributes. RoA is a logarithm."""
+    ratios = {"Eq. 3": sp.exp(eq_3()) / sp.exp(EQ_2), "Eq. 4": eq_4_line_3() / EQ_4_LINE_2}
+    return {name: not sp.cancel(ratio).free_symbols for name, ratio in ratios.items()}
+
+
 def third_line() -> Step:
     """What Eq. 4's third line leaves out of P(c|z)."""
     return Step(
@@ -52,7 +85,7 @@ def third_line() -> Step:
 
 def second_form() -> Step:
     """Eq. 3's right side minus Eq. 2. It is log P(z), which differs between attributes."""
-    gap = sp.log(sp.cancel(own / (1 - EQ_4_LINE_2) / sp.exp(EQ_2)))
+    gap = sp.log(sp.cancel(sp.exp(eq_3()) / sp.exp(EQ_2)))
     return Step(r"\operatorname{RoA}_3 - \operatorname{RoA}_2", None, gap)
 
 
@@ -82,10 +115,8 @@ def reversals(likelihood: sp.Matrix, evidence: sp.Matrix) -> dict[str, Reversal]
             sum(at(expression, c, z) * evidence[z] for z in range(likelihood.cols)) for c in (0, 1)
         )
 
-    first, second = (
-        tuple(at(sp.exp(roa), 0, z) for z in (0, 1)) for roa in (EQ_2, EQ_2 + second_form().value)
-    )
+    first, second = (tuple(at(sp.exp(roa), 0, z) for z in (0, 1)) for roa in (EQ_2, eq_3()))
     return {
         "Eq. 3": Reversal(first, second),
-        "Eq. 4": Reversal(summed(EQ_4_LINE_2), summed(prior * sp.exp(EQ_2))),
+        "Eq. 4": Reversal(summed(EQ_4_LINE_2), summed(eq_4_line_3())),
     }

@@ -1,0 +1,1 @@
+"""`semres concepts`: visual complexity, RoA and description length for a folder of classes."""

@@ -1,0 +1,58 @@
+"""The figures of the chapter."""
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from semres.experiments.visual.figures import LENGTH
+from semres.plots.theme import (
+    Drawn,
+    band,
+    by_colour,
+    literal,
+    panels,
+    shared_legend,
+    with_intervals,
+)
+
+_TESTS = {"similarity": "rank correlation with people", "rules": "analogies solved"}
+
+
+def dial(networks: pd.DataFrame) -> Drawn:
+    """Description length and accuracy against the weight of selectivity."""
+    labels = {"log_length": LENGTH, "accuracy": "held-out accuracy"}
+    figure = _scatter(networks, "selectivity", "weight of selectivity", labels)
+    return figure, networks[["set", "network", "selectivity", *labels]]
+
+
+def against_length(networks: pd.DataFrame) -> Drawn:
+    """Each test against description length."""
+    figure = _scatter(networks, "log_length", LENGTH, _TESTS)
+    for axes, test in zip(figure.axes, _TESTS, strict=True):
+        axes.set(title=test)
+    return figure, networks[["set", "network", "log_length", *_TESTS]]
+
+
+def over_training(steady: pd.DataFrame) -> Drawn:
+    """Each test and the training accuracy, with intervals over networks. The second half is shaded."""
+    labels = _TESTS | {"training_accuracy": "training accuracy"}
+    figure, row = panels(3, height=2.9)
+    lines = []
+    for axes, (column, label) in zip(row, labels.items(), strict=True):
+        axes.axvspan(steady.epoch.max() / 2, steady.epoch.max(), color="0.94", lw=0)
+        for colour, name, rows in by_colour(steady, "set"):
+            line = with_intervals(rows, ["epoch"], column)
+            band(axes, line.epoch, line, colour, literal(name))
+            lines.append(line.assign(set=name, measure=column))
+        axes.set(xlabel="epoch", ylabel=label)
+    shared_legend(figure)
+    return figure, pd.concat(lines)
+
+
+def _scatter(networks: pd.DataFrame, x: str, x_label: str, labels: dict[str, str]) -> Figure:
+    figure, pair = panels(2, height=3.1)
+    for axes, (column, label) in zip(pair, labels.items(), strict=True):
+        for colour, name, rows in by_colour(networks, "set"):
+            axes.plot(rows[x], rows[column], "o", color=colour, label=literal(name))
+        axes.set(xlabel=x_label, ylabel=label)
+    shared_legend(figure)
+    return figure

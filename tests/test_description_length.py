@@ -1,0 +1,29 @@
+import pytest
+import torch
+
+from semres.experiments.description_length import experiment
+from semres.experiments.description_length.parameters import Parameters
+from semres.experiments.outcome import unmarked
+from settings import drawn_from, recorded
+
+CPU = torch.device("cpu")
+
+
+def test_a_slice_of_the_recorded_lengths_is_reproduced(downloaded):
+    tables, settings = recorded(Parameters, "description_length")
+    downloaded(settings.backbone)
+    backbone = experiment.frozen_backbone(settings, CPU)
+    found = unmarked([experiment.graded("parts", 10, backbone, settings)])["graded"]
+    rows = tables["graded"].query("family == 'parts' and level == 10")
+    for column in ("balanced_area", "calibrated_area"):
+        assert found[column].tolist() == pytest.approx(rows[column].tolist(), abs=0.2)
+    assert found.complexity.tolist() == pytest.approx(rows.complexity.tolist(), abs=1e-3)
+
+
+def test_a_run_stored_before_calibration_is_drawn_and_decides_nothing(tmp_path):
+    def as_released(table):
+        return table[[name for name in table if "calibrated" not in name]]
+
+    verdicts = drawn_from("description_length", as_released, tmp_path)
+    assert set(verdicts.values()) == {"inconclusive"}
+    assert "balanced" in (tmp_path / "figures" / "description_length" / "figure_4b.csv").read_text()

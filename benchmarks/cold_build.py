@@ -1,35 +1,111 @@
-"""Time and memory of a cold default build, and the notebooks that a second build executes. Linux."""
+"""Time and memory of a cold default build, and of a rebuild after a change of prose. Linux.
+
+    python benchmarks/cold_build.py [CHECKOUT]
+
+CHECKOUT is a checkout of another commit, such as `git worktree add ../release b8cfde0`. It is
+measured in the same way, with this environment, and this one must take at most half its times.
+"""
 
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
+from dataclasses import dataclass
+from pathlib import Path
 
 import psutil
 
+ROOT = Path(__file__).resolve().parent.parent
+SOURCES = ("semres", "book", "notebooks", "data", "_config.yml", "_toc.yml")
+MOST_SECONDS = 600
+MOST_GIGABYTES = 4
+
+
+@dataclass(frozen=True)
+class Build:
+    """What one `semres build` cost."""
+
+    seconds: float
+    cpu_seconds: float
+    gigabytes: float
+    executed: int
+
+    def __str__(self) -> str:
+        return (
+            f"{self.seconds:.0f} s ({self.cpu_seconds:.0f} s of CPU), {self.gigabytes:.2f} GB, "
+            f"{self.executed} notebooks executed"
+        )
+
 
 def memory(process: psutil.Process) -> int:
-    """Resident bytes of a process and all its descendants."""
+    """Resident bytes of a process and all its descendants. Shared pages count for each."""
     try:
         return sum(each.memory_info().rss for each in [process, *process.children(recursive=True)])
     except psutil.Error:
         return 0
 
 
-with tempfile.TemporaryDirectory() as folder:
-    command = [sys.executable, "-m", "semres", "build", "--out", folder]
-    start, peak = time.perf_counter(), 0
-    build = psutil.Popen(command, env=os.environ | {"XDG_CACHE_HOME": f"{folder}/cache"})
-    while build.poll() is None:
-        peak = max(peak, memory(build))
-        time.sleep(0.25)
-    cold, start = time.perf_counter() - start, time.perf_counter()
-    again = subprocess.check_output(
-        command, env=os.environ | {"XDG_CACHE_HOME": f"{folder}/cache"}, text=True
+def build(folder: Path) -> Build:
+    """Build the book in `folder` with the package and the user's cache that are there too."""
+    environment = os.environ | {"PYTHONPATH": str(folder), "XDG_CACHE_HOME": str(folder / "cache")}
+    command = [sys.executable, "-m", "semres", "build"]
+    before = os.times()
+    peak = 0
+    with (folder / "log").open("w") as log:
+        process = subprocess.Popen(command, cwd=folder, env=environment, stdout=log)
+        while process.poll() is None:
+            peak = max(peak, memory(psutil.Process(process.pid)))
+            time.sleep(0.25)
+    if process.returncode:
+        sys.exit("The build failed.")
+    after = os.times()
+    return Build(
+        after.elapsed - before.elapsed,
+        after.children_user + after.children_system - before.children_user - before.children_system,
+        peak / 1e9,
+        (folder / "log").read_text().count(": executing"),
     )
 
-executed = again.count(": executing")
-print(f"cold build: {cold:.0f} s (limit 600), {peak / 1e9:.2f} GB (limit 4)")
-print(f"unchanged: {time.perf_counter() - start:.0f} s, {executed} notebooks executed (limit 0)")
-sys.exit(bool(build.returncode or cold > 600 or peak > 4e9 or executed))
+
+def measure(checkout: Path) -> tuple[Build, Build]:
+    """(a cold build, a rebuild with one more sentence in a chapter), of a copy of `checkout`."""
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        for name in SOURCES:
+            copy = shutil.copytree if (checkout / name).is_dir() else shutil.copy
+            copy(checkout / name, folder / name)
+        cold = build(folder)
+        with (folder / "notebooks" / "theorem_1.py").open("a", encoding="utf-8") as chapter:
+            chapter.write("\n# %% [markdown]\n# One more sentence.\n")
+        again = build(folder)
+        if "One more sentence" not in (folder / "_build/html/notebooks/theorem_1.html").read_text():
+            sys.exit("The rebuild lacks the new sentence.")
+    print(f"{checkout}\n  cold build: {cold}\n  after a change of prose: {again}", flush=True)
+    return cold, again
+
+
+def main() -> None:
+    """Exit with status 1 if a target is missed."""
+    cold, again = measure(ROOT)
+    targets = {
+        f"a cold build takes at most {MOST_SECONDS} s": cold.seconds <= MOST_SECONDS,
+        f"and at most {MOST_GIGABYTES} GB": cold.gigabytes <= MOST_GIGABYTES,
+        "a change of prose executes no notebook": again.executed == 0,
+    }
+    if sys.argv[1:]:
+        other_cold, other_again = measure(Path(sys.argv[1]))
+        for name, ours, other in [
+            ("cold build", cold, other_cold),
+            ("rebuild", again, other_again),
+        ]:
+            share = ours.seconds / other.seconds
+            targets[f"the {name} takes {share:.0%} of the other's time, at most 50%"] = share <= 0.5
+    for target, met in targets.items():
+        print(f"{'met' if met else 'MISSED'}: {target}")
+    sys.exit(not all(targets.values()))
+
+
+if __name__ == "__main__":
+    main()

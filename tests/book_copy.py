@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import warm
 from semres.files import fingerprint
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -15,12 +16,16 @@ FIRST = """# %% [markdown]
 
 # %% tags=["parameters"]
 size: int = 2  # a size [1, 9]
+out: str = ""
 
 # %%
+from pathlib import Path
+from semres.files import write_atomically
 from semres.paths import sources
 from semres.planted import VALUE
 
 print("result", size * VALUE, (sources() / "data" / "word.txt").read_text())
+write_atomically(Path(out, "figures", "first", f"{size}.png"), "drawn")
 """
 SECOND = (
     '# %% [markdown]\n# # Second\n\n# %% tags=["parameters"]\nunused: int = 1\n\n# %%\nprint(7)\n'
@@ -52,10 +57,9 @@ class Project:
         return subprocess.Popen(command, cwd=self.root, start_new_session=True, **pipes)
 
     def semres(self, *arguments, status=0):
-        process = self.start(*arguments)
-        out, err = process.communicate()
-        assert process.returncode == status, err
-        return err if status else out
+        done = warm.semres(*arguments, package_parent=self.root, cwd=self.root)
+        assert done.returncode == status, done.stderr
+        return done.stderr if status else done.stdout
 
     def edit(self, name, old, new):
         (self.root / name).write_text((self.root / name).read_text().replace(old, new))

@@ -1,6 +1,7 @@
 """The command line on a copy of the package with a two-chapter book."""
 
 import os
+import re
 import signal
 import sys
 import time
@@ -8,28 +9,65 @@ import time
 import pytest
 
 from book_copy import Project
-from semres.files import replace_folder
+from semres.cli import main
+from semres.files import MARK, publish_folder, replace_folder, unpublish_folder
+from semres.publishing import catalogue, site, workers
+from semres.publishing.cache import Job
 
 
 @pytest.fixture
 def project(tmp_path):
-    return Project(tmp_path / "a book")
+    return Project(tmp_path / "a {book}")
 
 
-def test_a_build_executes_exactly_what_changed(project):
-    assert project.semres("build").count("executing") == 2
+def names_in(folder):
+    return sorted(path.name for path in folder.iterdir())
+
+
+def test_a_build_executes_exactly_what_changed_and_removes_only_what_it_made(project):
+    figures = project.root / "_build" / "figures" / "first"
+    (project.root / "data" / "seconds.yml").write_text("second: 100")
+    output = project.semres("build", "--jobs", "1")
+    assert output.count("executing") == 2 and output.startswith("second: executing")
+    assert re.search(r"first: done in \d+ s \(2 of 2\)", output)
+    for file in (figures / "mine.txt", project.html / "CNAME"):
+        file.write_text("keep")
+
     project.edit("notebooks/first.py", "Original prose.", "New prose.\n\n# %% [markdown]\n# More.")
-    project.edit("semres/theory/closed_forms.py", "_BLOCK = ", "_BLOCK = 1 + ")  # not imported
+    second = (project.html / "notebooks" / "second.html").stat().st_mtime_ns
     assert "executing" not in project.semres("build")
     assert "New prose." in project.page("first") and "result 20 apple" in project.page("first")
+    assert (project.html / "notebooks" / "second.html").stat().st_mtime_ns == second
 
+    project.edit("semres/theory/closed_forms.py", "_BLOCK = ", "_BLOCK = 1 + ")  # not imported
+    assert "first: cached" in project.semres("run", "first", "--dry-run", "--out", "_build")
     output = project.semres("build", "--profile", "big")
     assert "first: executing" in output and "second: cached" in output
     assert "result 50 apple" in project.page("first")
+    assert names_in(figures) == [MARK, "5.png", "mine.txt"]
 
     project.edit("data/word.txt", "apple", "lemon")
     project.semres("build", "--only", "second")
     assert "apple" not in project.page("first") and "did not execute" in project.page("first")
+    assert names_in(figures) == ["mine.txt"] and (project.html / "CNAME").read_text() == "keep"
+
+
+@pytest.mark.parametrize(
+    "before, after, whole_site",
+    [
+        ("# Title\n\nA $x$ word.", "# Title\n\nAnother {doc}`word`.\n\nMore.", False),
+        ("# Title", "# Other", True),
+        ("Title\n===", "Other\n===", True),
+        ("(target)=\nText.", "Text.", True),
+        ("$$x$$ (one)", "$$x$$ (two)", True),
+        ("See {cite:t}`one`.", "See {cite:t}`two`.", True),
+        ("```{prf:theorem}\n:label: one\n```", "```{prf:theorem}\n:label: two\n```", True),
+        ("```{figure} f\n:name: f\nOne.\n```", "```{figure} f\n:name: f\nTwo.\n```", True),
+    ],
+)
+def test_a_change_that_other_pages_could_show_renders_them_all(before, after, whole_site):
+    outlines = {site._outline({"page.md": text.encode()}, {}) for text in (before, after)}
+    assert (len(outlines) == 2) == whole_site
 
 
 def test_a_run_follows_its_code_modules_and_data(project):
@@ -73,6 +111,51 @@ def test_the_last_site_survives_a_failure_a_warning_and_a_kill(project):
     assert project.site() == good
     project.semres("build")
     assert "Changed." in (project.html / "index.html").read_text()
+
+
+@pytest.mark.parametrize("manifest", ["", "{}", "[]", '{"seconds": 1, "made": {}}'])
+def test_an_entry_with_a_damaged_manifest_is_stale(tmp_path, manifest):
+    job = Job(catalogue.load("introduction"), {}, tmp_path)
+    job.entry.mkdir(parents=True)
+    (job.entry / "manifest.json").write_text(manifest)
+    assert not job.is_fresh()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="uses /dev/full")
+def test_a_full_disk_is_one_message(project):
+    project.edit("notebooks/second.py", "print(7)", 'open("/dev/full", "wb", 0).write(b"7")')
+    message = project.semres("run", "second", status=2)
+    assert "No space left on device" in message and message.count("\n") == 1
+
+
+def test_an_output_folder_that_cannot_be_written_is_one_message(tmp_path, capsys):
+    (tmp_path / ".semres").mkdir()
+    (tmp_path / ".semres" / "cache").touch()
+    with pytest.raises(SystemExit, match="2"):
+        main(["run", "introduction", "--out", str(tmp_path)])
+    assert "Not a directory" in capsys.readouterr().err
+
+
+def test_notebooks_share_the_cores_and_experiments_do_not(monkeypatch):
+    for cores, expected in [(1, 1), (2, 2), (64, 4)]:
+        monkeypatch.setattr(workers, "cores", lambda cores=cores: cores)
+        assert [workers.default_at_once(real) for real in (False, True)] == [expected, 1]
+
+
+def test_publishing_keeps_a_users_files_folders_links_and_edits(tmp_path):
+    source, real, target = tmp_path / "source", tmp_path / "real", tmp_path / "target"
+    (source / "inner").mkdir(parents=True)
+    real.mkdir()
+    target.symlink_to(real)
+    for name in ("made", "edited", "inner/made"):
+        (source / name).write_text("by semres")
+    publish_folder(source, target)
+    (target / "edited").write_text("by the user")
+    (target / "empty").mkdir()
+    (target / "link").symlink_to(source)
+    unpublish_folder(target)
+    assert names_in(real) == ["edited", "empty", "link"]
+    assert target.is_symlink() and (real / "link").is_symlink() and (source / "made").exists()
 
 
 def test_two_builds_at_once_take_turns(project):

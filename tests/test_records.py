@@ -38,13 +38,35 @@ def test_a_large_table_is_gzipped_and_read_back(tmp_path):
         ("scores.csv", "label,p_s\n", "changed since"),
         ("run.json", '{"format": 2}', "Upgrade"),
         ("run.json", "{", "readable run"),
+        ("run.json", "[]", "run.json does not describe"),
+        ("run.json", "{}", "lacks 'format'"),
+        ("run.json", '{"format": 1, "tables": []}', "run.json does not describe"),
+        ("run.json", '{"format": 1, "tables": {}}', "lacks 'experiment'"),
+        ("run.json", '{"format": 1, "tables": {}, "sweep": "x", "points": []}', "run.json does"),
     ],
 )
 def test_a_changed_newer_or_damaged_record_is_refused(tmp_path, file, content, words):
     shutil.copytree(FORMAT_1, tmp_path / "run")
     (tmp_path / "run" / file).write_text(content)
-    with pytest.raises(InputError, match=words):
-        records.read(tmp_path / "run")
+    with pytest.raises(InputError, match=words) as refusal:
+        gathered.read_as_one_run(tmp_path / "run")
+    assert str(tmp_path / "run") in str(refusal.value)
+
+
+def test_a_table_that_a_record_lacks_is_named():
+    with pytest.raises(InputError, match="record-format-1 has no table 'trials'"):
+        gathered.read_as_one_run(FORMAT_1).tables["trials"]
+
+
+def test_a_new_run_replaces_the_last_ones_files_and_no_others(tmp_path):
+    shutil.copytree(FORMAT_1, tmp_path / "run")
+    (tmp_path / "run" / "notes.csv").touch()
+    records.write(tmp_path / "run", {"new": pd.DataFrame({"x": [1]})}, {"format": records.FORMAT})
+    assert {file.name for file in (tmp_path / "run").iterdir()} == {
+        "new.csv",
+        "notes.csv",
+        "run.json",
+    }
 
 
 def test_committed_records_are_whole_small_and_from_clean_commits():

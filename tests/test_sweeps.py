@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import signal
 import socket
@@ -6,11 +7,12 @@ import subprocess
 import time
 
 import pandas as pd
+import psutil
 import pytest
 
 from book_copy import ROOT, Project
 from semres.cli import main
-from semres.publishing import records
+from semres.publishing import records, sweeps
 from semres.publishing.gathered import as_one_run
 
 # Each part logs that it ran. Files named `break` and `hang` make the point with size 2 do so.
@@ -72,17 +74,26 @@ def test_a_failed_point_loses_no_other_and_is_the_only_one_rerun(project):
     assert gathered(project).tables["values"].to_dict("list") == WHOLE
 
 
-def test_a_killed_sweep_resumes_inside_the_point_with_the_same_result(project):
-    import psutil
+def kill_everything(sweep, processes):
+    for process in processes:
+        process.send_signal(signal.SIGKILL)
 
+
+def press_ctrl_c(sweep, processes):
+    os.killpg(sweep.pid, signal.SIGINT)
+
+
+@pytest.mark.parametrize("stop", [kill_everything, press_ctrl_c])
+def test_a_stopped_sweep_ends_and_resumes_inside_the_point_with_the_same_result(project, stop):
     (project.root / "hang").touch()
     sweep = project.start(*SWEEP)
     while "2 1 None" not in log(project):
         assert sweep.poll() is None
         time.sleep(0.2)
-    for process in [psutil.Process(sweep.pid), *psutil.Process(sweep.pid).children(recursive=True)]:
-        process.send_signal(signal.SIGKILL)
-    sweep.communicate()
+    processes = [psutil.Process(sweep.pid), *psutil.Process(sweep.pid).children(recursive=True)]
+    stop(sweep, processes)
+    # The kernels hold these pipes too, so this returns only when they have gone.
+    assert "Traceback" not in sweep.communicate(timeout=60)[1]
     (project.root / "hang").unlink()
     project.semres(*SWEEP)
     assert [line[:3] for line in log(project)] == ["1 0", "1 1", "2 0", "2 1", "2 1", "3 0", "3 1"]
@@ -118,12 +129,20 @@ def test_a_chapter_without_recorded_results_gives_its_figures_numbers(tmp_path):
         ("--grid seed=1,01", "twice"),
         ("--grid seed=1 -p seed 2", "twice"),
         ("--grid seed=1 --gpus 1", "--executor slurm"),
+        ("--grid seed=1 --account lab", "--executor slurm"),
     ],
 )
 def test_a_bad_grid_is_refused_before_any_work(tmp_path, capsys, options, words):
     with pytest.raises(SystemExit, match="2"):
         main(["sweep", "theorem_3", *options.split(), "--out", str(tmp_path / "out")])
     assert words in capsys.readouterr().err and not (tmp_path / "out").exists()
+
+
+def test_a_grid_of_thousands_is_checked_in_seconds(tmp_path):
+    start = time.process_time()
+    grid = [f"seed={','.join(map(str, range(2000)))}"]
+    assert len(sweeps.checked_points("theorem_3", grid, {}, "smoke", tmp_path)) == 2000
+    assert time.process_time() - start < 5
 
 
 @pytest.fixture
@@ -202,7 +221,11 @@ def test_a_sweep_runs_as_a_job_array_on_a_real_slurm(project, slurm):
     assert "planted failure" in project.semres(*on_slurm, "--partition", "short", status=1)
     assert {line.split()[2] for line in log(project)} == {"0", "1", "2"}
     (project.root / "break").unlink()
-    assert "2 of 3 points are already finished" in project.semres(*on_slurm, "--partition", "short")
+    resources = ["--partition", "short", "--cpus", "2", "--account", "lab", "--qos", "normal"]
+    assert "2 of 3 points are already finished" in project.semres(*on_slurm, *resources)
+    scripts = "".join(file.read_text() for file in project.root.glob("_runs/.semres/slurm/*.sh"))
+    assert "#SBATCH --account=lab" in scripts and "#SBATCH --qos=normal" in scripts
+    assert re.search("^srun .*--cpus-per-task=2 ", scripts, re.MULTILINE)
     assert gathered(project).tables["values"].to_dict("list") == WHOLE
 
 

@@ -28,11 +28,12 @@ def overrides(pairs: tuple[tuple[str, str], ...]) -> dict[str, str]:
 def list_notebooks() -> None:
     """List the notebooks, with their parameters and defaults."""
     from semres.publishing import catalogue
+    from semres.publishing.parameters import OUT
 
     for notebook in map(catalogue.load, catalogue.names()):
         click.echo(f"{click.style(notebook.name, bold=True)}: {notebook.title}")
         for parameter in notebook.parameters.values():
-            if parameter.name != catalogue.OUT:
+            if parameter.name != OUT:
                 click.echo(
                     f"    {f'{parameter.name} = {parameter.default!r}':<34} {parameter.help}"
                 )
@@ -76,11 +77,12 @@ def run(
 @click.option(
     "--jobs",
     type=click.IntRange(1),
-    default=1,
-    show_default=True,
-    help="Notebooks to execute at once.",
+    help="Notebooks to execute at once. By default one for each core, up to 4; or 1, if any runs "
+    "its experiment.",
 )
-def build(profile: str, out: Path, only: tuple[str, ...], results: Path | None, jobs: int) -> None:
+def build(
+    profile: str, out: Path, only: tuple[str, ...], results: Path | None, jobs: int | None
+) -> None:
     """Execute the notebooks that have changed, and write the site."""
     from semres.publishing import pipeline
 

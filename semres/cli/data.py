@@ -17,15 +17,14 @@ def list_data() -> None:
     from semres.paths import data_home
 
     click.echo(f"In {data_home()}:")
-    for name, one in DATA_SETS.items():
-        state = (
-            "present"
-            if not one.missing()
-            else "can be fetched"
-            if one.download
-            else "see the guide"
-        )
-        click.echo(f"  {name:<15} {state:<15} {one.what}")
+    for name, data_set in DATA_SETS.items():
+        if not data_set.missing():
+            state = "present"
+        elif data_set.download:
+            state = "can be fetched"
+        else:
+            state = "see the guide"
+        click.echo(f"  {name:<15} {state:<15} {data_set.what}")
 
 
 @data.command()

@@ -21,7 +21,9 @@ from semres.errors import InputError
     "--executor", type=click.Choice(["local", "slurm"]), default="local", show_default=True
 )
 @click.option(
-    "--jobs", type=click.IntRange(1), help="Points at once (default: 1 here, 256 on Slurm)."
+    "--jobs",
+    type=click.IntRange(1),
+    help="Points at once. By default 256 on Slurm; here, as for `semres build`.",
 )
 @click.option(
     "--time", "minutes", type=click.IntRange(1), help="Slurm: minutes for a point (default 60)."
@@ -30,6 +32,8 @@ from semres.errors import InputError
 @click.option("--cpus", type=click.IntRange(1), help="Slurm: cores for a point.")
 @click.option("--memory", metavar="16G", help="Slurm: memory for a point.")
 @click.option("--partition", help="Slurm: the partition.")
+@click.option("--account", help="Slurm: the account to charge.")
+@click.option("--qos", help="Slurm: the quality of service.")
 @click.option("--record", is_flag=True, help="Replace the book's recorded results with this sweep.")
 def sweep(
     name: str,
@@ -47,7 +51,10 @@ def sweep(
 
     resources = {key: value for key, value in resources.items() if value is not None}
     if resources and executor == "local":
-        raise InputError("--time, --gpus, --cpus, --memory and --partition need --executor slurm.")
+        raise InputError(
+            "--time, --gpus, --cpus, --memory, --partition, --account and --qos need "
+            "--executor slurm."
+        )
     slurm = sweeps.Slurm(**resources) if executor == "slurm" else None
     click.echo(
         sweeps.sweep(name, grid, overrides(pairs), profile, out, jobs, slurm, click.echo, record)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from io import StringIO
 from pathlib import Path
 from typing import Any
@@ -10,11 +11,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from semres.files import atomically, digest, write_atomically
+from semres.errors import InputError
+from semres.files import atomically, digest, read_or_discard, write_atomically
 from semres.inputs.datasets import DATA_SETS
 
 Values = Mapping[str, Any]  # a notebook's parameters, already checked
-CHECKPOINTS = "checkpoints"  # their folder, inside a notebook's `out`
+_CLASSES_SHOWN = 6
 
 
 @dataclass(frozen=True)
@@ -29,65 +31,106 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Plan:
-    """What a real run needs, and how much it will do."""
+    """What a real run needs, and how much it will do.
+
+    Attributes
+    ----------
+    data
+        Names of the book's data sets.
+    models
+        Hugging Face ids, timm names or local folders.
+    work
+        The amount of work, in words.
+    paths
+        Other files, and folders of class folders.
+    """
 
     data: Sequence[str]
     models: Sequence[str]
     work: str
-    paths: Sequence[Path] = ()  # other files and folders
+    paths: Sequence[Path] = ()
 
     def lines(self) -> list[str]:
         """The state of each need on this machine, found without the network."""
-        from semres.models.pretrained import revision
+        from semres.models.hub import is_downloaded
 
         lines = [f"Work: {self.work}"]
         for name in self.data:
-            absent = DATA_SETS[name].missing()
-            lines += [f"Data {name}: MISSING {path}" for path in absent] or [
-                f"Data {name}: present"
-            ]
-        lines += [
-            f"Data {path}: {'present' if path.exists() else 'MISSING'}" for path in self.paths
-        ]
+            missing = [f"Data {name}: MISSING {path}" for path in DATA_SETS[name].missing()]
+            lines += missing or [f"Data {name}: present"]
+        lines += [f"Data {path}: {_state_of(path)}" for path in self.paths]
         for name in self.models:
-            here = Path(name).is_dir() or revision(name)
-            lines.append(
-                f"Model {name}: {'present' if here else 'not in the Hugging Face cache; would be downloaded'}"
-            )
+            if Path(name).is_dir() or is_downloaded(name):
+                lines.append(f"Model {name}: present")
+            else:
+                lines.append(f"Model {name}: not in the Hugging Face cache; would be downloaded")
         return lines
+
+
+def _state_of(path: Path) -> str:
+    """Whether a path is there and, for a folder of images, how its classes would be read."""
+    from semres.inputs.images import class_folders
+
+    if not path.is_dir():
+        return "present" if path.exists() else "MISSING"
+    notes: list[str] = []
+    try:
+        counts = {name: len(images) for name, images in class_folders(path, notes).items()}
+    except InputError as error:
+        return f"REFUSED. {error}"
+    if not counts:
+        return "present, with no class folders of images"
+    examples = [f"{name}: {count:,}" for name, count in counts.items()]
+    if len(examples) > _CLASSES_SHOWN:
+        examples[_CLASSES_SHOWN:] = ["..."]
+    summary = (
+        f"present, {len(counts):,} classes with {min(counts.values()):,} to "
+        f"{max(counts.values()):,} images each ({', '.join(examples)})."
+    )
+    return " ".join([summary, *notes])
 
 
 @dataclass(frozen=True)
 class Checkpoints:
-    """Finished parts of a run, kept in `folder` so that a killed run resumes; None keeps nothing."""
+    """Finished parts of a run, kept so that a killed run resumes. A damaged part is made again.
+
+    A part's `key` is anything that JSON can hold, and tells it from the run's other parts.
+
+    Attributes
+    ----------
+    folder
+        Where the parts are. With None, nothing is kept.
+    check
+        Called before a part is read or saved. It raises if the parts have become unusable.
+    """
 
     folder: Path | None = None
+    check: Callable[[], None] = lambda: None
 
-    def path(self, key: Any, suffix: str) -> Path | None:
-        """Where a part belongs."""
+    def path(self, key: object, suffix: str) -> Path | None:
+        """Where a part in a format of your own belongs. Read it with `files.read_or_discard`."""
+        self.check()
         return self.folder / f"{digest(key, 20)}{suffix}" if self.folder else None
 
-    def array(self, key: Any, compute: Callable[[], NDArray[Any]]) -> NDArray[Any]:
+    def array(self, key: object, compute: Callable[[], NDArray[Any]]) -> NDArray[Any]:
         """Compute an array, or read it back."""
-        path = self.path(key, ".npy")
-        if path and path.exists():
-            return np.load(path)
-        values = compute()
-        if path:
-            with atomically(path) as partial, partial.open("wb") as stream:
-                np.save(stream, values)
+        values = read_or_discard(self.path(key, ".npy"), np.load)
+        if values is None:
+            values = compute()
+            if path := self.path(key, ".npy"):
+                with atomically(path) as unfinished, unfinished.open("wb") as stream:
+                    np.save(stream, values)
         return values
 
-    def table(self, key: Any, compute: Callable[[], pd.DataFrame]) -> pd.DataFrame:
-        """Compute a part, or read it back. Either way it passes through the same text."""
-        path = self.path(key, ".json")
-        if path and path.exists():
-            text = path.read_text(encoding="utf-8")
-        else:
+    def table(self, key: object, compute: Callable[[], pd.DataFrame]) -> pd.DataFrame:
+        """Compute a table, or read it back. Either way it passes through the same text."""
+        table = read_or_discard(self.path(key, ".json"), partial(pd.read_json, orient="table"))
+        if table is None:
             text = compute().to_json(orient="table", index=False, double_precision=15)
-            if path:
+            if path := self.path(key, ".json"):
                 write_atomically(path, text)
-        return pd.read_json(StringIO(text), orient="table")
+            table = pd.read_json(StringIO(text), orient="table")
+        return table
 
 
 def marked(**tables: pd.DataFrame) -> pd.DataFrame:

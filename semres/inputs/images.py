@@ -1,6 +1,8 @@
 """Folders of images, opened as a viewer would show them."""
 
-from collections.abc import Callable, Sequence
+import re
+import warnings
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -26,10 +28,11 @@ SUFFIXES = {
     ".pgm",
 }
 _CLUTTER = {"thumbs.db", "desktop.ini", "__macosx"}
+_SPLIT = re.compile(r"(train|training|val|valid|validation|test|testing)[_-]?\d*", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class ImageFiles(Sequence[Any]):
+class ImageFiles(Sequence[Image.Image]):
     """Images that are opened only when asked for."""
 
     paths: list[Path]
@@ -37,51 +40,111 @@ class ImageFiles(Sequence[Any]):
     def __len__(self) -> int:
         return len(self.paths)
 
-    def __getitem__(self, index: Any) -> Any:
+    def __getitem__(self, index: int) -> Image.Image:  # type: ignore[override]
         return open_image(self.paths[index])
 
 
 def list_images(folder: Path, notes: list[str]) -> tuple[list[str], ImageFiles]:
-    """(labels, images). The label is the class folder's name or, if there are none, the file's."""
+    """(labels, images). The label is the class's name or, without class folders, the file's.
+
+    Raises InputError if there are no images, or if the folders are not classes.
+    """
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder. Give a folder of images, or of class folders.")
-    found = sorted(_visible(folder), key=lambda path: natural(path.as_posix()))
-    paths = [path for path in found if path.suffix.lower() in SUFFIXES]
-    if others := [
-        path.relative_to(folder) for path in found if path.suffix.lower() not in SUFFIXES
-    ]:
-        notes.append(f"Left out, as not images of a known type: {listing(others)}.")
+    files = _visible_files(folder)
+    paths = _images_among(files)
+    if others := [path for path in files if path.suffix.lower() not in SUFFIXES]:
+        names = sorted((path.relative_to(folder).as_posix() for path in others), key=natural)
+        notes.append(f"Left out, as not images of a known type: {listing(names)}.")
     if not paths:
         raise InputError(f"{folder} has no images ({', '.join(sorted(SUFFIXES))}).")
+    class_of = _class_of_each_folder(folder, paths, notes)
     require_size(len(paths), str(folder))
     loose = [path.name for path in paths if path.parent == folder]
     if 0 < len(loose) < len(paths):
         raise InputError(
             f"{folder} has class folders and loose images ({listing(loose)}). Move those into a class."
         )
-    return [clean(path.relative_to(folder).parts[0]) for path in paths], ImageFiles(paths)
+    return [clean(class_of.get(path.parent, path.name)) for path in paths], ImageFiles(paths)
 
 
-def class_folders(folder: Path) -> dict[str, list[Path]]:
-    """The images in each class folder, however many there are."""
-    found = {}
-    for entry in sorted(folder.iterdir(), key=lambda path: natural(path.name)):
-        if entry.is_dir() and _is_visible(entry):
-            images = (path for path in _visible(entry) if path.suffix.lower() in SUFFIXES)
-            found[entry.name] = sorted(images, key=lambda path: natural(path.as_posix()))
-    return {name: paths for name, paths in found.items() if paths}
+def class_folders(folder: Path, notes: list[str] | None = None) -> dict[str, list[Path]]:
+    """The images of each class, however many there are. Without `notes`, a note is a warning.
+
+    Raises InputError if the folders are not classes.
+    """
+    paths = _images_among(_visible_files(folder))
+    remarks: list[str] = [] if notes is None else notes
+    class_of = _class_of_each_folder(folder, paths, remarks)
+    if notes is None and remarks:
+        warnings.warn(remarks[0], stacklevel=2)
+    classes: dict[str, list[Path]] = {}
+    for path in paths:
+        if path.parent in class_of:
+            classes.setdefault(class_of[path.parent], []).append(path)
+    return {name: classes[name] for name in sorted(classes, key=natural)}
 
 
-def _is_visible(entry: Path) -> bool:
-    return not entry.name.startswith(".") and entry.name.lower() not in _CLUTTER
+def _class_of_each_folder(root: Path, images: list[Path], notes: list[str]) -> dict[Path, str]:
+    """The class of each folder below `root` that holds images.
+
+    A class is a folder of `root`, with all that is below it. Places365 is the exception: it files
+    `airfield` and `apartment_building/outdoor` under `a/`.
+    """
+    folders = dict.fromkeys(path.parent for path in images if path.parent != root)
+    parts = {folder: folder.relative_to(root).parts for folder in folders}
+    if _is_filed_by_initial([*parts.values()]):
+        return {folder: "/".join(names[1:]) for folder, names in parts.items()}
+    below: dict[str, list[tuple[str, ...]]] = {}
+    for first, *rest in parts.values():
+        below.setdefault(first, []).append(tuple(rest))
+    _require_classes(root, below)
+    if divided := [name for name, inner in below.items() if len(inner) > 1]:
+        notes.append(
+            f"In {root.name}, each of {listing(divided, 3)} has several folders of images, which "
+            "count as one class. If those are the classes, move them up a level."
+        )
+    return {folder: names[0] for folder, names in parts.items()}
 
 
-def _visible(folder: Path) -> list[Path]:
-    found = []
+def _is_filed_by_initial(paths: Sequence[tuple[str, ...]]) -> bool:
+    """Whether all are like a/airfield. The pictures of letters in a/a1 and a/a2 are not."""
+    return len(paths) > 1 and all(
+        len(path) > 1 and len(path[0]) == 1 and re.match(rf"{re.escape(path[0])}[a-z]", path[1])
+        for path in paths
+    )
+
+
+def _require_classes(root: Path, below: Mapping[str, Sequence[tuple[str, ...]]]) -> None:
+    """Refuse the root of a download, whose folders are its splits or hold its classes."""
+    splits = [name for name in below if _SPLIT.fullmatch(name)]
+    divided = [name for name, inner in below.items() if len(inner) > 1]
+    holders = [name for name in divided if len(below) == 1 or _is_filed_by_initial(below[name])]
+    if len(splits) > 1:  # a single "train" may be the vehicle
+        holders += [name for name in splits if name in divided]
+    if holders:
+        raise InputError(
+            f"The folders of {root} ({listing(below, 4)}) are not classes: the classes are further "
+            f"down. Give a folder such as {root / holders[0]}, or a link to it."
+        )
+    if len(splits) == len(below) > 1:
+        raise InputError(
+            f"The folders of {root} ({listing(splits)}) are splits, not classes. Sort the images "
+            "of one split into a folder for each class."
+        )
+
+
+def _images_among(files: list[Path]) -> list[Path]:
+    images = (path for path in files if path.suffix.lower() in SUFFIXES)
+    return sorted(images, key=lambda path: natural(path.as_posix()))
+
+
+def _visible_files(folder: Path) -> list[Path]:
+    files = []
     for entry in folder.iterdir():
-        if _is_visible(entry):
-            found += _visible(entry) if entry.is_dir() else [entry]
-    return found
+        if not entry.name.startswith(".") and entry.name.lower() not in _CLUTTER:
+            files += _visible_files(entry) if entry.is_dir() else [entry]
+    return files
 
 
 def open_image(path: Path) -> Image.Image:
@@ -98,7 +161,8 @@ def as_rgb(image: Image.Image) -> Image.Image:
     image = ImageOps.exif_transpose(image)
     if image.mode.startswith(("I", "F")):
         # Pillow would clip these at 255, and turn most of the picture white.
-        pixels, full = np.asarray(image, dtype=float), 1 if image.mode == "F" else 65535
+        pixels = np.asarray(image, dtype=float)
+        full = 1 if image.mode == "F" else 65535
         if not 0 <= pixels.min() <= pixels.max() <= full:
             raise ValueError(f"its values are not between 0 and {full}")
         image = Image.fromarray((pixels * 255 / full).round().astype(np.uint8))
@@ -113,7 +177,7 @@ def square(image: Image.Image, size: int) -> NDArray[np.uint8]:
 
 
 @dataclass(frozen=True)
-class Drawings(Sequence[Any]):
+class Drawings(Sequence[Image.Image]):
     """Images that are drawn only when asked for, each by `draw(*arguments)`."""
 
     draw: Callable[..., Image.Image]
@@ -122,5 +186,5 @@ class Drawings(Sequence[Any]):
     def __len__(self) -> int:
         return len(self.arguments)
 
-    def __getitem__(self, index: Any) -> Any:
+    def __getitem__(self, index: int) -> Image.Image:  # type: ignore[override]
         return self.draw(*self.arguments[index])

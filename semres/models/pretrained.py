@@ -11,6 +11,7 @@ import torch
 from semres.errors import InputError, unknown
 from semres.models.devices import choose_device
 from semres.models.encoders import OUTPUT, Encoder, wrap
+from semres.models.hub import revision as revision
 
 
 def load_encoder(name: str, texts: bool, device: str = "auto") -> Encoder:
@@ -47,18 +48,6 @@ def loading(name: str) -> Iterator[None]:
         ) from None
 
 
-def revision(name: str) -> str | None:
-    """The commit of a model that has been downloaded from Hugging Face; None for any other."""
-    from huggingface_hub import try_to_load_from_cache
-
-    if name.count("/") != 1 or Path(name).is_dir():
-        return None
-    found = try_to_load_from_cache(name, "model.safetensors") or try_to_load_from_cache(
-        name, "config.json"
-    )
-    return Path(found).parent.name if isinstance(found, str) else None
-
-
 def _timm(name: str, device: torch.device) -> Encoder:
     import timm
 
@@ -80,11 +69,9 @@ def _torchvision(name: str, device: torch.device) -> Encoder:
     model = models.get_model(name, weights=weights, progress=False).to(device)
     # As for timm, the output is what the classifier reads, not the class scores.
     last, head = [
-        *(
-            (n, m)
-            for n, m in model.named_modules()
-            if isinstance(m, torch.nn.Linear | torch.nn.Conv2d)
-        )
+        (path, module)
+        for path, module in model.named_modules()
+        if isinstance(module, torch.nn.Linear | torch.nn.Conv2d)
     ][-1]
     if isinstance(head, torch.nn.Linear):
         model.set_submodule(last, torch.nn.Identity())

@@ -8,7 +8,6 @@ from typing import Any
 import matplotlib as mpl
 import numpy as np
 import pandas as pd
-import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
@@ -38,7 +37,14 @@ LABEL = {"p_s": "generalization $p_S$", "p_i": "identification $p_I$", "b": "bal
 HEAT, DIVERGING = "viridis", "RdBu"
 
 STYLE: dict[Any, Any] = {
-    **sns.axes_style("ticks"),
+    # Seaborn's "ticks" style, written out because importing seaborn takes a second.
+    **dict.fromkeys(["text.color", "axes.labelcolor", "axes.edgecolor"], ".15"),
+    **dict.fromkeys(["xtick.color", "ytick.color"], ".15"),
+    **dict.fromkeys(["figure.facecolor", "axes.facecolor", "patch.edgecolor"], "white"),
+    "axes.axisbelow": True,
+    "grid.color": ".8",
+    "lines.solid_capstyle": "round",
+    "patch.force_edgecolor": True,
     "font.family": "DejaVu Sans",
     "font.size": 10,
     "axes.titlesize": 10,

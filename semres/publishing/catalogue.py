@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache, cached_property
 from pathlib import Path
-from typing import Any
 
 import jupytext
 import yaml
@@ -11,9 +11,7 @@ from nbformat import NotebookNode
 
 from semres.errors import InputError, unknown
 from semres.paths import sources
-from semres.publishing.parameters import Parameter, checked, declared
-
-OUT = "out"  # the parameter that says where a notebook writes; the pipeline sets it
+from semres.publishing.parameters import OUT, Parameter, Value, checked, declared
 
 
 @dataclass(frozen=True)
@@ -29,7 +27,7 @@ class Notebook:
         headings = [c.source for c in self.source.cells if c.cell_type == "markdown"]
         return headings[0].splitlines()[0].lstrip("# ") if headings else self.name
 
-    @property
+    @cached_property
     def parameters(self) -> dict[str, Parameter]:
         """What the `parameters` cell declares."""
         for cell in self.source.cells:
@@ -37,20 +35,21 @@ class Notebook:
                 return declared(cell.source)
         raise InputError(f"Notebook {self.name!r} has no cell tagged 'parameters'. Add one.")
 
-    def settings(self, profile: str, overrides: Mapping[str, Any]) -> dict[str, Any]:
+    def settings(self, profile: str, overrides: Mapping[str, object]) -> dict[str, Value]:
         """The checked values that differ from the defaults: the profile's, then `overrides`."""
         if OUT in overrides:
             raise InputError(f"Set {OUT!r} with --out, not with -p.")
-        parameters = self.parameters
-        values = checked(
-            parameters, {**_profile(profile).get(self.name, {}), **overrides}, self.name
-        )
-        for name, value in values.items():
-            if parameters[name].is_path and value:
-                if not Path(value).expanduser().exists():
+        given = {**_profile(profile).get(self.name, {}), **overrides}
+        settings = {}
+        for name, value in checked(self.parameters, given, self.name).items():
+            if self.parameters[name].is_path and value:
+                path = Path(str(value)).expanduser()
+                if not path.exists():
                     raise InputError(f"Parameter {name!r} names {value!r}, which does not exist.")
-                values[name] = str(Path(value).expanduser().resolve())
-        return {name: value for name, value in values.items() if value != parameters[name].default}
+                value = str(path.resolve())
+            if value != self.parameters[name].default:
+                settings[name] = value
+        return settings
 
 
 def names() -> list[str]:
@@ -68,11 +67,19 @@ def load(name: str) -> Notebook:
     return Notebook(name, jupytext.read(sources() / "notebooks" / f"{name}.py", fmt="py:percent"))
 
 
-def _profile(name: str) -> dict[str, dict[str, Any]]:
+def rough_seconds() -> dict[str, float]:
+    """About how long each of the slow notebooks takes."""
+    path = sources() / "data" / "seconds.yml"
+    return yaml.safe_load(path.read_bytes()) if path.exists() else {}
+
+
+@cache
+def _profile(name: str) -> dict[str, dict[str, object]]:
     profiles = yaml.safe_load((sources() / "data" / "profiles.yml").read_text(encoding="utf-8"))
     if name not in profiles:
         raise unknown("profile", name, profiles)
+    notebooks = names()
     for notebook in profiles[name]:
-        if notebook not in names():
-            raise unknown(f"notebook in profile {name!r}:", notebook, names())
+        if notebook not in notebooks:
+            raise unknown(f"notebook in profile {name!r}:", notebook, notebooks)
     return profiles[name]

@@ -1,24 +1,35 @@
 """The kernel that the pipeline starts: ipykernel, plus a log of the files that the notebook uses.
 
 This file is run as a script, so that the kernel imports the same copy of semres as the pipeline.
-Its arguments are the log, the folders to watch as JSON, and then ipykernel's own.
+Its arguments are ipykernel's. With `--serve` it imports the common libraries once, and then forks
+a kernel for each request, which spares each notebook several seconds.
 """
 
+import atexit
+import gc
 import json
 import os
+import signal
 import sys
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from importlib import import_module
 from importlib.util import source_from_cache
 from pathlib import Path
-from typing import Any
+
+WATCH = "SEMRES_WATCH"  # an environment variable: the log and the folders to watch, as JSON
+# Nothing of semres, whose imports must be seen, and no torch, which is not safe to fork.
+_COMMON = """ipykernel.kernelapp ipykernel.debugger IPython.display pandas pydantic.type_adapter yaml
+    jinja2.sandbox matplotlib.figure matplotlib.backends.backend_agg matplotlib.backends.backend_pdf
+    scipy.optimize scipy.stats sympy numba"""
 
 
-def watch(log: Path, roots: list[str]) -> None:
-    """Append to `log` each watched file that is opened and each watched folder that is listed."""
-    stream = log.open("a", encoding="utf-8", buffering=1)
-    prefixes = tuple(root.rstrip(os.sep) + os.sep for root in roots)
+def watch(roots: Iterable[str | Path], notice: Callable[[str], object]) -> None:
+    """From here on, call `notice` once for each file opened, and folder listed, below `roots`."""
+    prefixes = tuple(os.fspath(root).rstrip(os.sep) + os.sep for root in roots)
     seen = set()
 
-    def hook(event: str, arguments: tuple[Any, ...]) -> None:
+    def hook(event: str, arguments: tuple[object, ...]) -> None:
         if event not in ("open", "os.listdir", "os.scandir"):
             return
         if not isinstance(arguments[0], str | bytes | os.PathLike):
@@ -32,18 +43,58 @@ def watch(log: Path, roots: list[str]) -> None:
             path = source_from_cache(path)
         if path not in seen and (path + os.sep).startswith(prefixes):
             seen.add(path)
-            stream.write(json.dumps(path) + "\n")
+            notice(path)
 
     sys.addaudithook(hook)
 
 
+def serve() -> None:
+    """Fork for each line of input, and reply with the child's id. Only the children return.
+
+    A line is the JSON of a kernel's arguments and of what to add to its environment.
+    """
+    gc.disable()
+    for module in _COMMON.split():
+        import_module(module)
+    gc.freeze()  # so that no child spends time, or copies memory, to collect among these
+    gc.enable()
+    signal.signal(signal.SIGCHLD, _reap)
+    server = os.getpid()
+    for line in sys.stdin:
+        if child := os.fork():
+            print(child, flush=True)
+            continue
+        os.setsid()
+        signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        os.dup2(2, 1)  # standard output is the server's channel to the pipeline
+        arguments, environment = json.loads(line)
+        # ipykernel exits when that process does, and the server does when the pipeline does.
+        sys.argv[1:] = [*arguments, f"--IPKernelApp.parent_handle={server}"]
+        os.environ.update(environment)
+        return
+    os._exit(0)
+
+
+def _reap(*_: object) -> None:
+    with suppress(ChildProcessError):
+        while os.waitpid(-1, os.WNOHANG)[0]:
+            pass
+
+
 def main() -> None:
     """Start watching, then become the kernel."""
-    watch(Path(sys.argv.pop(1)), json.loads(sys.argv.pop(1)))
+    sys.modules["debugpy"] = None  # type: ignore[assignment]  # nobody can attach a debugger
+    if sys.argv[1:] == ["--serve"]:
+        serve()
+    log, roots = json.loads(os.environ.pop(WATCH))
+    stream = Path(log).open("a", encoding="utf-8", buffering=1)  # noqa: SIM115
+    watch(roots, lambda path: stream.write(json.dumps(path) + "\n"))
     sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
     import semres  # noqa: F401
 
     del sys.path[0]
+    atexit.register(gc.freeze)  # collecting garbage on the way out would take most of a second
     from ipykernel.kernelapp import launch_new_instance
 
     launch_new_instance()

@@ -36,7 +36,8 @@ def merged(job: Job) -> NotebookNode:
 
 def for_site(job: Job, notebook: NotebookNode) -> NotebookNode:
     """The `merged` notebook, with the folds labelled and a link to download the notebook."""
-    page, name = deepcopy(notebook), job.notebook.name
+    page = deepcopy(notebook)
+    name = job.notebook.name
     for cell in page.cells:
         if "parameters" in cell.metadata.get("tags", []):
             cell.metadata.tags.append("hide-input")
@@ -61,8 +62,8 @@ def for_own_run(job: Job) -> NotebookNode:
     )
     page.cells[0].source = notice + "\n" + page.cells[0].source.partition("\n")[2]
     # The injected cell would show a local path, and the last one offers the recorded run's notebook.
-    kept = [cell for cell in page.cells[:-1] if _INJECTED not in cell.metadata.get("tags", [])]
-    return _numbered(kept, page.metadata)
+    cells = [cell for cell in page.cells[:-1] if _INJECTED not in cell.metadata.get("tags", [])]
+    return _numbered(cells, page.metadata)
 
 
 def placeholder(notebook: Notebook) -> NotebookNode:

@@ -8,14 +8,18 @@ import ast
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
-from pydantic import ConfigDict, TypeAdapter, ValidationError
+from pydantic import ConfigDict, TypeAdapter
 
 from semres.errors import InputError, unknown
 
-_TYPES: dict[str, Any] = {"int": int, "float": float, "str": str, "bool": bool}
-_WORDS = {"int": "whole number", "float": "number", "str": "text", "bool": "true or false"}
+Value = int | float | str | bool | list[Any]
+
+OUT = "out"  # the parameter that says where a notebook writes; the pipeline sets it
+_TYPES: dict[str, type] = {"int": int, "float": float, "str": str, "bool": bool}
+_WORDS = {"int": "a whole number", "float": "a number", "str": "text", "bool": "true or false"}
 _RANGE = re.compile(r"\[([-\d.e]+), ([-\d.e]+)\]$")
 _CHOICES = re.compile(r"\{(.+)\}$")
 
@@ -26,7 +30,7 @@ class Parameter:
 
     name: str
     kind: str
-    default: Any
+    default: Value
     help: str
 
     @property
@@ -34,48 +38,67 @@ class Parameter:
         """Whether the value names a file or folder that the notebook reads."""
         return self.help.endswith("(path)")
 
-    def checked(self, given: Any) -> Any:
+    def checked(self, given: object) -> Value:
         """The value in its declared type. Text, as a command line gives it, is converted."""
         is_list = self.kind.startswith("list[")
-        element = self.kind.removeprefix("list[").removesuffix("]")
-        values = _elements(given) if is_list else [given]
-        span, choices = _RANGE.search(self.help), _CHOICES.search(self.help)
         try:
-            if element != "bool" and any(isinstance(value, bool) for value in values):
-                raise ValueError
-            config = ConfigDict(allow_inf_nan=False, coerce_numbers_to_str=True)
-            values = list(map(TypeAdapter(_TYPES[element], config=config).validate_python, values))
-            if (
-                not values
-                or (span and not all(float(span[1]) <= v <= float(span[2]) for v in values))
-                or (choices and not set(values) <= set(choices[1].split(", ")))
-            ):
-                raise ValueError
-        except (ValidationError, ValueError):
-            wanted = f"one of {choices[1]}" if choices else _WORDS[element]
-            wanted = f"a {wanted}" if "number" in wanted else wanted
-            wanted += f" from {span[1]} to {span[2]}" if span else ""
-            wanted = f"a list such as {self.default}, each {wanted}" if is_list else wanted
-            raise InputError(f"Parameter {self.name!r} must be {wanted}, not {given!r}.") from None
+            values = [self._element(value) for value in (_elements(given) if is_list else [given])]
+        except ValueError:
+            values = []
+        if not values:
+            wanted = self._wanted()
+            if is_list:
+                wanted = f"a list such as {self.default}, each {wanted}"
+            raise InputError(f"Parameter {self.name!r} must be {wanted}, not {given!r}.")
         return values if is_list else values[0]
+
+    @property
+    def _element_kind(self) -> str:
+        return self.kind.removeprefix("list[").removesuffix("]")
+
+    def _element(self, given: object) -> Value:
+        """One converted value. Raises ValueError if it is not what the declaration allows."""
+        if isinstance(given, bool) and self._element_kind != "bool":
+            raise ValueError
+        value = _converter(self._element_kind).validate_python(given)
+        if (span := _RANGE.search(self.help)) and not float(span[1]) <= value <= float(span[2]):
+            raise ValueError
+        if (choices := _CHOICES.search(self.help)) and value not in choices[1].split(", "):
+            raise ValueError
+        return value
+
+    def _wanted(self) -> str:
+        """What the declaration allows, in words."""
+        if choices := _CHOICES.search(self.help):
+            return f"one of {choices[1]}"
+        if span := _RANGE.search(self.help):
+            return f"{_WORDS[self._element_kind]} from {span[1]} to {span[2]}"
+        return _WORDS[self._element_kind]
+
+
+@cache
+def _converter(kind: str) -> TypeAdapter[Any]:
+    config = ConfigDict(allow_inf_nan=False, coerce_numbers_to_str=True)
+    return TypeAdapter(_TYPES[kind], config=config)
 
 
 def declared(cell: str) -> dict[str, Parameter]:
     """The parameters that a cell declares."""
-    lines, found = cell.splitlines(), {}
+    lines = cell.splitlines()
+    parameters = {}
     for node in ast.parse(cell).body:
         if isinstance(node, ast.AnnAssign) and isinstance(node.target, ast.Name) and node.value:
             comment = lines[(node.end_lineno or 1) - 1].partition("  # ")[2].strip()
             name = node.target.id
-            found[name] = Parameter(
+            parameters[name] = Parameter(
                 name, ast.unparse(node.annotation), ast.literal_eval(node.value), comment
             )
-    return found
+    return parameters
 
 
 def checked(
-    parameters: Mapping[str, Parameter], given: Mapping[str, Any], owner: str
-) -> dict[str, Any]:
+    parameters: Mapping[str, Parameter], given: Mapping[str, object], owner: str
+) -> dict[str, Value]:
     """`given` in the declared types, or an error that lists what is valid."""
     for name in given:
         if name not in parameters:
@@ -83,7 +106,7 @@ def checked(
     return {name: parameters[name].checked(value) for name, value in given.items()}
 
 
-def _elements(given: Any) -> list[Any]:
+def _elements(given: object) -> list[object]:
     if isinstance(given, str):
         parts = given.strip().removeprefix("[").removesuffix("]").split(",")
         return [part.strip().strip("'\"") for part in parts if part.strip()]

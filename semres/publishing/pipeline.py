@@ -1,64 +1,61 @@
 """`semres run` and `semres build`: check the request, execute what is stale, publish."""
 
-import shutil
+import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import as_completed
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 import nbformat
 from filelock import FileLock, Timeout
+from nbformat import NotebookNode
 
-from semres.errors import InputError
+from semres.errors import BuildError, InputError
 from semres.experiments.definition import as_parameters
-from semres.files import copy_folder, replace_folder, write_atomically
+from semres.files import MARK, publish_folder, unpublish_folder, write_atomically
 from semres.paths import PACKAGE, sources
-from semres.publishing import catalogue, gathered, overview, pages, records, site
+from semres.publishing import catalogue, gathered, overview, pages, records, site, workers
 from semres.publishing.cache import Job
+from semres.publishing.dependencies import WORK
 from semres.publishing.execution import OUTPUT
 
-Report = Callable[[str], None]
-WORK = ".semres"  # the cache, the lock and the stage, inside the output folder
-_MARK = ".built-by-semres"
+Report = Callable[[str], None]  # shows one line of progress
+_USUAL_SECONDS = 8  # for a notebook that data/seconds.yml does not list
 
 
 def run(
-    name: str, overrides: Mapping[str, Any], profile: str, out: Path, record: bool, report: Report
+    name: str, overrides: Mapping[str, str], profile: str, out: Path, record: bool, report: Report
 ) -> Path:
     """Execute one notebook, and write it and its files under `out`. Return the notebook's path."""
     job = _job(name, profile, overrides, out)
     if record:
         require_recordable(job, profile)
     with locked(out, report):
-        _refresh(job, report)
+        _refresh([job], 1, out, report)
         _publish_files(job, out)
         if record:
-            copy_folder(out / "results" / name, records.committed(name))
+            records.copy(out / "results" / name, records.committed(name))
             report(f"recorded in {records.committed(name)}")
         write_atomically(out / f"{name}.ipynb", nbformat.writes(pages.merged(job)))
     return out / f"{name}.ipynb"
 
 
-def dry_run(name: str, overrides: Mapping[str, Any], profile: str, out: Path) -> list[str]:
+def dry_run(name: str, overrides: Mapping[str, str], profile: str, out: Path) -> list[str]:
     """What `run` would do and what it lacks, in lines of text. Nothing is written."""
     job = _job(name, profile, overrides, out)
-    values = {
-        key: one.default for key, one in job.notebook.parameters.items() if key != catalogue.OUT
-    } | dict(job.settings)
     lines = [f"{name}: {'cached' if job.is_fresh() else 'would be executed'}"]
-    lines += [f"    {key} = {value!r}" for key, value in values.items()]
-    if values.get("source") != "run":
+    lines += [f"    {key} = {value!r}" for key, value in job.values.items()]
+    if not job.runs_experiment:
         return [*lines, "It needs no data and no model."]
     from semres.experiments.recorded import EXPERIMENTS
 
     if experiment := EXPERIMENTS.get(name):
-        lines += experiment.plan(as_parameters(experiment.parameters, values)).lines()
-    if "device" in values:
+        lines += experiment.plan(as_parameters(experiment.parameters, job.values)).lines()
+    if "device" in job.values:
         from semres.models.devices import usable_device
 
         try:
-            lines.append(f"Device: {usable_device(values)}")
+            lines.append(f"Device: {usable_device(job.values)}")
         except InputError as error:
             lines.append(f"Device: REFUSED. {error}")
     return lines
@@ -70,7 +67,7 @@ def build(
     only: Sequence[str],
     results: Path | None,
     report: Report,
-    at_once: int = 1,
+    at_once: int | None = None,
 ) -> Path:
     """Build the site under `out`, and return its first page. A failure leaves the last site."""
     for name in only:
@@ -80,28 +77,17 @@ def build(
         name: _job(name, "default", {"results": folder}, out)
         for name, folder in _runs_in(results).items()
     }
+    asked = [job for name, job in jobs.items() if not only or name in only]
     html = out / "html"
-    if html.exists() and not (html / _MARK).exists() and (html.is_file() or any(html.iterdir())):
+    if html.exists() and not (html / MARK).exists() and (html.is_file() or any(html.iterdir())):
         raise InputError(
             f"{html} was not made by semres and would be replaced. Choose another --out."
         )
     with locked(out, report):
-        _refresh_all(
-            [job for name, job in jobs.items() if not only or name in only] + [*yours.values()],
-            at_once,
-            report,
-        )
+        _refresh([*asked, *yours.values()], at_once, out, report)
         current = {
             name: job for name, job in jobs.items() if not only or name in only or job.is_fresh()
         }
-        notebooks = {
-            f"notebooks/{name}": pages.placeholder(job.notebook) for name, job in jobs.items()
-        }
-        for name, job in current.items():
-            notebooks[f"downloads/{name}"] = pages.merged(job)
-            notebooks[f"notebooks/{name}"] = pages.for_site(job, notebooks[f"downloads/{name}"])
-        for name, job in yours.items():
-            notebooks[f"notebooks/{name}{site.YOURS}"] = pages.for_own_run(job)
         judged = {} if profile == "smoke" else current  # a tiny run never changes a verdict
         evidence = overview.evidence_of(judged)
         endings = {
@@ -109,43 +95,57 @@ def build(
             "guide/status.md": overview.status_rows(current, profile),
         }
         report("rendering the site")
-        rendered = site.render(notebooks, endings, out.resolve() / WORK / "stage")
-        (rendered / _MARK).touch()
-        replace_folder(rendered, html)
+        stage = out.resolve() / WORK / "stage"
+        publish_folder(site.render(_pages(jobs, current, yours), endings, stage), html)
         for name, job in jobs.items():
             if name in current:
                 _publish_files(job, out)
             else:
-                shutil.rmtree(out / "figures" / name, ignore_errors=True)
+                unpublish_folder(out / "figures" / name)
         for line in overview.write_verdicts(out / "claims.json", evidence, set(judged)):
             report(line)
     return html / "index.html"
 
 
-def _job(name: str, profile: str, overrides: Mapping[str, Any], out: Path) -> Job:
+def _job(name: str, profile: str, overrides: Mapping[str, str], out: Path) -> Job:
     notebook = catalogue.load(name)
     return Job(notebook, notebook.settings(profile, overrides), out.resolve() / WORK / "cache")
+
+
+def _pages(
+    jobs: Mapping[str, Job], current: Mapping[str, Job], yours: Mapping[str, Job]
+) -> dict[str, NotebookNode]:
+    """Each chapter's page and download, and the pages of a reader's runs, by their paths."""
+    notebooks = {}
+    for name, job in jobs.items():
+        if name in current:
+            notebooks[f"downloads/{name}"] = pages.merged(job)
+            notebooks[f"notebooks/{name}"] = pages.for_site(job, notebooks[f"downloads/{name}"])
+        else:
+            notebooks[f"notebooks/{name}"] = pages.placeholder(job.notebook)
+    for name, job in yours.items():
+        notebooks[f"notebooks/{name}{site.YOURS}"] = pages.for_own_run(job)
+    return notebooks
 
 
 def _runs_in(results: Path | None) -> dict[str, str]:
     """A reader's stored runs, from an output folder, its `results` folder, or one run's folder."""
     if results is None:
         return {}
-    found = {}
-    for file in (
-        f for pattern in ("", "*/", "results/*/") for f in results.glob(f"{pattern}run.json")
-    ):
-        name = gathered.as_one_run(records.read(file.parent)).run.get("experiment")
-        if name not in catalogue.names() or name in found:
-            raise InputError(
-                f"{file.parent} is not the one run of a chapter of this book. Move it aside."
-            )
-        found[name] = str(file.parent)
-    if not found:
+    folders = {}
+    for pattern in ("run.json", "*/run.json", "results/*/run.json"):
+        for file in results.glob(pattern):
+            name = gathered.read_as_one_run(file.parent).run["experiment"]
+            if name not in catalogue.names() or name in folders:
+                raise InputError(
+                    f"{file.parent} is not the one run of a chapter of this book. Move it aside."
+                )
+            folders[name] = str(file.parent)
+    if not folders:
         raise InputError(
             f"There is no run.json in {results}. Give the --out folder of a real `semres run`."
         )
-    return found
+    return folders
 
 
 def require_recordable(job: Job, profile: str) -> None:
@@ -154,7 +154,7 @@ def require_recordable(job: Job, profile: str) -> None:
         raise InputError(
             f"{job.notebook.name} is executed in every build, and has nothing to record."
         )
-    if profile == "smoke" or job.settings.get("source") != "run":
+    if profile == "smoke" or not job.runs_experiment:
         raise InputError(
             "--record needs a real run at full size: use --profile cpu or --profile paper."
         )
@@ -164,28 +164,58 @@ def require_recordable(job: Job, profile: str) -> None:
         )
 
 
-def _refresh(job: Job, report: Report) -> None:
-    name = job.notebook.name
-    if job.is_fresh():
-        report(f"{name}: cached")
-    else:
-        report(f"{name}: executing")
-        report(f"{name}: done in {job.run():.0f} s")
+def _refresh(jobs: Sequence[Job], at_once: int | None, out: Path, report: Report) -> None:
+    """Execute the stale jobs, the longest first."""
+    places = iter(range(1, len(jobs) + 1))
+
+    def finished(job: Job, how: str) -> None:
+        progress = f" ({next(places)} of {len(jobs)})" if len(jobs) > 1 else ""
+        report(f"{job.notebook.name}: {how}{progress}")
+
+    def execute(job: Job, kernels: workers.Kernels) -> Job:
+        report(f"{job.notebook.name}: executing")
+        with _saving_results(job, out):
+            job.run(kernels)
+        return job
+
+    stale = []
+    for job in jobs:
+        if job.is_fresh():
+            os.utime(job.entry)  # the cache drops the entries that were used longest ago
+            finished(job, "cached")
+        else:
+            stale.append(job)
+    seconds = catalogue.rough_seconds()
+    stale.sort(key=lambda job: -seconds.get(job.notebook.name, _USUAL_SECONDS))
+    at_once = at_once or workers.default_at_once(any(job.runs_experiment for job in stale))
+    with workers.in_parallel(execute, stale, at_once) as futures:
+        for future in as_completed(futures):
+            job = future.result()
+            finished(job, f"done in {job.seconds:.0f} s")
 
 
-def _refresh_all(jobs: list[Job], at_once: int, report: Report) -> None:
-    """Each notebook has a kernel process of its own; the threads only wait for them."""
-    with ThreadPoolExecutor(at_once) as pool:
-        try:
-            list(pool.map(lambda job: _refresh(job, report), jobs))
-        finally:
-            pool.shutdown(cancel_futures=True)
+@contextmanager
+def _saving_results(job: Job, out: Path) -> Iterator[None]:
+    """If the notebook fails after its experiment has finished, publish the results and say so."""
+    try:
+        yield
+    except (BuildError, InputError) as error:
+        results = Path("results", job.notebook.name)
+        if not (job.attempt / OUTPUT / results).is_dir():
+            raise
+        records.copy(job.attempt / OUTPUT / results, out / results)
+        raise type(error)(
+            f"{error}\nThe experiment had finished, and its results are in {out / results}. The "
+            "same command will reuse them."
+        ) from None
 
 
 def _publish_files(job: Job, out: Path) -> None:
     """A notebook writes into OUTPUT/<kind>/<its name>/, where a kind is such as `figures`."""
     for folder in (job.entry / OUTPUT).glob(f"*/{job.notebook.name}"):
-        copy_folder(folder, out / folder.parent.name / folder.name)
+        kind = folder.parent.name
+        publish = records.copy if kind == "results" else publish_folder
+        publish(folder, out / kind / folder.name)
 
 
 @contextmanager

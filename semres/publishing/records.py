@@ -5,10 +5,11 @@ import json
 import shutil
 import subprocess
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from importlib.metadata import packages_distributions, version
+from importlib.metadata import version
 from pathlib import Path
 from shlex import join
 from typing import Any
@@ -17,24 +18,26 @@ import pandas as pd
 
 from semres.errors import InputError
 from semres.experiments.outcome import Outcome
-from semres.files import fingerprint, replace_folder
+from semres.files import fingerprint, replacing
 from semres.paths import sources
 
 FORMAT = 1
 _GZIP_ABOVE = 200_000  # bytes
-_LIBRARIES = (
-    "semres",
-    "numpy",
-    "scipy",
-    "pandas",
-    "numba",
-    "PIL",
-    "torch",
-    "torchvision",
-    "timm",
-    "transformers",
-    "dendropy",
-)
+_DAMAGE = (OSError, EOFError, ValueError, LookupError, TypeError, AttributeError)
+# The libraries whose versions a run records, if it has imported them, by their modules' names.
+_LIBRARIES = {
+    "semres": "semres",
+    "numpy": "numpy",
+    "scipy": "scipy",
+    "pandas": "pandas",
+    "numba": "numba",
+    "PIL": "pillow",
+    "torch": "torch",
+    "torchvision": "torchvision",
+    "timm": "timm",
+    "transformers": "transformers",
+    "dendropy": "DendroPy",
+}
 
 
 @dataclass(frozen=True)
@@ -58,8 +61,7 @@ def describe(
     seconds: float,
 ) -> dict[str, Any]:
     """The `run.json` of a run that has just ended, but for its list of tables."""
-    installed = packages_distributions()
-    used = [installed.get(module, [module])[0] for module in _LIBRARIES if module in sys.modules]
+    used = [package for module, package in _LIBRARIES.items() if module in sys.modules]
     return {
         "format": FORMAT,
         "experiment": name,
@@ -72,82 +74,117 @@ def describe(
         "device": outcome.device,
         "seconds": round(seconds, 1),
         "commit": _commit(),
-        "packages": {"python": sys.version.split()[0]}
-        | {package: version(package) for package in used},
+        "packages": versions(["python", *used]),
+    }
+
+
+def versions(packages: Iterable[str]) -> dict[str, str]:
+    """The installed versions of these packages, of which "python" may be one."""
+    return {
+        package: sys.version.split()[0] if package == "python" else version(package)
+        for package in packages
     }
 
 
 def write(folder: Path, tables: Mapping[str, pd.DataFrame], run: Mapping[str, Any]) -> None:
-    """Store a run; the folder appears whole."""
-    partial = folder.with_name(f".{folder.name}.partial")
-    shutil.rmtree(partial, ignore_errors=True)
-    partial.mkdir(parents=True)
-    listed = {}
-    for name, table in tables.items():
-        content = (
-            without_formulas(table)
-            .to_csv(index=False, float_format="%.8g", lineterminator="\n")
-            .encode()
-        )
-        large = len(content) > _GZIP_ABOVE
-        file = partial / f"{name}.csv{'.gz' * large}"
-        file.write_bytes(gzip.compress(content, mtime=0) if large else content)
-        text = [column for column in table if not pd.api.types.is_numeric_dtype(table[column])]
-        listed[name] = {
-            "file": file.name,
-            "sha256": fingerprint(file),
-            "text": text,
-            "escaped": True,
-        }
-    (partial / "run.json").write_text(
-        json.dumps({**run, "tables": listed}, indent=2) + "\n", encoding="utf-8"
-    )
-    replace_folder(partial, folder)
+    """Store a run in place of the folder's last one. It appears whole, and other files stay."""
+    with replacing(folder, _files_of(folder)) as partial:
+        listed = {name: _write_table(partial, name, table) for name, table in tables.items()}
+        text = json.dumps({**run, "tables": listed}, indent=2) + "\n"
+        (partial / "run.json").write_text(text, encoding="utf-8")
+
+
+def copy(source: Path, target: Path) -> None:
+    """As `write`, with the run that is stored in `source`."""
+    with replacing(target, _files_of(target)) as partial:
+        for name in _files_of(source):
+            shutil.copyfile(source / name, partial / name)
+
+
+def _files_of(folder: Path) -> list[str]:
+    """The names of a stored run's files, as far as its `run.json` can be read."""
+    try:
+        entries = json.loads((folder / "run.json").read_bytes())["tables"].values()
+        return ["run.json", *(Path(entry["file"]).name for entry in entries)]
+    except _DAMAGE:
+        return ["run.json"]
+
+
+def _write_table(folder: Path, name: str, table: pd.DataFrame) -> dict[str, object]:
+    """Write one table, and return its entry in `run.json`."""
+    text = without_formulas(table).to_csv(index=False, float_format="%.8g", lineterminator="\n")
+    file = folder / f"{name}.csv"
+    content = text.encode()
+    if len(content) > _GZIP_ABOVE:
+        file = folder / f"{name}.csv.gz"
+        content = gzip.compress(content, mtime=0)
+    file.write_bytes(content)
+    return {
+        "file": file.name,
+        "sha256": fingerprint(file),
+        "text": [column for column in table if not pd.api.types.is_numeric_dtype(table[column])],
+        "escaped": True,
+    }
 
 
 def without_formulas(table: pd.DataFrame) -> pd.DataFrame:
     """Put an apostrophe before text that a spreadsheet would run, or that begins with one."""
 
-    def escaped(cell: Any) -> Any:
+    def escaped(cell: object) -> object:
         return f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@\t\r'")) else cell
 
     return table.apply(lambda c: c if pd.api.types.is_numeric_dtype(c) else c.map(escaped))
 
 
 def read(folder: Path) -> Record:
-    """Open a stored run, and refuse one that is newer than this release or no longer whole."""
-    try:
+    """Open a stored run or sweep. Raises InputError if it is damaged, or newer than this release."""
+    with refusing_damage(folder):
         run = json.loads((folder / "run.json").read_text(encoding="utf-8"))
         if run["format"] != FORMAT:
             raise InputError(
                 f"{folder} is in format {run['format']}; this semres reads {FORMAT}. Upgrade semres."
             )
-        tables = {}
-        for name, entry in run["tables"].items():
-            path = folder / Path(entry["file"]).name
-            if fingerprint(path) != entry["sha256"]:
-                raise InputError(
-                    f"{path} is missing or has changed since the run. Restore it, or run again."
-                )
-            # Labels such as "null" and "007" stay text.
-            tables[name] = pd.read_csv(
-                path, dtype=dict.fromkeys(entry["text"], str), keep_default_na=False, na_values=[""]
-            )
-            for column in entry["text"] if entry.get("escaped") else []:
-                tables[name][column] = tables[name][column].str.removeprefix("'")
-    except (OSError, KeyError, TypeError, json.JSONDecodeError) as error:
-        raise InputError(
-            f"{folder} does not hold a readable run ({error}). Restore it, or run again."
-        ) from None
+        tables = {name: _read_table(folder, entry) for name, entry in run["tables"].items()}
     return Record(tables, run)
 
 
-def options(settings: Mapping[str, Any]) -> list[str]:
+@contextmanager
+def refusing_damage(folder: Path) -> Iterator[None]:
+    """Turn a failure to make sense of a stored run into an InputError that names it."""
+    try:
+        yield
+    except InputError:
+        raise
+    except _DAMAGE as error:
+        reason = f"it lacks {error}" if isinstance(error, KeyError) else error
+        raise InputError(
+            f"{folder / 'run.json'} does not describe a readable run ({reason}). Restore it, or "
+            "run again."
+        ) from None
+
+
+def _read_table(folder: Path, entry: Mapping[str, Any]) -> pd.DataFrame:
+    path = folder / Path(entry["file"]).name
+    if fingerprint(path) != entry["sha256"]:
+        raise InputError(
+            f"{path} is missing or has changed since the run. Restore it, or run again."
+        )
+    # Labels such as "null" and "007" stay text.
+    table = pd.read_csv(
+        path, dtype=dict.fromkeys(entry["text"], str), keep_default_na=False, na_values=[""]
+    )
+    if entry.get("escaped"):
+        for column in entry["text"]:
+            table[column] = table[column].str.removeprefix("'")
+    return table
+
+
+def options(settings: Mapping[str, object]) -> list[str]:
     """The `-p` options that give these settings."""
     return [part for key, value in settings.items() for part in ("-p", key, as_argument(value))]
 
 
-def as_argument(value: Any) -> str:
+def as_argument(value: object) -> str:
     """A value as the command line takes it."""
     return ",".join(map(str, value)) if isinstance(value, list) else str(value)
 
@@ -162,4 +199,6 @@ def _commit() -> str | None:
         ).stdout.strip()
         for command in (["rev-parse", "HEAD"], ["status", "--porcelain", "semres"])
     )
-    return commit + "+changes" * bool(changes) if commit else None
+    if not commit:
+        return None
+    return f"{commit}+changes" if changes else commit

@@ -1,5 +1,6 @@
 """Rendering of executed notebooks and hand-written pages into a site that needs no network."""
 
+import json
 import re
 import shutil
 import subprocess
@@ -12,13 +13,34 @@ import nbformat
 from nbformat import NotebookNode
 
 from semres.errors import BuildError
-from semres.paths import sources
+from semres.files import (
+    digest,
+    fingerprints,
+    joint_fingerprint,
+    raise_if_unwritable,
+    read_or_discard,
+    write_atomically,
+)
+from semres.paths import PACKAGE, sources
+from semres.publishing.cache import libraries
+from semres.publishing.execution import without_colours
 
-_SCRIPTS = {"plotly": "plotly.min.js", "sphinx-mathjax-offline": "tex-svg-full.js"}
 YOURS = "_yours"  # ends the name of a page that shows a reader's own run
+_SCRIPTS = {"plotly": "plotly.min.js", "sphinx-mathjax-offline": "tex-svg-full.js"}
 # The theme loads Thebe, which the book does not use, and declares its constants twice.
 _THEBE = re.compile(
     r"<script[^>]*sphinx-thebe[^>]*></script>|<script>const THEBE_JS_URL.*?</script>"
+)
+# What another page can show or link to: headings, targets, directives, their labels, and citations.
+_SHARED = re.compile(
+    r"^[ >]*(?:#.*|\(.*\)=|[`:]{3,}\{.*|:(?:label|nonumber):.*|\.\. .*)$"
+    r"|\$\$ *\(.*\)|\{cite[^}]*\}`[^`]*`",
+    re.MULTILINE,
+)
+# With one of these, any line could be shown elsewhere: a named caption, or an underlined heading.
+_ALL_SHARED = re.compile(r"^ *:name:|^ *\S.*\n *(?:=+|-+) *$", re.MULTILINE)
+_JUPYTER_BOOK = (
+    "import gc; gc.set_threshold(50_000); from jupyter_book.cli.main import main; main()"
 )
 
 
@@ -27,49 +49,95 @@ def render(notebooks: Mapping[str, NotebookNode], endings: Mapping[str, str], st
 
     The keys of `notebooks` are paths below the book's root, without `.ipynb`. `endings` holds
     computed text to append to hand-written pages.
-    """
-    shutil.rmtree(stage, ignore_errors=True)
-    for source in [
-        *(sources() / "book").rglob("*"),
-        sources() / "_config.yml",
-        sources() / "_toc.yml",
-    ]:
-        if source.is_file():
-            root = sources() if source.parent == sources() else sources() / "book"
-            _place(stage, source.relative_to(root)).write_bytes(source.read_bytes())
-    for name, text in endings.items():
-        if (stage / name).exists():
-            (stage / name).write_text(
-                (stage / name).read_text(encoding="utf-8") + "\n" + text, encoding="utf-8"
-            )
-    for name, notebook in notebooks.items():
-        nbformat.write(notebook, _place(stage, Path(f"{name}.ipynb")))
 
-    contents = (stage / "_toc.yml").read_text(encoding="utf-8")
-    for name in notebooks:
+    After a change of prose alone, only the changed pages are rendered. After any other, or after a
+    failure, all are: Sphinx would leave the other pages' links stale, and not repeat a warning.
+    """
+    files = _sources(notebooks, endings)
+    outline = _outline(files, notebooks)
+    built = stage / "_build"
+    note = stage / "rendered.json"
+    last = read_or_discard(note, lambda path: json.loads(path.read_bytes()))
+    if last != {"outline": outline, "built": fingerprints(built)}:
+        shutil.rmtree(stage, ignore_errors=True)
+    stale = {
+        stage / name: content
+        for name, content in files.items()
+        if not (stage / name).is_file() or (stage / name).read_bytes() != content
+    }
+    if stale:
+        note.unlink(missing_ok=True)
+        for path, content in stale.items():
+            write_atomically(path, content)
+        _build(stage)
+        _make_offline(built / "html")
+        write_atomically(note, json.dumps({"outline": outline, "built": fingerprints(built)}))
+    return built / "html"
+
+
+def _sources(notebooks: Mapping[str, NotebookNode], endings: Mapping[str, str]) -> dict[str, bytes]:
+    """Every file that Jupyter Book reads, by its path below the book's root."""
+    book = sources() / "book"
+    files = {
+        path.relative_to(book).as_posix(): path.read_bytes()
+        for path in sorted(book.rglob("*"))
+        if path.is_file()
+    }
+    for name in files.keys() & endings.keys():
+        files[name] += f"\n{endings[name]}".encode()
+    contents = (sources() / "_toc.yml").read_text(encoding="utf-8")
+    for name, notebook in notebooks.items():
+        files[f"{name}.ipynb"] = f"{nbformat.v4.writes(notebook)}\n".encode()
         if name.endswith(YOURS):
             entry = rf"^( *- file: ){name.removesuffix(YOURS)}$"
             contents = re.sub(entry, rf"\g<0>\n\1{name}", contents, flags=re.MULTILINE)
-    (stage / "_toc.yml").write_text(contents, encoding="utf-8")
+    files["_toc.yml"] = contents.encode()
+    files["_config.yml"] = (sources() / "_config.yml").read_bytes()
+    return files
 
-    command = [sys.executable, "-P", "-c", "from jupyter_book.cli.main import main; main()"]
-    options = ["build", ".", "--warningiserror", "--nitpick", "--keep-going", "--all", "--quiet"]
-    build = subprocess.run(command + options, cwd=stage, capture_output=True, text=True)
+
+def _outline(files: Mapping[str, bytes], notebooks: Mapping[str, NotebookNode]) -> str:
+    """A hash of all that the site is made from, but for the prose that stays on its own page."""
+    parts: dict[str, object] = {}
+    for name, content in files.items():
+        if notebook := notebooks.get(name.removesuffix(".ipynb")):
+            prose = [cell.source for cell in notebook.cells if cell.cell_type == "markdown"]
+            outputs = [cell.outputs for cell in notebook.cells if cell.cell_type == "code"]
+            parts[name] = [_shared("\n\n".join(prose)), outputs]
+        elif name.endswith(".md"):
+            parts[name] = _shared(content.decode(errors="replace"))
+        else:
+            parts[name] = content.hex()
+    docstrings = joint_fingerprint(PACKAGE.rglob("*.py"), PACKAGE)  # for the API page
+    return digest([parts, docstrings, libraries()], 64)
+
+
+def _shared(prose: str) -> list[str]:
+    return [prose] if _ALL_SHARED.search(prose) else _SHARED.findall(prose)
+
+
+def _build(stage: Path) -> None:
+    options = ["build", ".", "--warningiserror", "--nitpick", "--keep-going", "--quiet"]
+    command = [sys.executable, "-P", "-c", _JUPYTER_BOOK, *options]
+    build = subprocess.run(command, cwd=stage, capture_output=True, text=True)
     if build.returncode:
-        log = re.sub(r"\x1b\[[\d;]*m", "", build.stdout + build.stderr).splitlines()
-        problems = [line for line in log if re.search("WARNING|ERROR|CRITICAL", line)]
-        raise BuildError("The site did not build:\n" + "\n".join(problems or log[-20:]))
+        log = without_colours(build.stdout + build.stderr)
+        raise_if_unwritable(log, stage)
+        problems = [line for line in log.splitlines() if re.search("WARNING|ERROR|CRITICAL", line)]
+        raise BuildError(
+            "The site did not build:\n" + "\n".join(problems or log.splitlines()[-20:])
+        )
 
-    html = stage / "_build" / "html"
+
+def _make_offline(html: Path) -> None:
     for page in html.rglob("*.html"):
-        page.write_text(_THEBE.sub("", page.read_text(encoding="utf-8")), encoding="utf-8")
+        text, removed = _THEBE.subn("", page.read_text(encoding="utf-8"))
+        if removed:
+            page.write_text(text, encoding="utf-8")
     # Added last, because Jupyter Book would load any script in _static on every page.
+    vendor = html / "_static" / "vendor"
+    vendor.mkdir(parents=True, exist_ok=True)
     for package, script in _SCRIPTS.items():
-        found = next(file for file in distribution(package).files or [] if file.name == script)
-        shutil.copyfile(found.locate(), _place(html, Path("_static", "vendor", script)))
-    return html
-
-
-def _place(root: Path, relative: Path) -> Path:
-    (root / relative).parent.mkdir(parents=True, exist_ok=True)
-    return root / relative
+        if not (vendor / script).exists():
+            file = next(file for file in distribution(package).files or [] if file.name == script)
+            shutil.copyfile(file.locate(), vendor / script)

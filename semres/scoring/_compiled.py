@@ -10,10 +10,12 @@ of the items with g = 0, and x₀ belongs to the item to be identified,
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import numba
 import numpy as np
+from numba.core.caching import FunctionCache
 
 from semres.checks import Floats, Integers
 from semres.paths import cache_home
@@ -23,21 +25,37 @@ _PAIRWISE_UP_TO = 128  # items; up to here n = 2 is faster pair by pair than by 
 _TAYLOR = tuple(1 / math.factorial(k) for k in range(11, -1, -1))
 
 
+class _DisposableCache(FunctionCache):
+    """Numba's cache of machine code. If it is damaged or its disk is full, we compile instead."""
+
+    def load_overload(self, sig: object, target_context: object) -> object:
+        try:
+            return super().load_overload(sig, target_context)
+        except Exception:  # unpickling a damaged file raises many types
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, sig: object, data: object) -> None:
+        with suppress(Exception):  # saving reads the index too, which may be beyond repair
+            super().save_overload(sig, data)
+
+
 def compiled(*fastmath: str) -> Callable[[Any], Any]:
     """Numba's `njit`, with these fast-math flags and a cache in the user's folder."""
 
     def decorate(function: Any) -> Any:
+        dispatcher = numba.njit(nogil=True, fastmath=set(fastmath), error_model="numpy")(function)
         # By default Numba caches beside the source file, which may be in site-packages.
         config: Any = numba.config
         chosen = config.CACHE_DIR
         config.CACHE_DIR = chosen or str(cache_home() / "numba")
-        options: dict[str, Any] = {"fastmath": set(fastmath), "error_model": "numpy"}
         try:
-            return numba.njit(cache=True, nogil=True, **options)(function)
-        except RuntimeError:  # no folder is writable
-            return numba.njit(nogil=True, **options)(function)
+            with suppress(RuntimeError):  # no folder is writable
+                dispatcher._cache = _DisposableCache(function)
         finally:
             config.CACHE_DIR = chosen
+        return dispatcher
 
     return decorate
 

@@ -1,0 +1,12 @@
+# Rough seconds that the slow notebooks take under the default profile. A build starts the longest
+# first, so that no core is left with one at the end. A notebook need not be listed.
+toy_model: 45
+description_length: 20
+measure: 14
+llm_years: 14
+llm_capacity: 13
+any_kernel: 12
+theorem_3: 12
+birds: 11
+people: 11
+frontier: 10  # after toy_model, whose trained network it shares

@@ -1,18 +1,25 @@
 PYTHON ?= python3
-JOBS ?= 1
+# Notebooks to execute at once; by default semres chooses.
+JOBS ?=
+# TORCH=cpu gives a new environment the CPU build of torch, without gigabytes of CUDA libraries.
+TORCH ?=
+TORCH_CPU_INDEX ?= https://download.pytorch.org/whl/cpu
 VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 
-.PHONY: install book test lint check-site check-released clean
+.PHONY: install book test lint check-site check-released check-core clean
 
 book: $(INSTALLED)
-	$(BIN)/semres build --jobs $(JOBS)
+	$(BIN)/semres build $(if $(JOBS),--jobs $(JOBS))
 
 install: $(INSTALLED)
 
 $(INSTALLED): pyproject.toml
 	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
+ifeq ($(TORCH),cpu)
+	$(BIN)/python -m pip install --quiet --no-deps --index-url $(TORCH_CPU_INDEX) torch torchvision
+endif
 	$(BIN)/python -m pip install --quiet --editable ".[dev]"
 	touch $@
 
@@ -29,6 +36,9 @@ check-site: book
 
 check-released: $(INSTALLED)
 	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist worksteal -m released tests/test_released_notebooks.py
+
+check-core:
+	$(PYTHON) core/check.py
 
 clean:
 	rm -rf _build _runs

@@ -12,8 +12,8 @@ dependencies:
   - scipy>=1.13
   - sympy>=1.13
   - numba>=0.60
-  - pytorch-cpu>=2.4
-  - torchvision
+  - pytorch-cpu>=2.6
+  - torchvision>=0.21
   - seaborn
   - pip
   - pip:

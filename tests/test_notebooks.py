@@ -5,12 +5,16 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+import tomllib
 from pathlib import Path
 
+import jupytext
 import numpy as np
 import pandas as pd
 import pytest
 
+import warm
+from semres import __version__
 from semres.cli import main
 from semres.publishing import catalogue, pipeline, records
 from semres.publishing.parameters import declared
@@ -35,6 +39,42 @@ def test_defaults_and_profiles_are_valid_and_papermill_sees_every_parameter(name
         notebook.settings(profile, {})
     (cell,) = [c for c in notebook.source.cells if "parameters" in c.metadata.get("tags", [])]
     assert [found.name for found in PythonTranslator.inspect(cell)] == list(notebook.parameters)
+
+
+def test_every_chapter_shows_code_and_half_of_all_code_is_shown():
+    hiding = {"parameters", "hide-input", "remove-input", "hide-cell", "remove-cell"}
+    shown, total = dict.fromkeys(catalogue.names(), 0), 0
+    for name in shown:
+        for cell in catalogue.load(name).source.cells:
+            if cell.cell_type == "code":
+                lines = sum(bool(line.strip()) for line in cell.source.splitlines())
+                total += lines
+                if hiding.isdisjoint(cell.metadata.get("tags", [])):
+                    shown[name] += lines
+    assert [name for name, lines in shown.items() if not lines] == []
+    assert sum(shown.values()) >= total / 2
+
+
+def test_the_light_distribution_agrees_with_the_whole_one():
+    whole, core = (
+        tomllib.loads((folder / "pyproject.toml").read_text())["project"]
+        for folder in (ROOT, ROOT / "core")
+    )
+    assert set(core["dependencies"]) < set(whole["dependencies"])
+    assert core["version"] == whole["version"] == __version__
+    assert (core["scripts"], core["requires-python"]) == (
+        whole["scripts"],
+        whole["requires-python"],
+    )
+
+
+def test_a_command_that_lacks_a_library_says_what_to_install(monkeypatch, capsys):
+    monkeypatch.setitem(sys.modules, "torch", None)
+    monkeypatch.delitem(sys.modules, "semres.models.devices", raising=False)
+    with pytest.raises(SystemExit, match="2"):
+        main(["run", "people", "--profile", "smoke", "--dry-run"])
+    (line,) = capsys.readouterr().err.splitlines()
+    assert "needs torch" in line and "pip install" in line
 
 
 @pytest.mark.parametrize(
@@ -82,17 +122,7 @@ def test_a_bad_request_is_refused_before_any_work(command, words, tmp_path, caps
 
 
 def test_plain_papermill_converts_and_checks_parameters_in_any_folder(tmp_path):
-    python(
-        "-m",
-        "jupytext",
-        "--to",
-        "ipynb",
-        ROOT / "notebooks" / "theorem_2.py",
-        "-o",
-        "in.ipynb",
-        cwd=tmp_path,
-        check=True,
-    )
+    jupytext.write(jupytext.read(ROOT / "notebooks" / "theorem_2.py"), tmp_path / "in.ipynb")
     papermill = ["-m", "papermill", "in.ipynb", "out.ipynb"]
     done = python(
         *papermill,
@@ -129,7 +159,7 @@ def git_url(tmp_path):
 
 @pytest.mark.parametrize("source, chapter", [(wheel, "birds"), (git_url, "introduction")])
 def test_an_installed_copy_works_from_an_empty_folder_and_is_left_unchanged(
-    tmp_path, source, chapter
+    tmp_path, monkeypatch, source, chapter
 ):
     packages, work = tmp_path / "packages", tmp_path / "empty folder"
     pip = "-m pip install --no-deps --no-index --no-build-isolation --target"
@@ -137,12 +167,10 @@ def test_an_installed_copy_works_from_an_empty_folder_and_is_left_unchanged(
     work.mkdir()
     installed = set(packages.rglob("*"))
     path = os.pathsep.join([str(packages), sysconfig.get_path("purelib")])
-    options = {"cwd": work, "env": os.environ | {"PYTHONPATH": path}}
-    assert (
-        str(packages)
-        in python("-c", "from semres.paths import sources; print(sources())", **options).stdout
-    )
-    assert "toy_model" in python("-m", "semres", "list", **options).stdout
+    monkeypatch.setenv("PYTHONPATH", path)
+    where = python("-c", "from semres.paths import sources; print(sources())", cwd=work)
+    assert str(packages) in where.stdout
+    assert "toy_model" in python(packages / "bin" / "semres", "list", cwd=work).stdout
     hue = np.arange(30) * np.pi / 15
     np.save(work / "x.npy", np.column_stack([np.cos(hue), np.sin(hue)]))
     np.save(work / "hue.npy", hue)
@@ -152,7 +180,7 @@ def test_an_installed_copy_works_from_an_empty_folder_and_is_left_unchanged(
         f"build --only {chapter} --out site",
         "measure --embeddings x.npy --coordinates hue.npy --n 2 --report report.html",
     ):
-        done = python(packages / "bin" / "semres", *command.split(), **options)
+        done = warm.semres(*command.split(), package_parent=packages, cwd=work)
         assert done.returncode == 0, done.stderr
     assert "noise = 0.2" in (work / "_runs" / "introduction.ipynb").read_text()
     assert (work / "site" / f"{chapter}.ipynb").exists() and (work / "report.html").exists()
@@ -161,22 +189,11 @@ def test_an_installed_copy_works_from_an_empty_folder_and_is_left_unchanged(
 
 
 def test_the_paper_profile_is_refused_on_a_cpu_unless_forced(tmp_path):
-    options = [
-        "-m",
-        "semres",
-        "run",
-        "vlm_space",
-        "--profile",
-        "paper",
-        "-p",
-        "device",
-        "cpu",
-        "--out",
-        tmp_path,
-    ]
-    refused = python(*options)
+    command = "run vlm_space --profile paper -p device cpu --out ."
+    refused = warm.semres(*command.split(), package_parent=ROOT, cwd=tmp_path)
     assert refused.returncode == 2 and "-p needs_gpu false" in refused.stderr
-    forced = python(*options, *["-p", "needs_gpu", "false", "-p", "models", "simulated:120:0.05"])
+    command += " -p needs_gpu false -p models simulated:120:0.05"
+    forced = warm.semres(*command.split(), package_parent=ROOT, cwd=tmp_path)
     assert forced.returncode == 0, forced.stderr
     assert records.read(tmp_path / "results" / "vlm_space").tables["trials"].trial.nunique() == 1000
 
@@ -206,8 +223,8 @@ def test_a_readers_run_gets_a_page_beside_the_recorded_one(tmp_path):
     stored = records.read(records.committed("people"))
     tables = stored.tables | {"memory": stored.tables["memory"].query("experiment == 'E3'")}
     records.write(tmp_path / "mine" / "results" / "people", tables, stored.run)
-    command = "-m semres build --only introduction --results mine"
-    done = python(*command.split(), cwd=tmp_path)
+    command = "build --only introduction --results mine"
+    done = warm.semres(*command.split(), package_parent=ROOT, cwd=tmp_path)
     assert done.returncode == 0, done.stderr
     pages = tmp_path / "_build" / "html" / "notebooks"
     page = (pages / "people_yours.html").read_text()

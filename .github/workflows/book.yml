@@ -13,12 +13,12 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 60
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.11"
           cache: pip
-      - run: make install
+      - run: make install TORCH=cpu # the CUDA build would nearly fill the runner's disk
         env:
           PIP_CONSTRAINT: constraints.txt
       - run: make lint
@@ -26,13 +26,25 @@ jobs:
         run: make check-site
       - name: Run the tests that need no data
         run: make test
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: figures
           path: _build/figures
-      - uses: actions/upload-pages-artifact@v3
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: _build/html
+
+  core:
+    runs-on: ubuntu-latest
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          fetch-depth: 0 # pip clones this checkout
+      - uses: actions/setup-python@v7
+        with:
+          python-version: "3.11"
+      - run: make check-core
 
   publish:
     if: github.event_name == 'push'
@@ -47,4 +59,4 @@ jobs:
       url: ${{ steps.pages.outputs.page_url }}
     steps:
       - id: pages
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5

@@ -1,0 +1,78 @@
+"""Install semres-core into empty environments, from a wheel and from a git URL, and use it.
+
+Run it with `make check-core`. It needs the package index, and installs the last commit from git.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import venv
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+ROOT = Path(__file__).resolve().parent.parent
+MOST_BYTES = 700e6
+HEAVY = {"torch", "sphinx", "ipython", "ipykernel", "jupyter-core", "jupyter-book"}
+# Reads one file of each kind that has a library of its own.
+USE = """
+import numpy as np, pandas as pd, semres
+from safetensors.numpy import save_file
+
+hue = np.arange(0, 360, 12.0)
+code = np.exp(3 * np.cos(np.radians(hue[:, None] - np.arange(0, 360, 20))))
+distance = abs((hue[:, None] - hue + 180) % 360 - 180)
+assert semres.score(np.eye(30), distance).p_i > semres.score(code @ code.T, distance).p_i
+assert semres.theory.step(0.5).p_i == 0.75
+save_file({"code": code}, "code.safetensors")
+pd.DataFrame({"hue": hue}).to_excel("hue.xlsx", index=False)
+open("tree.nwk", "w").write("((a:1,b:1):1,(c:1,d:1):1);")
+assert semres.measure(embeddings=code[:4], labels=list("abcd"), tree="tree.nwk").items == 4
+"""
+MEASURE = "measure --embeddings code.safetensors --coordinates hue.xlsx --period 360"
+NEEDING_MORE = ["list", "run theorem_1", "build", "sweep theorem_1 --grid seed=1"]
+
+
+def run(*command: str | Path, cwd: Path, status: int = 0) -> str:
+    """Return what the command prints. Stop unless it exits with this status."""
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    done = subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True)
+    assert done.returncode == status, f"{command}\n{done.stdout}\n{done.stderr}"
+    return done.stderr if status else done.stdout
+
+
+def check(requirement: str, folder: Path) -> None:
+    """Install `requirement` alone in a new environment in `folder`, and use it."""
+    environment = folder / "environment"
+    venv.create(environment, with_pip=True, symlinks=True)
+    python = environment / "bin" / "python"
+    semres = environment / "bin" / "semres"
+    run(python, "-m", "pip", "install", requirement, cwd=folder)
+
+    listed = json.loads(run(python, "-m", "pip", "list", "--format=json", cwd=folder))
+    names = {package["name"].lower().replace("_", "-") for package in listed}
+    size = sum(path.lstat().st_blocks * 512 for path in (environment / "lib").rglob("*"))
+    print(f"{requirement}: {len(names)} packages, {size / 1e6:.0f} MB", flush=True)
+    assert not names & HEAVY and size < MOST_BYTES
+
+    run(python, "-c", USE, cwd=folder)
+    result = run(semres, *MEASURE.split(), "--json", "--report", "report.html", cwd=folder)
+    assert json.loads(result)["items"] == 30 and "<img" in (folder / "report.html").read_text()
+    for command in NEEDING_MORE:
+        message = run(semres, *command.split(), cwd=folder, status=2)
+        assert "pip install" in message and message.count("\n") == 1, message
+
+
+def main() -> None:
+    """Check both ways to install."""
+    with TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        run(sys.executable, "-m", "pip", "wheel", "--no-deps", ROOT / "core", cwd=folder)
+        check(str(next(folder.glob("*.whl"))), folder)
+    with TemporaryDirectory() as scratch:
+        commit = run("git", "rev-parse", "HEAD", cwd=ROOT).strip()
+        check(f"git+{ROOT.as_uri()}@{commit}#subdirectory=core", Path(scratch))
+
+
+if __name__ == "__main__":
+    main()

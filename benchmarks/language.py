@@ -5,16 +5,17 @@ import sys
 import numpy as np
 import torch
 
-from semres.experiments import llm_years
+from semres.experiments.definition import as_parameters
+from semres.experiments.llm_years import experiment as llm_years
+from semres.experiments.llm_years.parameters import Design
 from semres.models.subjects.local import Local
 from semres.publishing import records
 from timing import report, seconds
 
-values = records.read(records.committed("llm_years")).run["parameters"]
+recorded = records.read(records.committed("llm_years")).run["parameters"]
+design = as_parameters(Design, recorded | {"centres": 1})
 subject = Local("HuggingFaceTB/SmolLM2-360M-Instruct", "likelihood", False, "cpu")
-batches = [
-    [trial.question for trial in batch] for batch in llm_years.batches(values | {"centres": 1})
-]
+batches = [[trial.question for trial in batch] for batch in llm_years.batches(design)]
 questions = [question for batch in batches for question in batch]
 subject.answer(questions[:2])  # the check of the fast way, which is made once
 

@@ -11,7 +11,7 @@
 #
 # What happens when the prompt lists not two births but dozens? One small model still
 # finds an exact year almost perfectly, and the nearest year far less well, which is the paper's
-# pattern. Another is at chance on both tasks.
+# pattern. Another is at chance on both tasks, and so says nothing either way.
 
 # %% tags=["parameters"]
 source: str = "recorded"  # draw the recorded run, or really run it {recorded, run}
@@ -35,54 +35,82 @@ from semres.publishing.chapter import Chapter
 
 page = Chapter("llm_capacity", globals())
 
-from semres.experiments.choices import analysis, fits
-from semres.experiments.llm_capacity import TASK
-from semres.labels import as_markdown
-from semres.plots import choices as plots
-
-record = page.results(lambda kept: TASK.run(kept, page.settings))
-ran, table = record.run["parameters"], record.tables["trials"]
-trials, stand_ins = analysis.per_trial(table), analysis.stand_ins(ran["models"])
-scale = analysis.scale(trials, ran["scoring"])
-page.say(
-    f"**Scale:** {scale}. The paper has three models of 2 to 7 billion parameters, and 100,000 trials for each. **Stand-ins:** {', '.join(stand_ins) or 'none'}."
-)
-
 # %% [markdown]
 # ```{admonition} The paper's claims (A.8.3 and Figure 11)
 #
-# Identification is good, and falls slowly with $n$. Similarity is worse, but stays well above $1/n$.
-# Gemma seems to have a narrower resolution than Qwen.
+# Identification is good, and falls slowly with $n$. Similarity is worse, and never above 0.7, but it
+# falls more slowly than the $1/n$ of chance. Gemma seems to have a narrower resolution than Qwen.
 # ```
 #
-# ## Method
+# ## One list, from prompt to score
 #
-# A prompt lists $n$ people, born in random years from 800 to 1599. It then asks who was born closest
-# to another random year, or who was born in one of the listed years. Answers are scored as in
-# {doc}`llm_years`.
+# One list of births serves both tasks. *Identification* asks who was born in a listed year, and
+# *similarity* who was born closest to a new one. This **made-up chooser** has a step kernel: it
+# cannot tell apart years within 20 of the probe, and barely notices the others. So expect about 1/2
+# when it must tell Ivan from Judy, and chance when nobody is within its reach.
+# %%
+import numpy as np
+
+from semres.experiments.choices import analysis, births, figures, wording
+from semres.experiments.choices.session import Trial, ask
+from semres.experiments.llm_capacity.evidence import evidence
+from semres.experiments.llm_capacity.experiment import EXPERIMENT
+
+
+class Chooser:
+    def answer(self, questions):
+        similarities = [np.where(question.distance <= 20, 1, 0.01) for question in questions]
+        return [g / g.sum() for g in similarities]
+
+
+names = ["Eve", "Ivan", "Judy", "Bob"]
+years = [900, 1210, 1225, 1500]
+for probe in (1210, 1400):
+    question = births.question(names, years, probe, identify=probe in years)
+    (probability,) = Chooser().answer([question])
+    accuracy = probability[question.distance.argmin()] / probability.sum()
+    by_library = analysis.per_trial(ask(Chooser(), [Trial(question)])).accuracy.item()
+    print(*question.text.split(". "), sep=".\n")
+    print(f"Accuracy: {accuracy:.3f} by hand, {by_library:.3f} by the library.\n")
+
+# %% [markdown]
+# ## The models
 #
-# The right answer's place in the list is spread evenly over the trials. Years can repeat, and then
-# one of the tied people is right at random, as in {doc}`theorem_3`. A prompt that is longer than a
-# model's context is refused with all the others of its $n$, never cut.
+# A prompt lists $n$ people, born in random years from 800 to 1599. The right answer's place in the
+# list is spread evenly over the trials. Years can repeat, and then one of the tied people is right
+# at random, as in {doc}`theorem_3`. A prompt that is longer than a model's context is refused with
+# all the others of its $n$, never cut.
 
 # %% tags=["hide-input"]
-for row in record.tables["refused"].itertuples():
-    page.say(
-        f"**{analysis.named(row.model)}** was not asked from $n$ = {row.n} up. {as_markdown(row.reason)}"
-    )
-page.table(analysis.summary(trials, ("model", "task")))
+tables, parameters = page.tables(EXPERIMENT)
+size = wording.size_of_run(tables["trials"], parameters.scoring, wording.LANGUAGE_MODELS)
+page.say(f"{size} {wording.refusals(tables['refused'])}")
+
+# %% [markdown]
+# The paper has three models of 2 to 7 billion parameters, and 100,000 trials for each. Answers are
+# scored as in {doc}`llm_years`, which also explains this table.
+
+# %%
+scored = analysis.per_trial(tables["trials"])  # a row for each trial
+page.table(analysis.summary(scored, by=("model", "task")))
 
 # %% [markdown]
 # ## Against chance and Theorem 3
 #
 # For each model that identifies above chance, we fit the ball mass $b$ of Eq. 8 to identification.
-# Eq. 7 then predicts similarity, with nothing left to fit.
+# Eq. 7 then predicts similarity, with nothing left to fit. The table adds a step kernel with a noise
+# floor, fitted to both tasks.
+
+# %%
+from semres.experiments.choices import fits
+
+observed = analysis.curve(scored, by=["model", "task", "n"])
+fitted = {model: fits.capacity(rows) for model, rows in scored.groupby("model", sort=False)}
+predicted = fits.theorem_curves(fitted, scored.n)
+page.table(fits.capacity_table(fitted))
 
 # %% tags=["hide-input", "remove-output"]
-fitted = {model: fits.capacity(rows) for model, rows in trials.groupby("model", sort=False)}
-known = {model: fit for model, fit in fitted.items() if fit}
-observed = analysis.curve(trials, ["model", "task", "n"])
-page.figure("figure_11", *plots.against_n(observed, fits.theorem_curves(known, trials.n)))
+page.figure("figure_11", *figures.against_n(observed, predicted))
 
 # %% [markdown]
 # ```{glue:figure} figure_11
@@ -93,18 +121,15 @@ page.figure("figure_11", *plots.against_n(observed, fits.theorem_curves(known, t
 # so narrow a step allows. SmolLM2 lies on the chance curve, and gets no fit.
 # ```
 #
-# The table adds a step kernel with a noise floor, fitted to both tasks.
-
-# %% tags=["hide-input"]
-page.table(fits.capacities(fitted))
-
-# %% [markdown]
-# To test the analysis, we give it a **simulated subject**: no model at all, but Luce's rule with a
+# To test the fits, we give them a **simulated subject**: no model at all, but Luce's rule with a
 # known kernel, run afresh with several seeds. Eq. 8 alone mistakes its noise for a wider ball.
 
-# %% tags=["hide-input"]
-mass = 41 / 800  # the years within 20 of a probe
-page.table(fits.capacity_recovery(TASK, 20, 0.05, mass, n=[2, 8, 32], trials=120))
+# %%
+from semres.experiments.choices.recovery import capacity_recovery
+from semres.experiments.llm_capacity.experiment import TASK
+
+mass = 41 / 800  # the share of the years that lie within 20 of a probe
+page.table(capacity_recovery(TASK, resolution=20, noise=0.05, mass=mass, n=[2, 8, 32], trials=120))
 
 # %% [markdown]
 # ## Where it breaks
@@ -113,32 +138,50 @@ page.table(fits.capacity_recovery(TASK, 20, 0.05, mass, n=[2, 8, 32], trials=120
 # one kernel serves both tasks, and a homogeneous space, which a range of years is only roughly. With
 # few lists, a place in a long list is right at most once, so a position bias adds noise.
 #
-# Nothing here confirms or refutes the paper's larger models, which **have never been run by this
-# book**. The paper itself (§6) claims only a finite resolution for them, and leaves the tradeoff open.
+# Nothing here confirms or refutes the paper's larger models, which this book has not run. The paper
+# itself (§6) claims only a finite resolution for them, and leaves the tradeoff open.
 #
 # ## Verdict
 
 # %% tags=["hide-input"]
-over, above = {}, {}
-for model, rows in trials.groupby("model", sort=False):
-    over[model] = analysis.contrast(rows, "accuracy", "task == 'p_i'", "task == 'p_s'")
-    above[model] = analysis.block_mean(rows[rows.task == "p_s"], "lead")
-page.claim(
-    "capacity",
-    f"Identification minus similarity: {analysis.listed(over)}. Similarity minus chance: {analysis.listed(above)}.",
-    scale,
-    stand_ins,
-    weakest=analysis.weakest([*over.values(), *above.values()]),
-)
-page.claim(
-    "capacity-models",
-    scale=scale,
-    stand_ins=stand_ins,
-    **fits.narrower_than(known, "google/gemma-2-2b-it", "Qwen/Qwen2.5-7B-Instruct"),
-)
-page.verdicts()
+page.verdicts(evidence(tables, parameters.scoring))
 
 # %% [markdown]
+# ## Exercises
+#
+# ```{exercise}
+# :label: capacity-matcher
+#
+# Write a subject that only matches digits, and guesses if no year matches. Which of the paper's
+# claims would it pass?
+# ```
+#
+# ```{solution-start} capacity-matcher
+# :class: dropdown
+# ```
+#
+# It identifies far better than it generalizes, with no sense of time. But its similarity is at
+# chance, apart from the rare probe that repeats a listed year. That is why the two claims get
+# separate verdicts.
+
+# %%
+from semres.experiments.choices.parameters import SetSizes
+
+
+class Matcher:
+    def answer(self, questions):
+        odds = [np.where(question.distance == 0, 1, 1e-6) for question in questions]
+        return [row / row.sum() for row in odds]
+
+
+matched = analysis.per_trial(TASK.put_to(Matcher(), SetSizes(n=[2, 8, 32], trials=50, seed=0)))
+for task, rows in matched.groupby("task"):
+    print(f"{task}: lead over chance {analysis.block_mean(rows, 'lead')}")
+
+# %% [markdown]
+# ```{solution-end}
+# ```
+#
 # ## Something to try
 #
 # Watch Theorem 3 fit a subject that obeys it, with a resolution of 40 years and no noise.

@@ -10,8 +10,8 @@
 # # A language model's resolution in years
 #
 # Two people were born in given years. Can a language model say who was born closer to a third year?
-# A small one can when that year is near a birth, and falls towards guessing when it is far from both:
-# it has a resolution. Another, of about the same size, barely does the task.
+# A small one can when that year is near a birth, and falls towards guessing far from both, though
+# the paper's kernel describes that fall poorly. Another, of about the same size, barely does the task.
 
 # %% tags=["parameters"]
 source: str = "recorded"  # draw the recorded run, or really run it {recorded, run}
@@ -37,68 +37,87 @@ from semres.publishing.chapter import Chapter
 
 page = Chapter("llm_years", globals())
 
-import pandas as pd
-
-from semres.experiments.choices import analysis, fits
-from semres.experiments.llm_years import TASK
-from semres.plots import choices as plots
-
-record = page.results(lambda kept: TASK.run(kept, page.settings))
-ran, table = record.run["parameters"], record.tables["trials"]
-trials, stand_ins = analysis.per_trial(table), analysis.stand_ins(ran["models"])
-scale = analysis.scale(trials, ran["scoring"])
-page.say(
-    f"**Scale:** {scale}. The paper has three models of 2 to 7 billion parameters, and about 1.9 million trials for each. **Stand-ins:** {', '.join(stand_ins) or 'none'}."
-)
-
 # %% [markdown]
 # ```{admonition} The paper's claims (§5, A.8.3 and Figure 5b)
 #
-# Accuracy falls as the probe moves away from both births, as Luce's rule predicts for
-# $g = e^{-\mu d} + \Delta$. The resolution is about 70 to 80 years.
+# Accuracy falls as the probe moves away from both births. The curves are like those of Luce's rule
+# with $g = e^{-\mu d} + \Delta$. The resolution is about 70 to 80 years.
 # ```
 #
-# ## Method
+# ## One trial, from prompt to score
 #
-# The births lie $\delta x$ before and after a random centre. The probe runs from 300 years before the
-# centre to 300 after. A trial reads:
+# A subject is anything that gives each option a probability. Here it is a **made-up chooser** that
+# obeys Luce's rule, and wastes a fifth of its probability on replies that name nobody. **Accuracy**
+# is the right name's share of what went to the two names. The probe is 30 years from Eve and 70
+# from Bob, so expect Eve to get well over half.
+# %%
+import numpy as np
 
-# %% tags=["hide-input"]
-page.say(f"> {next(TASK.batches(ran))[0].question.text}")
+from semres.experiments.choices import analysis, births, wording
+from semres.experiments.choices.session import Trial, ask
+from semres.experiments.llm_years import figures
+from semres.experiments.llm_years.evidence import evidence
+from semres.experiments.llm_years.experiment import EXPERIMENT
+
+
+class Chooser:
+    def answer(self, questions):
+        similarities = [np.exp(-question.distance / 40) + 0.05 for question in questions]
+        return [0.8 * g / g.sum() for g in similarities]
+
+
+question = births.question(["Eve", "Bob"], [1500, 1600], probe=1530)
+(probability,) = Chooser().answer([question])
+accuracy = probability[question.distance.argmin()] / probability.sum()
+by_library = analysis.per_trial(ask(Chooser(), [Trial(question)])).accuracy.item()
+
+print(question.text)
+print(f"Eve gets {probability[0]:.3f} and Bob {probability[1]:.3f}.")
+print(f"Accuracy: {accuracy:.3f} by hand, {by_library:.3f} by the library.")
 
 # %% [markdown]
-# Every question is asked twice, with the two years exchanged. A model that prefers a name or a place
-# in the prompt therefore scores exactly 1/2.
+# A real model sees only the text. We take the probability that its reply begins with each name as a
+# whole word, however many tokens that needs. The paper instead generates a reply and looks for a
+# name in it; `-p scoring generate` does that.
 #
-# We take the probability that the reply begins with each name as a whole word, however many tokens
-# that needs. **Accuracy** is the right name's share of the two. The paper instead generates a reply
-# and looks for a name in it; `-p scoring generate` does that.
+# ## The models
+#
+# The births lie $\delta x$ before and after a random centre. The probe runs from 300 years before the
+# centre to 300 after. Every question is asked twice, with the two years exchanged, so a model that
+# only prefers a name or a place in the prompt scores exactly 1/2.
+
+# %% tags=["hide-input"]
+tables, parameters = page.tables(EXPERIMENT)
+page.say(wording.size_of_run(tables["trials"], parameters.scoring, wording.LANGUAGE_MODELS))
+
+# %% [markdown]
+# The paper has three models of 2 to 7 billion parameters, and about 1.9 million trials for each.
 #
 # The table gives the lead over chance with its 95% interval over centres, and the smallest lead that
 # this run would detect four times in five. Then come the position bias, and the probability that
-# went to neither name.
+# went to neither name. A model is **at chance** unless that interval lies above zero. Such a model
+# gets no fit, and neither supports nor vetoes a claim.
 
-# %% tags=["hide-input"]
-page.table(analysis.summary(trials))
+# %%
+table = tables["trials"]  # a row for each option of each trial
+page.table(analysis.summary(analysis.per_trial(table)))
 
 # %% [markdown]
 # ## Decision curves
 #
-# We fit $\mu$ and $\Delta$ by maximum likelihood, for each model that beats chance.
+# We fit $\mu$ and $\Delta$ by maximum likelihood.
+
+# %%
+from semres.experiments.choices import fits
+
+fitted = {model: fits.decay(rows) for model, rows in table.groupby("model", sort=False)}
 
 # %% tags=["hide-input", "remove-output"]
-fitted = {model: fits.decay(rows) for model, rows in table.groupby("model", sort=False)}
-predicted = [fit.choices(table[table.model == model]) for model, fit in fitted.items() if fit]
-cells = ["model", "gap", "offset"]
-observed = analysis.curve(trials, cells)
-lines = (
-    analysis.curve(analysis.per_trial(pd.concat(predicted)), cells) if predicted else observed[:0]
-)
-page.figure("figure_5b", *plots.decisions(observed, lines))
+page.figure("figure_5b", *figures.decision_curves(table, fitted))
 
 # %% [markdown]
 # ```{glue:figure} figure_5b
-# :alt: For flan-t5, accuracy peaks at the two birth years, dips to chance midway between them and decays away from them. SmolLM2 stays close to chance everywhere.
+# :alt: For flan-t5, accuracy peaks at the two birth years and decays away from them, and the fitted curves miss its peaks at the smallest gap and its lopsided curve at the largest. SmolLM2 stays close to chance everywhere.
 #
 # After Figure 5b, with 95% intervals over centres. Vertical lines mark the births, and dashed curves
 # are the fits. Midway between the births the answer is a tie. flan-t5 peaks at each birth and decays
@@ -106,67 +125,95 @@ page.figure("figure_5b", *plots.decisions(observed, lines))
 # at $\delta x = 200$. SmolLM2 leans the right way mainly when the probe repeats a birth year.
 # ```
 #
-# "Resolution" can mean the decay length $1/\mu$, or the distance $\ln(1/\Delta)/\mu$ at which the
-# exponential meets the floor. The paper does not say which it means, so we give both. The second does
-# not exist when $\Delta \ge 1$.
+# ## How well does the kernel fit?
+#
+# A fit returns a decay length whether or not the curves are exponential, so we measure what it
+# misses. Part of each residual is noise, which differs between centres; the rest repeats. The mean
+# product of two different centres' residuals keeps only the part that repeats. We divide it by the
+# same product for the curves themselves. This **variance missed** is 0 for the right kernel, and
+# 100% for one that does no better than a flat line.
+#
+# First we try the check on two **simulated subjects**: no model at all, but choices drawn by Luce's
+# rule. One has the exponential kernel, and should pass. The other has a step, and should not.
 
-# %% tags=["hide-input"]
-page.table(fits.decays(fitted, "years"))
+# %%
+from semres.experiments.llm_years import adequacy
+from semres.experiments.llm_years.experiment import TASK
+from semres.experiments.llm_years.parameters import Design
+from semres.models.subjects.simulated import Simulated
+
+design = Design(gaps=[20, 50, 100, 200], centres=40, step=25, repeats=1, seed=0)
+for kernel in ("exponential", "step"):
+    simulated = TASK.put_to(Simulated(kernel, resolution=75, noise=0.05), design)
+    print(f"{kernel}: the fit misses {adequacy.misfit(simulated).share:.0%}")
 
 # %% [markdown]
-# To test the analysis, we give it a **simulated subject**: no model at all, but Luce's rule with a
-# known kernel, run afresh with several seeds.
+# Now the models. "Resolution" can mean the decay length $1/\mu$, or the distance
+# $\ln(1/\Delta)/\mu$ at which the exponential meets the floor. The paper does not say which it means,
+# so we give both; the second does not exist when $\Delta \ge 1$. The typical error is the root mean
+# square of the residuals that repeat, in units of accuracy.
 
-# %% tags=["hide-input"]
-page.table(
-    fits.decay_recovery(TASK, 40, 0.05, centres=8, gaps=[20, 50, 100, 200], step=25, repeats=1)
-)
+# %%
+page.table(adequacy.with_misfits(table, fitted))
+
+# %% [markdown]
+# **In the recorded run the fit misses about half of flan-t5's curves, so its decay length is only a
+# rough scale.** The interval of $1/\mu$ covers the choice of centres, and not the choice of kernel.
+#
+# Where the kernel is right, the fit does find it. This simulated subject takes as many trials as the
+# recorded models, afresh with several seeds.
+
+# %%
+from semres.experiments.choices.recovery import decay_recovery
+
+recorded_size = {"gaps": [20, 50, 100, 200], "centres": 8, "step": 25, "repeats": 1}
+page.table(decay_recovery(TASK, length=40, noise=0.05, **recorded_size))
 
 # %% [markdown]
 # ## Where it breaks
 #
-# One exponential misses flan-t5's sharp peaks at $\delta x = 20$, where an exact match of digits
-# counts for more than nearness. The fit takes every failure for noise, so a position bias inflates $\Delta$. A fit with
-# $\Delta > 1$ describes a model that is nearly guessing, and its $1/\mu$ means little. Shares of two
-# names can hide that most of the probability went elsewhere.
+# The fit misses flan-t5's preference for the earlier birth, and its sharp peaks at $\delta x = 20$,
+# where an exact match of digits counts for more than nearness. It takes every failure for noise, so a
+# position bias inflates $\Delta$. A fit with $\Delta > 1$ describes a model that is nearly guessing,
+# and its $1/\mu$ means little. Shares of two names can hide that most of the probability went elsewhere.
 #
-# Nothing here confirms or refutes the paper's larger models, which **have never been run by this
-# book**. The paper itself (§6) claims only a finite resolution for them, and leaves the tradeoff open.
+# Nothing here confirms or refutes the paper's larger models, which this book has not run. The paper
+# itself (§6) claims only a finite resolution for them, and leaves the tradeoff open.
 #
 # ## Verdict
 
 # %% tags=["hide-input"]
-falls = {
-    model: analysis.contrast(rows[rows.offset != 0], "accuracy", "nearest <= 25", "nearest >= 100")
-    for model, rows in trials.groupby("model", sort=False)
-}
-page.claim(
-    "years-falls",
-    f"Accuracy within 25 years of a birth, minus that 100 or more from both: {analysis.listed(falls)}.",
-    scale,
-    stand_ins,
-    weakest=analysis.weakest(falls.values()),
-)
-known = {model: fit for model, fit in fitted.items() if fit}
-lengths = analysis.listed(
-    {model: fit.length for model, fit in known.items() if fit.noise.value < 1}, ".0f"
-)
-page.claim(
-    "years-scale",
-    "It needs the paper's models. " * bool(stand_ins)
-    + f"Here $1/\\mu$ is, in years: {lengths or 'not fitted'}.",
-    scale,
-    stand_ins,
-    models=len(fitted),
-    fitted=len(known),
-    meeting=sum(
-        any(one.low <= 80 and one.high >= 70 for one in (fit.length, fit.reach))
-        for fit in known.values()
-    ),
-)
-page.verdicts()
+page.verdicts(evidence(tables, parameters.scoring))
 
 # %% [markdown]
+# ## Exercises
+#
+# ```{exercise}
+# :label: years-no-floor
+#
+# Take away the floor. With $g = e^{-\mu d}$ alone, what happens to accuracy as the probe moves on
+# past the later birth?
+# ```
+#
+# ```{solution-start} years-no-floor
+# :class: dropdown
+# ```
+#
+# Nothing. Both distances grow by the same amount, so the ratio of the two similarities stays as it
+# is. Only the floor brings the choice back to chance.
+
+# %%
+for probe in (1600, 1700, 1900):
+    distance = births.question(["Eve", "Bob"], [1500, 1600], probe).distance
+    without_floor = np.exp(-distance / 40)
+    with_floor = without_floor + 0.05
+    shares = [g[1] / g.sum() for g in (without_floor, with_floor)]
+    print(f"{probe}: {shares[0]:.3f} without a floor, {shares[1]:.3f} with one")
+
+# %% [markdown]
+# ```{solution-end}
+# ```
+#
 # ## Something to try
 #
 # Test a large model that you serve yourself. {doc}`../guide/experiments` has the details.

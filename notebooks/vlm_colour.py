@@ -34,41 +34,69 @@ from semres.publishing.chapter import Chapter
 
 page = Chapter("vlm_colour", globals())
 
-from semres.experiments.choices import analysis, fits
-from semres.experiments.vlm_colour import TASK
-from semres.plots import choices as plots
-from semres.plots.theme import stimuli
-
-record = page.results(lambda kept: TASK.run(kept, page.settings))
-ran, table = record.run["parameters"], record.tables["trials"]
-trials, stand_ins = analysis.per_trial(table), analysis.stand_ins(ran["models"])
-scale = analysis.scale(trials, ran["scoring"])
-page.say(
-    f"**Scale:** {scale}. The paper has two models of 7 and 12 billion parameters, and 5,000 images. **Stand-ins:** {', '.join(stand_ins) or 'none'}."
-)
-
 # %% [markdown]
 # ```{admonition} The paper's claims (A.8.4; Figures 13 and 14)
 #
 # Identification falls with the number of squares as Eq. 8 says, with a wider resolution for Gemma than
-# for Qwen. The scores of wrong colours fall with hue distance, down to a floor.
+# for Qwen. The scores of wrong colours fall with hue distance: in a step for Gemma, and gradually
+# for Qwen.
 # ```
 #
-# ## Method
+# ## One trial, from image to score
 #
-# The model sees $n$ lettered squares of random hues, and a second image with one square. That square
-# has one of the hues, or a new one. The prompt is the paper's, with one missing word put back:
+# A model sees $n$ lettered squares of random hues, and a second image with one square. That square
+# has one of the hues, or a new one. The prompt is the paper's, with one missing word put back.
+#
+# This **made-up chooser** reads the target's hue from its pixels, and cannot tell apart hues within
+# a tenth of a turn of it. **Accuracy** is the right letter's share of the probability. The target is
+# red, like A, but B is an orange within that tenth. So expect about 1/2.
+# %%
+from colorsys import rgb_to_hsv
+
+import numpy as np
+
+from semres.experiments.choices import analysis, wording
+from semres.experiments.choices.figures import against_n
+from semres.experiments.choices.session import Trial, ask
+from semres.experiments.vlm_colour import figures
+from semres.experiments.vlm_colour.evidence import evidence
+from semres.experiments.vlm_colour.experiment import EXPERIMENT, PROMPT, draw
+from semres.models.subjects.questions import Question
+from semres.scoring.spaces import around  # distance round a circle
+
+hues = np.array([0.0, 0.07, 0.33, 0.66])  # of A, B, C and D, in turns
+
+
+class Chooser:
+    def answer(self, questions):
+        _, target = questions[0].images()
+        seen, _, _ = rgb_to_hsv(*target.getpixel((250, 250)))
+        g = np.where(around(hues - seen) <= 0.1, 1, 0.01)
+        return [g / g.sum()]
+
+
+images = draw(hues, cells=np.arange(4), probe=hues[0])
+question = Question(PROMPT, tuple("ABCD"), around(hues - hues[0]), images=lambda: images)
+(probability,) = Chooser().answer([question])
+by_library = analysis.per_trial(ask(Chooser(), [Trial(question)])).accuracy.item()
+
+print(*PROMPT.split(". "), sep=".\n")
+print(f"Accuracy: {probability[0]:.3f} by hand, {by_library:.3f} by the library.")
+
+# %% [markdown]
+# ## The model
+#
+# Each reference image serves both tasks, and the right letter is spread evenly over the trials.
 
 # %% tags=["hide-input"]
-similar, same = (trial.question for trial in next(TASK.batches(ran | {"n": [8]})))
-page.say(f"> {same.text}")
+tables, parameters = page.tables(EXPERIMENT)
+page.say(wording.size_of_run(tables["trials"], parameters.scoring, wording.VISION_MODELS))
+
+# %% [markdown]
+# The paper has two models of 7 and 12 billion parameters, and 5,000 images.
 
 # %% tags=["hide-input", "remove-output"]
-titles = [
-    f"{task}: {one.options[one.distance.argmin()]}"
-    for task, one in (("identify", same), ("most similar", similar))
-]
-page.figure("figure_13", *stimuli([*same.images(), similar.images()[1]], ["reference", *titles]))
+page.figure("figure_13", *figures.examples(parameters))
 
 # %% [markdown]
 # ```{glue:figure} figure_13
@@ -77,32 +105,29 @@ page.figure("figure_13", *stimuli([*same.images(), similar.images()[1]], ["refer
 # After Figure 13: a reference image, and a query for each task with its right answer.
 # ```
 #
-# The right letter is spread evenly over the trials, and answers are scored as in {doc}`llm_years`.
+# Answers are scored as in {doc}`llm_years`, which also explains this table.
 
-# %% tags=["hide-input"]
-page.table(analysis.summary(trials, ("model", "task")))
+# %%
+table = tables["trials"]  # a row for each option of each trial
+scored = analysis.per_trial(table)  # a row for each trial
+page.table(analysis.summary(scored, by=("model", "task")))
 
 # %% [markdown]
 # ## Against chance and Theorem 3
 #
 # We fit $b$ to identification by least squares, as the paper does, but only for a subject that beats
-# chance. Eq. 8 at $b = 1$ *is* chance, so it would fit a model that sees nothing.
+# chance. Eq. 8 at $b = 1$ *is* chance, so it would fit a model that sees nothing. The table adds a
+# step kernel with a noise floor, fitted to both tasks.
+
+# %%
+from semres.experiments.choices import fits
+
+observed = analysis.curve(scored, by=["model", "task", "n"])
+fitted = {model: fits.capacity(rows) for model, rows in scored.groupby("model", sort=False)}
+page.table(fits.capacity_table(fitted))
 
 # %% tags=["hide-input", "remove-output"]
-fitted = {model: fits.capacity(rows) for model, rows in trials.groupby("model", sort=False)}
-known = {model: fit for model, fit in fitted.items() if fit}
-observed = analysis.curve(trials, ["model", "task", "n"])
-page.figure("figure_14a", *plots.against_n(observed, fits.theorem_curves(known, trials.n)))
-
-wrong = analysis.with_shares(table).query("right == 0").eval("score = share * n")
-wrong["hue"] = (wrong.distance // 0.05).clip(upper=9) * 0.05 + 0.025
-bins = analysis.curve(wrong, ["model", "hue"], "score")
-page.figure(
-    "figure_14b",
-    *plots.against_distance(
-        bins, "hue", "hue distance from the probe, in turns", "share of a wrong option × $n$", 1
-    ),
-)
+page.figure("figure_14a", *against_n(observed, fits.theorem_curves(fitted, scored.n)))
 
 # %% [markdown]
 # ```{glue:figure} figure_14a
@@ -112,6 +137,32 @@ page.figure(
 # curve, so no theorem is drawn.
 # ```
 #
+# To test the fits, we give them a **simulated subject**: no model at all, but Luce's rule with a
+# known kernel, run afresh with several seeds. Eq. 8 alone mistakes its noise for a wider ball.
+
+# %%
+from semres.experiments.choices.recovery import capacity_recovery
+from semres.experiments.vlm_colour.experiment import TASK
+
+mass = 0.2  # the share of the hues that lie within 0.1 of a probe
+page.table(capacity_recovery(TASK, resolution=0.1, noise=0.05, mass=mass, n=[4, 8, 12], trials=120))
+
+# %% [markdown]
+# ## The scores of wrong colours
+#
+# The kernel itself shows in the errors. The right answer is always near the probe, so the paper
+# leaves it out, and so do we. A wrong letter's score is its share of the probability times $n$, which
+# is 1 for a guess.
+
+# %%
+from semres.experiments.vlm_colour.analysis import by_hue, wrong_options
+
+scores = by_hue(wrong_options(table))
+
+# %% tags=["hide-input", "remove-output"]
+page.figure("figure_14b", *figures.wrong_colours(scores))
+
+# %% [markdown]
 # ```{glue:figure} figure_14b
 # :alt: The share of wrong options stays near chance at every hue distance.
 #
@@ -119,64 +170,49 @@ page.figure(
 # paper shows its logit. A resolution would show as a fall from left to right. There is none.
 # ```
 #
-# The table adds a step kernel with a noise floor, fitted to both tasks.
-
-# %% tags=["hide-input"]
-page.table(fits.capacities(fitted))
-
-# %% [markdown]
-# To test the analysis, we give it a **simulated subject**: no model at all, but Luce's rule with a
-# known kernel, run afresh with several seeds. Eq. 8 alone mistakes its noise for a wider ball.
-
-# %% tags=["hide-input"]
-mass = 0.2  # the hues within 0.1 of a probe
-page.table(fits.capacity_recovery(TASK, 0.1, 0.05, mass, n=[4, 8, 12], trials=120))
-
-# %% [markdown]
 # ## Where it breaks
 #
 # The task needs more than colour: the model must compare two images and bind a letter to a square.
 # With so few trials, letters are balanced only roughly, and a favourite letter widens the intervals.
 #
-# Nothing here confirms or refutes the paper's larger models, which **have never been run by this
-# book**. The paper itself (§6) claims only a finite resolution for them, and leaves the tradeoff open.
+# Nothing here confirms or refutes the paper's larger models, which this book has not run. The paper
+# itself (§6) claims only a finite resolution for them, and leaves the tradeoff open.
 #
 # ## Verdict
 
 # %% tags=["hide-input"]
-identifying = dict(list(trials[trials.task == "p_i"].groupby("model", sort=False)))
-page.claim(
-    "colour-capacity",
-    " ".join(analysis.against_chance(model, rows) for model, rows in identifying.items())
-    + "".join(
-        f" Eq. 8 explains {fit.gain:.0%} of {analysis.named(model)}'s variance over $n$."
-        for model, fit in known.items()
-    ),
-    scale,
-    stand_ins,
-    weakest=analysis.weakest(analysis.block_mean(rows, "lead") for rows in identifying.values()),
-    worst_fit=min((fit.gain for fit in known.values()), default=0),
-)
-falls = {
-    model: analysis.contrast(rows, "score", "distance <= 0.15", "distance > 0.15")
-    for model, rows in wrong.groupby("model", sort=False)
-}
-page.claim(
-    "colour-kernel",
-    f"Near wrong colours minus far ones, in units of chance: {analysis.listed(falls, '.2f')}.",
-    scale,
-    stand_ins,
-    weakest=analysis.weakest(falls.values()),
-)
-page.claim(
-    "colour-models",
-    scale=scale,
-    stand_ins=stand_ins,
-    **fits.narrower_than(known, "Qwen/Qwen2.5-VL-7B-Instruct", "google/gemma-3-12b-it"),
-)
-page.verdicts()
+page.verdicts(evidence(tables, parameters.scoring))
 
 # %% [markdown]
+# ## Exercises
+#
+# ```{exercise}
+# :label: colour-shapes
+#
+# Can the errors alone tell a step kernel from an exponential one? Simulate a subject of each kind.
+# ```
+#
+# ```{solution-start} colour-shapes
+# :class: dropdown
+# ```
+#
+# They can. `step_advantage` fits both kernels to the wrong colours' scores, and is positive if the
+# step explains more of them. The verdicts on Gemma's and Qwen's shapes use it.
+
+# %%
+from semres.experiments.choices.parameters import SetSizes
+from semres.experiments.vlm_colour.analysis import step_advantage
+from semres.models.subjects.simulated import Simulated
+
+design = SetSizes(n=[4, 8, 12], trials=400, seed=0)
+for kernel in ("step", "exponential"):
+    errors = wrong_options(TASK.put_to(Simulated(kernel, resolution=0.1, noise=0.05), design))
+    print(f"{kernel}: the step's advantage is {step_advantage(errors):.0%}")
+
+# %% [markdown]
+# ```{solution-end}
+# ```
+#
 # ## Something to try
 #
 # See what a subject with a resolution of a tenth of the hue circle would give.

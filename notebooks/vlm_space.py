@@ -33,38 +33,25 @@ from semres.publishing.chapter import Chapter
 
 page = Chapter("vlm_space", globals())
 
-from semres.experiments.choices import analysis, fits
-from semres.experiments.vlm_space import CANVAS, CORNERS, TASK
-from semres.plots import choices as plots
-from semres.plots.theme import stimuli
-from semres.scoring.intervals import UNKNOWN
-
-record = page.results(lambda kept: TASK.run(kept, page.settings))
-ran, table = record.run["parameters"], record.tables["trials"]
-trials, stand_ins = analysis.per_trial(table), analysis.stand_ins(ran["models"])
-scale = analysis.scale(trials, ran["scoring"])
-page.say(
-    f"**Scale:** {scale}. The paper has two models of 7 and 12 billion parameters, and 1,000 images. **Stand-ins:** {', '.join(stand_ins) or 'none'}."
-)
+from semres.experiments.choices import wording
+from semres.experiments.vlm_space import figures
+from semres.experiments.vlm_space.evidence import evidence
+from semres.experiments.vlm_space.experiment import CANVAS, EXPERIMENT
 
 # %% [markdown]
-# ```{admonition} The paper's claim (§5 and A.8.4; Figures 5c and 12)
+# ```{admonition} The paper's claims (§5 and A.8.4; Figures 5c and 12)
 #
 # Accuracy is high near each shape, and falls quickly beyond a distance that depends on the model.
+# Gemma has a tighter core of high confidence than Qwen.
 # ```
 #
-# ## Method
+# ## One trial, from image to score
 #
 # Four black shapes stand near the corners of a white image, and a red cross anywhere. The prompt is
-# the paper's:
-
-# %% tags=["hide-input"]
-examples = [next(TASK.batches(ran | {"seed": seed}))[0].question for seed in range(3)]
-page.say(f"> {examples[0].text}")
+# the paper's.
 
 # %% tags=["hide-input", "remove-output"]
-titles = [f"nearest: {one.options[one.distance.argmin()]}" for one in examples]
-page.figure("figure_12", *stimuli([one.images()[0] for one in examples], titles))
+page.figure("figure_12", *figures.examples())
 
 # %% [markdown]
 # ```{glue:figure} figure_12
@@ -73,12 +60,54 @@ page.figure("figure_12", *stimuli([one.images()[0] for one in examples], titles)
 # After Figure 12. The sizes are those of the paper's code; the shapes' places are our choice.
 # ```
 #
+# This **made-up chooser** finds the red pixels, and applies Luce's rule to their distance from each
+# corner. **Accuracy** is the nearest shape's share of the probability. The cross is close to the top
+# left corner, so expect the square to get most of it.
+
+# %%
+import numpy as np
+
+from semres.experiments.choices import analysis
+from semres.experiments.choices.session import Trial, ask
+from semres.experiments.vlm_space.experiment import CORNERS, PROMPT, SHAPES, draw
+from semres.models.subjects.questions import Question
+
+
+class Chooser:
+    def answer(self, questions):
+        (image,) = questions[0].images()
+        y, x = np.argwhere((np.asarray(image) == [255, 0, 0]).all(axis=2)).mean(axis=0)
+        g = np.exp(-np.linalg.norm(CORNERS - [x, y], axis=1) / 120) + 0.05
+        return [g / g.sum()]
+
+
+cross = np.array([250, 200])  # x and y, in pixels; SHAPES go clockwise from the top left
+distance = np.linalg.norm(CORNERS - cross, axis=1)
+question = Question(PROMPT, SHAPES, distance, images=lambda: draw(SHAPES, cross))
+(probability,) = Chooser().answer([question])
+by_library = analysis.per_trial(ask(Chooser(), [Trial(question)])).accuracy.item()
+
+print(*PROMPT.split(". "), sep=".\n")
+print(f"Accuracy: {probability[distance.argmin()]:.3f} by hand, {by_library:.3f} by the library.")
+
+# %% [markdown]
+# ## The model
+#
 # Images come in blocks of four, in which each shape is the nearest once. A model that ignores the
-# image scores exactly 1/4, whatever name it prefers. Answers are scored as in {doc}`llm_years`. The
-# model sees each image whole, not in tiles.
+# image scores exactly 1/4, whatever name it prefers. The model sees each image whole, not in tiles.
 
 # %% tags=["hide-input"]
-page.table(analysis.summary(trials))
+tables, parameters = page.tables(EXPERIMENT)
+page.say(wording.size_of_run(tables["trials"], parameters.scoring, wording.VISION_MODELS))
+
+# %% [markdown]
+# The paper has two models of 7 and 12 billion parameters, and 1,000 images. Answers are scored
+# as in {doc}`llm_years`, which also explains this table.
+
+# %%
+table = tables["trials"]  # a row for each option of each trial
+scored = analysis.per_trial(table)  # a row for each trial
+page.table(analysis.summary(scored))
 
 # %% [markdown]
 # "First" and "last" are the square and the star, as the prompt lists them. Small models often begin a
@@ -87,7 +116,7 @@ page.table(analysis.summary(trials))
 # ## Accuracy maps
 
 # %% tags=["hide-input", "remove-output"]
-page.figure("figure_5c", *plots.maps(trials, CORNERS, CANVAS, smoothing=90))
+page.figure("figure_5c", *figures.maps(scored, CORNERS, CANVAS, smoothing=90))
 
 # %% [markdown]
 # ```{glue:figure} figure_5c
@@ -100,42 +129,68 @@ page.figure("figure_5c", *plots.maps(trials, CORNERS, CANVAS, smoothing=90))
 #
 # We fit $g = e^{-\mu d} + \Delta$ only to a subject that beats chance.
 
-# %% tags=["hide-input"]
+# %%
+from semres.experiments.choices import fits
+
 fitted = {model: fits.decay(rows) for model, rows in table.groupby("model", sort=False)}
-page.table(fits.decays(fitted, "pixels"))
+page.table(fits.decay_table(fitted, "pixels"))
 
 # %% [markdown]
-# To test the analysis, we give it a **simulated subject**: no model at all, but Luce's rule with a
-# known kernel, run afresh with several seeds.
+# To test the fit, we give it a **simulated subject**: no model at all, but Luce's rule with a
+# known kernel, run afresh with several seeds on as many images as the paper has.
 
-# %% tags=["hide-input"]
-page.table(fits.decay_recovery(TASK, 120, 0.05, blocks=250))
+# %%
+from semres.experiments.choices.recovery import decay_recovery
+from semres.experiments.vlm_space.experiment import TASK
+
+page.table(decay_recovery(TASK, length=120, noise=0.05, blocks=250))
 
 # %% [markdown]
 # ## Where it breaks
 #
 # A model at chance may lack the percept, or only fail to follow the question. {doc}`hidden_states`
-# looks inside its vision tower.
+# looks inside its vision tower. And a fall in accuracy would not by itself show a noise floor, as the
+# exercise finds.
 #
-# Nothing here confirms or refutes the paper's larger models, which **have never been run by this
-# book**. The paper itself (§6) claims only a finite resolution for them, and leaves the tradeoff open.
+# Nothing here confirms or refutes the paper's larger models, which this book has not run. The paper
+# itself (§6) claims only a finite resolution for them, and leaves the tradeoff open.
 #
 # ## Verdict
 
 # %% tags=["hide-input"]
-falls, findings = [], []
-for model, rows in trials.groupby("model", sort=False):
-    fall = analysis.contrast(rows, "accuracy", "nearest <= 150", "nearest > 150")
-    able = analysis.beats_chance(rows)
-    falls.append(fall if able else UNKNOWN)
-    findings.append(
-        analysis.against_chance(model, rows)
-        + f" Its accuracy within 150 pixels of a shape, minus that beyond, is {fall}." * able
-    )
-page.claim("space", " ".join(findings), scale, stand_ins, weakest=analysis.weakest(falls))
-page.verdicts()
+page.verdicts(evidence(tables, parameters.scoring))
 
 # %% [markdown]
+# ## Exercises
+#
+# ```{exercise}
+# :label: space-no-floor
+#
+# Simulate a subject with an exponential kernel and no floor. Is it still less accurate far from the
+# shapes than near them?
+# ```
+#
+# ```{solution-start} space-no-floor
+# :class: dropdown
+# ```
+#
+# Yes. A cross that is far from every shape lies near a border between two of them, where any graded
+# kernel hesitates. The fall is about as large with a floor as without one.
+
+# %%
+from semres.experiments.vlm_space.parameters import Design
+from semres.models.subjects.simulated import Simulated
+
+for floor in (0, 0.05):
+    subject = Simulated("exponential", resolution=120, noise=floor)
+    answers = analysis.per_trial(TASK.put_to(subject, Design(blocks=250, seed=0)))
+    fall = analysis.contrast(answers, "accuracy", "nearest <= 150", "nearest > 150")
+    print(f"With a floor of {floor}, accuracy falls by {fall}.")
+
+# %% [markdown]
+# ```{solution-end}
+# ```
+#
 # ## Something to try
 #
 # On a GPU, ask one of the paper's models.

@@ -1,14 +1,29 @@
+import runpy
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.optimize import minimize
 
+from choosers import Chooser, guessing, kernel, run_tables
 from semres import InputError
-from semres.experiments import hidden_states, llm_capacity, llm_years, vlm_colour, vlm_space
 from semres.experiments.choices import analysis, fits, session
-from semres.experiments.outcome import Checkpoints, unmarked
+from semres.experiments.choices.answers import Answers, leaving_out
+from semres.experiments.choices.evidence import greatest, least
+from semres.experiments.choices.wording import GEMMA_VISION
+from semres.experiments.definition import as_parameters
+from semres.experiments.llm_capacity import experiment as llm_capacity
+from semres.experiments.llm_years import experiment as llm_years
+from semres.experiments.outcome import Checkpoints
 from semres.experiments.visual.continua import vivid
-from semres.publishing import records
-from settings import values
+from semres.experiments.vlm_colour import experiment as vlm_colour
+from semres.experiments.vlm_space import experiment as vlm_space
+from semres.experiments.vlm_space.evidence import core_radius
+from semres.paths import sources
+from semres.publishing import claims, records
+from semres.scoring.intervals import UNKNOWN, Estimate
+from settings import parameters, values
 
 TASKS = {
     "llm_years": llm_years,
@@ -16,6 +31,10 @@ TASKS = {
     "vlm_space": vlm_space,
     "vlm_colour": vlm_colour,
 }
+
+
+def defaults(name, **changes):
+    return parameters(TASKS[name].EXPERIMENT.parameters, name, **changes)
 
 
 def covers(estimate, truth, within):
@@ -59,11 +78,11 @@ class Prefers:
 
 @pytest.mark.parametrize("name", TASKS)
 def test_a_position_bias_scores_exactly_chance_and_gets_no_resolution(name):
-    settings = values(name) | {"n": [4, 6], "trials": 12}
-    trials = [trial for batch in TASKS[name].batches(settings) for trial in batch]
-    assert len(trials) == TASKS[name].TASK.count(settings)
-    table = session.ask(Prefers, trials, 0).assign(model="biased")
+    task = TASKS[name].TASK
+    design = as_parameters(task.design, values(name) | {"n": [4, 6], "trials": 12})
+    table = task.put_to(Prefers(), design)
     each = analysis.per_trial(table)
+    assert len(each) == task.count(design)
     assert each.lead.mean() == pytest.approx(0, abs=1e-12)
     (row,) = analysis.summary(each).to_dict("records")
     assert (row["to first option"], row["to no option"]) == pytest.approx((0.8, 0.5))
@@ -96,32 +115,30 @@ def test_the_detectable_lead_is_found_four_times_in_five():
 
 
 def test_the_images_show_what_the_table_says():
-    for trial in next(vlm_space.batches(values("vlm_space"))):
+    for trial in next(vlm_space.batches(defaults("vlm_space"))):
         pixels, (placed, _) = np.asarray(trial.question.images()[0]), trial.question.images.args
         y, x = np.argwhere((pixels == [255, 0, 0]).all(axis=2)).mean(axis=0)
         seen = dict(zip(placed, np.linalg.norm(vlm_space.CORNERS - [x, y], axis=1), strict=True))
         assert [seen[shape] for shape in trial.question.options] == pytest.approx(
             trial.question.distance, abs=2
         )
-    asked = next(vlm_colour.batches(values("vlm_colour")))[1].question
+    asked = next(vlm_colour.batches(defaults("vlm_colour")))[1].question
     target = asked.images()[1].getpixel((250, 250))
     assert target == vivid(asked.images.args[0][asked.distance.argmin()])
     assert (np.asarray(asked.images()[0]) == target).all(axis=2).sum() >= 50 * 50
 
 
 def test_trials_are_saved_as_they_finish_and_a_killed_run_resumes(tmp_path, monkeypatch):
-    settings, asked, ask = (
-        values("llm_years", models=["simulated:40:0.1"], centres=1),
-        [],
-        session.ask,
-    )
+    settings = defaults("llm_years", models=["simulated:40:0.1"], centres=1)
+    asked = []
+    ask = session.ask
     whole = llm_years.run(Checkpoints(), settings).tables["trials"]
 
-    def fragile(subject, trials, first):
+    def fragile(subject, trials, model, first):
         asked.append(first)
         if len(asked) == 3:
             raise KeyboardInterrupt
-        return ask(subject, trials, first)
+        return ask(subject, trials, model, first)
 
     monkeypatch.setattr(session, "ask", fragile)
     with pytest.raises(KeyboardInterrupt):
@@ -134,26 +151,85 @@ def test_trials_are_saved_as_they_finish_and_a_killed_run_resumes(tmp_path, monk
 
 def test_a_malformed_simulated_subject_is_refused():
     with pytest.raises(InputError, match="RESOLUTION:NOISE"):
-        llm_years.run(Checkpoints(), values("llm_years", models=["simulated:40"]))
+        llm_years.run(Checkpoints(), defaults("llm_years", models=["simulated:40"]))
 
 
 @pytest.mark.parametrize("name", TASKS)
 def test_a_slice_of_the_recorded_trials_is_reproduced(name, downloaded):
     record = records.read(records.committed(name))
-    settings, task = record.run["parameters"] | {"device": "cpu"}, TASKS[name].TASK
-    model = downloaded(settings["models"][name == "llm_capacity"])
-    found = session.ask(lambda: task.subject(model, settings), next(task.batches(settings))[:1], 0)
+    task = TASKS[name].TASK
+    settings = as_parameters(TASKS[name].EXPERIMENT.parameters, record.run["parameters"])
+    model = downloaded(settings.models[1 if name == "llm_capacity" else 0])
+    subject = task.subject(model, replace(settings, device="cpu"))
+    found = session.ask(subject, next(task.batches(settings))[:1])
     rows = record.tables["trials"].query("model == @model and trial == 0")
     for column in ("distance", "probability"):
         assert found[column].tolist() == pytest.approx(rows[column].tolist(), abs=1e-4)
 
 
-def test_a_slice_of_the_recorded_hidden_states_is_reproduced(downloaded):
-    record = records.read(records.committed("hidden_states"))
-    model = downloaded("google/flan-t5-base")
-    found = unmarked(
-        [hidden_states.one_model(model, True, record.run["parameters"] | {"device": "cpu"})]
-    )["layers"]
-    rows = record.tables["layers"].query("model == @model")
-    assert found.p_s.tolist() == pytest.approx(rows.p_s.tolist(), abs=1e-3)
-    assert set(found.weights) == {"trained", "untrained"}
+def test_pooling_trials_leaves_the_maximum_of_the_likelihood_where_it_is():
+    table = llm_years.TASK.simulate(40, 0.1, **values("llm_years", centres=3))
+    distance, chosen = (
+        table[name].to_numpy().reshape(-1, 2) for name in ("distance", "probability")
+    )
+
+    def loss(kernel):
+        g = np.exp(-distance / kernel[0]) + abs(kernel[1])
+        return -np.log((g * chosen).sum(axis=1) / g.sum(axis=1)).sum()
+
+    expected = minimize(loss, [30, 0.2], method="Nelder-Mead").x
+    fit = fits.decay(table)
+    assert [fit.length.value, fit.noise.value] == pytest.approx(abs(expected), rel=1e-3)
+
+
+def test_the_core_ends_where_a_planted_logistic_curve_crosses_the_level():
+    class Fading:
+        def answer(self, questions):
+            rows = []
+            for question in questions:
+                right = 1 / (1 + np.exp((question.distance.min() - 250) / 40))
+                rows.append(
+                    np.where(question.distance == question.distance.min(), right, (1 - right) / 3)
+                )
+            return rows
+
+    answers = Answers.of(vlm_space.TASK.put_to(Fading(), defaults("vlm_space")))
+    assert core_radius(answers, 0.9).value == pytest.approx(250 - 40 * np.log(9), abs=0.1)
+
+
+@pytest.mark.parametrize("blocks, changes", [(1, 0), (30, 30), (35, 5)])
+def test_every_block_is_left_out_exactly_once(blocks, changes):
+    design = defaults("vlm_space", blocks=blocks)
+    answers = Answers.of(vlm_space.TASK.put_to(Chooser(guessing), design))
+    changed = [change(answers) for change in leaving_out(answers.table, "block", "block").values()]
+    assert len(changed) == changes
+    dropped = [block for part in changed for block in set(range(blocks)) - set(part.table.block)]
+    assert sorted(dropped) == (list(range(blocks)) if changes else [])
+
+
+def test_a_model_with_no_estimate_blocks_support_but_not_another_models_refutation():
+    estimates = [Estimate(-2, -3, -1), UNKNOWN]
+    assert least(estimates).high == -1 and np.isnan(least(estimates).low)
+    assert greatest(estimates).low == -3 and np.isnan(greatest(estimates).high)
+
+
+def test_a_gap_that_is_given_twice_is_refused():
+    with pytest.raises(InputError, match="gaps has.*50.*twice"):
+        llm_years.run(Checkpoints(), defaults("llm_years", gaps=[50, 50]))
+
+
+def test_a_run_of_the_papers_model_can_settle_an_open_claim(tmp_path):
+    design = defaults("vlm_space", blocks=250)
+    subjects = {GEMMA_VISION: Chooser(kernel("exponential", 120, 0.05)), "blind": Chooser(guessing)}
+    run = records.read(records.committed("vlm_space")).run
+    run["parameters"]["models"] = list(subjects)
+    records.write(tmp_path / "run", run_tables(vlm_space.TASK, design, subjects), run)
+    source = (sources() / "notebooks" / "vlm_space.py").read_text()
+    (tmp_path / "chapter.py").write_text(
+        source.replace("\npage = ", f"\nresults = {str(tmp_path / 'run')!r}\npage = ")
+    )
+    page = runpy.run_path(str(tmp_path / "chapter.py"))["page"]
+    known = claims.load()
+    verdicts = {key: known[key].verdict(evidence) for key, evidence in page.evidence.items()}
+    assert known["space"].expected == "inconclusive"
+    assert verdicts == {"space": "reproduced", "space-core": "not run"}

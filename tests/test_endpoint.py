@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 import time
+from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -14,13 +15,16 @@ import pytest
 import requests
 
 from semres import InputError
-from semres.experiments import llm_years, vlm_colour
 from semres.experiments.choices.births import question
+from semres.experiments.choices.parameters import SetSizeParameters
+from semres.experiments.llm_years import experiment as llm_years
+from semres.experiments.llm_years.parameters import Design
 from semres.experiments.outcome import Checkpoints
+from semres.experiments.vlm_colour import experiment as vlm_colour
 from semres.models.subjects.endpoint import KEY, Endpoint
 from semres.models.subjects.local import Local
 from semres.models.subjects.questions import TooLong
-from settings import values
+from settings import parameters
 
 ASKED, SECRET = question(["Eve", "Bob"], [1500, 1600], 1590), "sk-planted-secret"
 BOB = {"choices": [{"message": {"content": "Bob."}}]}
@@ -86,10 +90,14 @@ def test_a_key_in_the_address_is_refused_unsent(server):
 
 
 def test_images_are_sent_inline_and_likelihood_is_refused(server):
-    settings = values("vlm_colour", models=["big"], endpoint=server.url, n=[4], trials=1)
+    settings = parameters(
+        SetSizeParameters, "vlm_colour", models=["big"], endpoint=server.url, n=[4], trials=1
+    )
     with pytest.raises(InputError, match="scoring generate"):
-        vlm_colour.run(Checkpoints(), settings)
-    trials = vlm_colour.run(Checkpoints(), settings | {"scoring": "generate"}).tables["trials"]
+        vlm_colour.TASK.run(Checkpoints(), settings)
+    trials = vlm_colour.TASK.run(Checkpoints(), replace(settings, scoring="generate")).tables[
+        "trials"
+    ]
     parts = server.seen[0][2]["messages"][0]["content"]
     assert [part["type"] for part in parts] == ["image_url", "image_url", "text"]
     assert (
@@ -120,7 +128,9 @@ def test_a_whole_run_writes_the_key_nowhere(server, tmp_path):
 
 def test_a_real_server_gives_the_replies_of_the_same_model_run_here(downloaded):
     model = downloaded("HuggingFaceTB/SmolLM2-135M-Instruct")
-    questions = [trial.question for trial in next(llm_years.batches(values("llm_years")))][:2]
+    questions = [
+        trial.question for trial in next(llm_years.batches(parameters(Design, "llm_years")))
+    ][:2]
     here = Local(model, "generate", False, "cpu")
     expected = here.replies([here.encode(one)[0] for one in questions])
     with socket.create_server(("127.0.0.1", 0)) as free:

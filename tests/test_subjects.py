@@ -7,16 +7,27 @@ import torch
 
 import tiny_models
 from semres import InputError
-from semres.experiments import llm_capacity, llm_years, vlm_colour
 from semres.experiments.choices.births import question
+from semres.experiments.choices.parameters import SetSizeParameters
+from semres.experiments.llm_capacity import experiment as llm_capacity
+from semres.experiments.llm_years import experiment as llm_years
+from semres.experiments.llm_years.parameters import Design
 from semres.experiments.outcome import Checkpoints
+from semres.experiments.vlm_colour import experiment as vlm_colour
 from semres.models.subjects import local
 from semres.models.subjects.questions import TooLong, parse
-from settings import values
+from settings import parameters
 
-YEARS = [t.question for t in next(llm_years.batches(values("llm_years", step=100)))]
-MANY = [t.question for t in next(llm_capacity.batches(values("llm_capacity", n=[20], trials=1)))]
-COLOURS = [t.question for t in next(vlm_colour.batches(values("vlm_colour")))]
+YEARS = [t.question for t in next(llm_years.batches(parameters(Design, "llm_years", step=100)))]
+MANY = [
+    t.question
+    for t in next(
+        llm_capacity.batches(parameters(SetSizeParameters, "llm_capacity", n=[20], trials=1))
+    )
+]
+COLOURS = [
+    t.question for t in next(vlm_colour.batches(parameters(SetSizeParameters, "vlm_colour")))
+]
 
 
 def agrees_with_plain(subject, questions):
@@ -106,11 +117,13 @@ def test_a_reply_counts_only_if_it_names_one_option(reply, expected):
 def test_a_prompt_beyond_the_context_is_refused_with_all_of_its_n(llama):
     with pytest.raises(TooLong, match="reads 200"):
         local.Local(llama, "likelihood", False, "cpu").answer(MANY)
-    settings = values("llm_capacity", models=[llama], n=[2, 20, 40], trials=2)
-    tables = llm_capacity.run(Checkpoints(), settings).tables
+    settings = parameters(
+        SetSizeParameters, "llm_capacity", models=[llama], n=[2, 20, 40], trials=2
+    )
+    tables = llm_capacity.TASK.run(Checkpoints(), settings).tables
     assert set(tables["trials"].n) == {2} and list(tables["refused"].n) == [20]
     with pytest.raises(InputError, match="longer context"):
-        llm_capacity.run(Checkpoints(), settings | {"n": [40]})
+        llm_capacity.TASK.run(Checkpoints(), replace(settings, n=[40]))
 
 
 def test_a_model_that_cannot_serve_gets_a_message_with_a_remedy(llama, tmp_path, monkeypatch):

@@ -1,64 +1,48 @@
-"""What is read from a trial table, whichever task made it."""
+"""Scoring a trial table, whichever task made it.
 
-from collections.abc import Callable, Iterable
-from typing import Any
+Here `table` has a row for each option of each trial, and `trials` has a row for each trial.
+"""
+
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike, NDArray
 from scipy.special import stdtrit
 
-from semres.labels import as_markdown, short
-from semres.scoring.intervals import UNKNOWN, Estimate, jackknife_error, mean_interval, student
+from semres.labels import short
+from semres.scoring.intervals import Estimate, jackknife_error, mean_interval, student
 
-PAPERS_MODELS = (
-    "google/gemma-2-2b-it",
-    "meta-llama/Llama-3.2-3B-Instruct",
-    "Qwen/Qwen2.5-7B-Instruct",
-    "google/gemma-3-12b-it",
-    "Qwen/Qwen2.5-VL-7B-Instruct",
-)
+Mask = NDArray[np.bool_]  # which rows count
 _GROUPS = 20  # of blocks, at most, in a jackknife
-_OF_AN_OPTION = ["position", "distance", "probability", "share", "right"]
-
-
-def stand_ins(models: Iterable[str]) -> list[str]:
-    """The short names of the models that are not the paper's."""
-    return [named(name) for name in models if name not in PAPERS_MODELS]
-
-
-def named(name: str) -> str:
-    """The short name, for a sentence of Markdown."""
-    return as_markdown(short(name))
-
-
-def scale(trials: pd.DataFrame, scoring: str) -> str:
-    """The size of a run, as a phrase."""
-    return f"up to {trials.groupby('model').size().max():,} trials a model, scored by {scoring}"
+_NOT_FACTS = ["model", "trial", "position", "distance", "probability", "share", "right"]
 
 
 def with_shares(table: pd.DataFrame) -> pd.DataFrame:
-    """Add each option's `share` of the probability that went to options, and its chance to be `right`.
+    """Add two columns to a table of options.
 
-    A trial in which nothing went to an option has no shares, and so counts in no accuracy.
+    `share` is the option's part of the probability that went to any option. It is missing if
+    none did, and such a trial counts in no accuracy. `right` is 1 for the nearest option and 0
+    for the others; k options that tie for nearest get 1/k each.
     """
     trial = table.groupby(["model", "trial"], sort=False)
-    total, nearest = (
-        trial.probability.transform("sum"),
-        table.distance == trial.distance.transform("min"),
-    )
+    total = trial.probability.transform("sum")
+    nearest = table.distance == trial.distance.transform("min")
     ties = nearest.groupby(trial.ngroup()).transform("sum")
     return table.assign(share=table.probability / total.where(total > 0), right=nearest / ties)
 
 
 def per_trial(table: pd.DataFrame) -> pd.DataFrame:
-    """A row for each trial, with its accuracy and the distance to the nearest option."""
+    """A row for each trial, with its facts and its scores.
+
+    The scores are `accuracy`, its `lead` over chance, the distance to the `nearest` option, the
+    shares of the `first` and the `last` option, and the `stray` probability that went to none.
+    """
     options = with_shares(table)
     trial = options.assign(correct=options.share * options.right).groupby(
         ["model", "trial"], sort=False
     )
-    facts = trial[
-        [column for column in table if column not in [*_OF_AN_OPTION, "model", "trial"]]
-    ].first()
+    facts = trial[[column for column in table if column not in _NOT_FACTS]].first()
     accuracy = trial.correct.sum(min_count=1)
     return facts.assign(
         accuracy=accuracy,
@@ -72,14 +56,15 @@ def per_trial(table: pd.DataFrame) -> pd.DataFrame:
 
 def block_mean(trials: pd.DataFrame, column: str) -> Estimate:
     """A mean with its interval over blocks, which are independent where trials are not."""
-    return mean_interval(trials.groupby("block")[column].mean().dropna())
+    return mean_interval(trials[column].groupby(trials.block).mean().dropna())
 
 
 def curve(trials: pd.DataFrame, by: list[str], column: str = "accuracy") -> pd.DataFrame:
-    """`block_mean` in each cell."""
+    """`block_mean` for each combination of the columns `by`, in order of the last of them."""
+    blocks = trials.groupby([*by, "block"], sort=False)[column].mean()
     return pd.DataFrame(
-        dict(zip(by, cell, strict=True)) | vars(block_mean(rows, column))
-        for cell, rows in trials.groupby(by, sort=False)
+        dict(zip(by, cell, strict=True)) | vars(mean_interval(means.dropna()))
+        for cell, means in blocks.groupby(by, sort=False)
     ).sort_values(by[-1], kind="stable")
 
 
@@ -90,19 +75,8 @@ def detectable(trials: pd.DataFrame) -> float:
 
 
 def beats_chance(trials: pd.DataFrame) -> bool:
-    """A subject at chance has no resolution, and none is fitted."""
+    """Whether the 95% interval of the lead over chance lies above zero."""
     return block_mean(trials, "lead").low > 1e-12
-
-
-def against_chance(model: str, trials: pd.DataFrame) -> str:
-    """Whether a model beats chance, and what a null result could have detected, as a sentence."""
-    lead = block_mean(trials, "lead")
-    if beats_chance(trials):
-        return f"{named(model)} beats chance by {lead}."
-    return (
-        f"{named(model)} does not beat chance: its lead is {lead}, and this run would have detected "
-        f"{detectable(trials):.3f} four times in five."
-    )
 
 
 def summary(trials: pd.DataFrame, by: tuple[str, ...] = ("model",)) -> pd.DataFrame:
@@ -122,34 +96,31 @@ def summary(trials: pd.DataFrame, by: tuple[str, ...] = ("model",)) -> pd.DataFr
     )
 
 
-def jackknife(table: pd.DataFrame, statistic: Callable[[pd.DataFrame], Any]) -> list[Estimate]:
-    """Each value of a statistic, with its interval from leaving out blocks."""
-    group = table.block % _GROUPS
-    values = np.atleast_1d(statistic(table))
-    if (count := group.nunique()) < 2:
+def jackknife(blocks: ArrayLike, statistic: Callable[[Mask], ArrayLike]) -> list[Estimate]:
+    """Each value of a statistic, with its interval from leaving out blocks.
+
+    `blocks` gives the block of each row, and `statistic` is told which rows to use.
+    """
+    group = np.asarray(blocks) % _GROUPS
+    groups = np.unique(group)
+    values = np.atleast_1d(statistic(np.ones(len(group), dtype=bool)))
+    if len(groups) < 2:
         return [Estimate(value, np.nan, np.nan) for value in values]
-    errors = jackknife_error(
-        [np.atleast_1d(statistic(table[group != left])) for left in group.unique()]
-    )
-    return [student(value, error, count) for value, error in zip(values, errors, strict=True)]
+    errors = jackknife_error([np.atleast_1d(statistic(group != left_out)) for left_out in groups])
+    return [student(value, error, len(groups)) for value, error in zip(values, errors, strict=True)]
 
 
-def contrast(table: pd.DataFrame, column: str, first: str, second: str) -> Estimate:
+def contrast(rows: pd.DataFrame, column: str, first: str, second: str) -> Estimate:
     """The mean of a column in the rows that one query picks, minus that in another's."""
-    marked = table.assign(
-        _first=table[column].where(table.eval(first)),
-        _second=table[column].where(table.eval(second)),
-    )
-    return jackknife(marked, lambda rows: rows["_first"].mean() - rows["_second"].mean())[0]
+    return difference(rows, column, rows.eval(first), rows.eval(second))
 
 
-def weakest(estimates: Iterable[Estimate]) -> Estimate:
-    """The one whose interval reaches lowest; one without an interval is weaker still."""
-    return min(
-        estimates, key=lambda one: -np.inf if np.isnan(one.low) else one.low, default=UNKNOWN
-    )
+def difference(rows: pd.DataFrame, column: str, first: pd.Series, second: pd.Series) -> Estimate:
+    """The mean of a column where `first` is true, minus its mean where `second` is."""
+    values = rows[column].to_numpy()
+    in_first, in_second = (side.to_numpy() & ~np.isnan(values) for side in (first, second))
 
+    def mean(used: Mask) -> float:
+        return values[used].mean() if used.any() else np.nan
 
-def listed(estimates: dict[str, Estimate], form: str = ".3f") -> str:
-    """One estimate for each model, as a phrase."""
-    return "; ".join(f"{named(name)} {value:{form}}" for name, value in estimates.items())
+    return jackknife(rows.block, lambda used: mean(used & in_first) - mean(used & in_second))[0]

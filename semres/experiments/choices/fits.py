@@ -1,35 +1,45 @@
 """A subject's resolution, from its choices or from its accuracy against n."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import least_squares, minimize
+from scipy.optimize import OptimizeResult, least_squares, minimize
 
 from semres import theory
-from semres.checks import Floats
+from semres.checks import Floats, Integers
 from semres.experiments.choices.analysis import (
+    Mask,
     beats_chance,
     jackknife,
-    listed,
     per_trial,
     with_shares,
 )
-from semres.experiments.choices.session import Task
 from semres.labels import short
 from semres.models.subjects.simulated import Simulated
 from semres.scoring.intervals import Estimate
+from semres.scoring.kernels import exponential
 
-_RUNS = 12  # of a simulated subject, each with its own seed
 _NO_FIT = ["at chance: no fit", "–", "–"]
 _NOISE = 1e-4, 1e3  # the range that is searched
 _DECAY = 1e-3, 1e2  # likewise, in units of the largest distance
+_TOLERANCE = 1e-8  # of a least-squares fit
+_REFIT_TOLERANCE = 1e-3  # in a jackknife, which starts beside the answer and gives only its error
 
 
 @dataclass(frozen=True)
 class Decay:
-    """g = exp(-μd) + Δ. `reach`, ln(1/Δ)/μ, is where its two terms are equal; none if Δ ≥ 1."""
+    """The kernel g = exp(-μd) + Δ.
+
+    Attributes
+    ----------
+    length
+        The decay length 1/μ.
+    noise
+        The floor Δ.
+    reach
+        ln(1/Δ)/μ, the distance at which the two terms are equal. It is undefined if Δ ≥ 1.
+    """
 
     length: Estimate
     noise: Estimate
@@ -37,51 +47,97 @@ class Decay:
 
     def choices(self, table: pd.DataFrame) -> pd.DataFrame:
         """The trial table as this kernel would have answered it."""
-        g = Simulated("exponential", self.length.value, self.noise.value).similarity(
-            table.distance.to_numpy()
-        )
-        return table.assign(probability=g)
+        kernel = Simulated("exponential", self.length.value, self.noise.value)
+        return table.assign(probability=kernel.similarity(table.distance.to_numpy()))
 
 
 def decay(table: pd.DataFrame) -> Decay | None:
-    """Luce's rule fitted to one subject's shares, by maximum likelihood."""
+    """Luce's rule fitted to one subject's shares by maximum likelihood; None at chance.
+
+    Every trial must have the same number of options.
+    """
     if not beats_chance(per_trial(table)):
         return None
-    options, scale = with_shares(table).dropna(subset="share"), table.distance.max()
-    starts = [np.log([scale * length, noise]) for length in (0.02, 0.1, 1) for noise in (0.03, 1)]
-    bounds = np.log([np.multiply(_DECAY, scale), _NOISE])
+    likelihood = _Likelihood(table)
+    best = likelihood.best()
 
-    def fit(rows: pd.DataFrame, starts: list[Floats]) -> Floats:
-        trial, distance, share = (
-            pd.factorize(rows.trial)[0],
-            rows.distance.to_numpy(),
-            rows.share.to_numpy(),
-        )
+    def measures(used: Mask) -> list[float]:
+        log_length, log_noise = likelihood.maximum(used, [best])
+        reach = -log_noise * np.exp(log_length) if log_noise < 0 else np.nan
+        return [log_length, log_noise, reach]
 
-        def loss(logs: Floats) -> float:
-            g = Simulated("exponential", *np.exp(logs)).similarity(distance)
-            return float(np.log(np.bincount(trial, g)).sum() - share @ np.log(g))
-
-        found = [minimize(loss, start, bounds=bounds, options={"ftol": 1e-13}) for start in starts]
-        return min(found, key=lambda result: result.fun).x
-
-    best = fit(options, starts)
-
-    def measures(rows: pd.DataFrame) -> list[float]:
-        length, noise = fit(rows, [best])
-        return [length, noise, -noise * np.exp(length) if noise < 0 else np.nan]
-
-    *logs, reach = jackknife(options, measures)
+    *logs, reach = jackknife(likelihood.blocks, measures)
     with np.errstate(over="ignore"):
-        length, noise = (Estimate(*np.exp([one.value, one.low, one.high])) for one in logs)
+        length, noise = (Estimate(*np.exp([log.value, log.low, log.high])) for log in logs)
     return Decay(length, noise, reach)
+
+
+def best_exponential(table: pd.DataFrame) -> Simulated:
+    """The kernel that `decay` finds, without the cost of its intervals."""
+    return Simulated("exponential", *np.exp(_Likelihood(table).best()))
+
+
+class _Likelihood:
+    """Luce's rule with g = exp(-μd) + Δ on one subject's trials, in terms of (ln 1/μ, ln Δ)."""
+
+    def __init__(self, table: pd.DataFrame) -> None:
+        options = with_shares(table).dropna(subset="share").sort_values(["trial", "distance"])
+        n = int(options.n.iloc[0])
+        self.blocks = options.block.to_numpy()[::n]
+        self.shares = options.share.to_numpy().reshape(-1, n)
+        # Trials that offer the same distances are pooled: millions of them have few layouts.
+        self.layouts, layout = np.unique(
+            options.distance.to_numpy().reshape(-1, n), axis=0, return_inverse=True
+        )
+        self.layout_of_trial = layout.ravel()
+        self.largest = table.distance.max()
+
+    def best(self) -> Floats:
+        """The maximum on all trials, from several starting points."""
+        starts = [
+            np.log([self.largest * length, noise])
+            for length in (0.02, 0.1, 1)
+            for noise in (0.03, 1)
+        ]
+        return self.maximum(np.ones(len(self.shares), dtype=bool), starts)
+
+    def maximum(self, used: Mask, starts: list[Floats]) -> Floats:
+        """The best of the maxima that are reached from `starts`, on the trials that are `used`."""
+        chosen = np.zeros(self.layouts.shape)
+        np.add.at(chosen, self.layout_of_trial[used], self.shares[used])
+        trials = chosen.sum(axis=1)
+
+        def loss(logs: Floats) -> tuple[float, Floats]:
+            """Minus the log-likelihood, and its gradient."""
+            length, noise = np.exp(logs)
+            decayed = exponential(self.layouts, length)
+            g = decayed + noise
+            total = g.sum(axis=1)
+            by_g = (trials / total)[:, None] - chosen / g
+            gradient = [np.vdot(by_g, decayed * self.layouts) / length, by_g.sum() * noise]
+            return float(trials @ np.log(total) - np.vdot(chosen, np.log(g))), np.array(gradient)
+
+        bounds = np.log([np.multiply(_DECAY, self.largest), _NOISE])
+        ends = [
+            minimize(loss, start, jac=True, bounds=bounds, options={"ftol": 1e-13})
+            for start in starts
+        ]
+        return min(ends, key=lambda end: end.fun).x
 
 
 @dataclass(frozen=True)
 class Capacity:
-    """Eq. 8's `b` from identification alone, as the paper fits it, and a noisy step from both tasks.
+    """Theorem 3 fitted to accuracy against n.
 
-    `gain` is the share of the variance over n that Eq. 8 explains; below 0, a constant does better.
+    Attributes
+    ----------
+    b
+        The ball mass of Eq. 8, from identification alone, as the paper fits it.
+    gain
+        The share of identification's variance over n that Eq. 8 explains. Below 0, a constant
+        does better.
+    noisy_b, noise
+        The ball mass and the floor of a step kernel with noise, from both tasks.
     """
 
     b: Estimate
@@ -91,39 +147,96 @@ class Capacity:
 
 
 def capacity(trials: pd.DataFrame) -> Capacity | None:
-    """Least squares on one subject's accuracy at each n."""
-    trials = trials.dropna(subset="accuracy")
+    """Least squares on one subject's accuracy at each n; None if it identifies at chance."""
     if not beats_chance(trials[trials.task == "p_i"]):
         return None
+    alone = equation_8(trials)
+    return Capacity(alone.b, alone.gain, *noisy_step(trials, alone.b.value))
 
-    def measures(rows: pd.DataFrame) -> list[float]:
-        means = rows.groupby(["task", "n"]).accuracy.mean()
-        identifies, n = (
-            means.index.get_level_values("task") == "p_i",
-            means.index.get_level_values("n"),
+
+@dataclass(frozen=True)
+class Identification:
+    """Eq. 8 fitted to identification. `b` and `gain` are those of `Capacity`.
+
+    `advantage` is a constant's root mean square error minus Eq. 8's. It has the sign of `gain`,
+    and keeps a usable interval where accuracy hardly varies with n.
+    """
+
+    b: Estimate
+    gain: float
+    advantage: Estimate
+
+
+def equation_8(trials: pd.DataFrame) -> Identification:
+    """The ball mass that fits one subject's identification, and how well it does."""
+    cells = _Cells(trials[trials.task == "p_i"])
+
+    def fit(used: Mask, start: Floats, tolerance: float) -> OptimizeResult:
+        n, _, accuracy = cells.means(used)
+        return least_squares(
+            lambda b: theory.step(b[0], n).p_i - accuracy, start, bounds=(0, 1), ftol=tolerance
         )
 
-        def errors(values: Floats, both: bool) -> Floats:
-            scores = theory.step(values[0], n.to_numpy(), values[1] if both else 0)
-            gaps = np.where(identifies, scores.p_i, scores.p_s) - means.to_numpy()
-            return gaps if both else gaps[identifies]
+    best = fit(cells.everything, np.array([0.1]), _TOLERANCE).x
 
-        alone = least_squares(errors, [0.1], bounds=(0, 1), args=(False,))
-        joint = least_squares(
-            errors, [alone.x[0].clip(0.01, 0.5), 0.05], bounds=(0, 1), args=(True,)
-        )
-        spread = means[identifies].var(ddof=0) * identifies.sum()
-        return [alone.x[0], 1 - 2 * alone.cost / spread if spread else np.nan, *joint.x]
+    def measures(used: Mask) -> list[float]:
+        end = fit(used, best, _REFIT_TOLERANCE)
+        error = np.sqrt(np.mean(end.fun**2))
+        spread = cells.means(used)[2].std()
+        if len(end.fun) < 2:  # one n is fitted exactly, and tests nothing
+            return [end.x[0], np.nan, np.nan]
+        return [end.x[0], 1 - (error / spread) ** 2 if spread else np.nan, spread - error]
 
-    b, gain, noisy_b, noise = (
-        Estimate(one.value, max(one.low, 0), min(one.high, 1))
-        for one in jackknife(trials, measures)
-    )
-    return Capacity(b, gain.value, noisy_b, noise)
+    b, gain, advantage = jackknife(cells.blocks, measures)
+    return Identification(_as_share(b), gain.value, advantage)
 
 
-def theorem_curves(fits: dict[str, Capacity], n: pd.Series) -> pd.DataFrame:
-    """Theorem 3 at each model's fitted b, for both tasks."""
+def noisy_step(trials: pd.DataFrame, start: float = 0.1) -> tuple[Estimate, Estimate]:
+    """The ball mass and the floor that fit both tasks, searched from the ball mass `start`."""
+    cells = _Cells(trials)
+
+    def fit(used: Mask, start: Floats, tolerance: float) -> Floats:
+        n, identifies, accuracy = cells.means(used)
+
+        def errors(values: Floats) -> Floats:
+            scores = theory.step(values[0], n, values[1])
+            return np.where(identifies, scores.p_i, scores.p_s) - accuracy
+
+        return least_squares(errors, start, bounds=(0, 1), method="dogbox", ftol=tolerance).x
+
+    best = fit(cells.everything, np.array([np.clip(start, 0.01, 0.5), 0.05]), _TOLERANCE)
+    b, noise = jackknife(cells.blocks, lambda used: fit(used, best, _REFIT_TOLERANCE))
+    return _as_share(b), _as_share(noise)
+
+
+class _Cells:
+    """One subject's answered trials, in a cell for each task and n."""
+
+    def __init__(self, trials: pd.DataFrame) -> None:
+        trials = trials.dropna(subset="accuracy")
+        cells = trials.groupby(["task", "n"])
+        labels = cells.size().reset_index()
+        self.n = labels.n.to_numpy()
+        self.identifies = (labels.task == "p_i").to_numpy()
+        self.cell_of_trial = cells.ngroup().to_numpy()
+        self.accuracy = trials.accuracy.to_numpy()
+        self.blocks = trials.block.to_numpy()
+        self.everything = np.ones(len(trials), dtype=bool)
+
+    def means(self, used: Mask) -> tuple[Integers, Mask, Floats]:
+        """Each cell's n, whether it is identification, and its accuracy on the `used` trials."""
+        counts = np.bincount(self.cell_of_trial[used], minlength=len(self.n))
+        sums = np.bincount(self.cell_of_trial[used], self.accuracy[used], minlength=len(self.n))
+        filled = counts > 0
+        return self.n[filled], self.identifies[filled], sums[filled] / counts[filled]
+
+
+def _as_share(estimate: Estimate) -> Estimate:
+    return Estimate(estimate.value, max(estimate.low, 0), min(estimate.high, 1))
+
+
+def theorem_curves(fits: dict[str, Capacity | None], n: pd.Series) -> pd.DataFrame:
+    """Theorem 3 at each fitted b, for both tasks, over the range of `n`."""
     sizes = np.unique(np.geomspace(n.min(), n.max(), 30).round().astype(int))
     rows = [
         pd.DataFrame(
@@ -135,26 +248,13 @@ def theorem_curves(fits: dict[str, Capacity], n: pd.Series) -> pd.DataFrame:
             }
         )
         for model, fit in fits.items()
+        if fit
         for task in ("p_s", "p_i")
     ]
     return pd.concat(rows) if rows else pd.DataFrame(columns=["model", "task", "n", "value"])
 
 
-def narrower_than(fits: dict[str, Capacity], narrower: str, wider: str) -> dict[str, Any]:
-    """Evidence on a claim that orders two of the paper's models by their ball mass."""
-    masses = {model: fit.b for model, fit in fits.items()}
-    both = narrower in fits and wider in fits
-    found = (
-        f"Fitted $b$: {listed(masses)}."
-        if both
-        else "It needs those two models, each above chance."
-    )
-    return {"found": found, "both": both} | (
-        {"narrower": masses[narrower], "wider": masses[wider]} if both else {}
-    )
-
-
-def decays(fits: dict[str, Decay | None], unit: str) -> pd.DataFrame:
+def decay_table(fits: dict[str, Decay | None], unit: str) -> pd.DataFrame:
     """A row of text for each subject."""
     rows = [
         [
@@ -166,40 +266,10 @@ def decays(fits: dict[str, Decay | None], unit: str) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["subject", f"1/μ, {unit}", "Δ", f"ln(1/Δ)/μ, {unit}"])
 
 
-def capacities(fits: dict[str, Capacity | None]) -> pd.DataFrame:
+def capacity_table(fits: dict[str, Capacity | None]) -> pd.DataFrame:
     """A row of text for each subject."""
     rows = [
         [short(name), *(map(str, (fit.b, fit.noisy_b, fit.noise)) if fit else _NO_FIT)]
         for name, fit in fits.items()
     ]
     return pd.DataFrame(rows, columns=["subject", "b by Eq. 8", "b with a floor", "Δ"])
-
-
-def decay_recovery(task: Task, length: float, noise: float, **values: Any) -> pd.DataFrame:
-    """How well `decay` finds a simulated subject's kernel."""
-    fits = [decay(task.simulate(length, noise, seed=seed, **values)) for seed in range(_RUNS)]
-    return _recovery(fits, length=("1/μ", length), noise=("Δ", noise))
-
-
-def capacity_recovery(
-    task: Task, resolution: float, noise: float, mass: float, **values: Any
-) -> pd.DataFrame:
-    """How well `capacity` finds a simulated subject's noise, and the `mass` of its ball."""
-    runs = (task.simulate(resolution, noise, seed=seed, **values) for seed in range(_RUNS))
-    fits = [capacity(per_trial(table)) for table in runs]
-    return _recovery(
-        fits, b=("b by Eq. 8", mass), noisy_b=("b with a floor", mass), noise=("Δ", noise)
-    )
-
-
-def _recovery(fits: list[Any], **planted: tuple[str, float]) -> pd.DataFrame:
-    """A row for each field of the fits. A run that got no fit covers nothing."""
-    rows = []
-    for field, (name, truth) in planted.items():
-        found = [getattr(one, field) for one in fits if one]
-        covered = sum(one.low <= truth <= one.high for one in found)
-        median = np.median([one.value for one in found])
-        rows.append([name, truth, median, f"{covered} of {len(fits)}"])
-    return pd.DataFrame(
-        rows, columns=["simulated subject", "planted", "median fit", "intervals that cover it"]
-    )

@@ -3,13 +3,13 @@
 import os
 import re
 from base64 import b64encode
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from io import BytesIO
-from typing import Any
 from urllib.parse import urlsplit
 
 import requests
+from PIL.Image import Image
 from requests.adapters import HTTPAdapter, Retry
 
 from semres.checks import Floats
@@ -33,7 +33,9 @@ class Endpoint:
                 "`endpoint` must be a plain address such as http://localhost:8000/v1. It is stored "
                 f"with the results, so a key belongs in the environment variable {KEY}."
             )
-        self.name, self.url, self.timeout = name, url.rstrip("/"), timeout
+        self.name = name
+        self.url = url.rstrip("/")
+        self.timeout = timeout
         self._key = os.environ.get(KEY, "").strip()
         if not re.fullmatch(r"[!-~]*", self._key):
             raise InputError(f"{KEY} has a space or a character that no key has. Set it again.")
@@ -48,18 +50,20 @@ class Endpoint:
     def answer(self, questions: Sequence[Question]) -> list[Floats]:
         """1 for the option that each reply names."""
         with ThreadPoolExecutor(_AT_ONCE) as pool:
-            return list(pool.map(lambda one: parse(self.reply(one), one.options), questions))
+            replies = zip(pool.map(self.reply, questions), questions, strict=True)
+            return [parse(reply, question.options) for reply, question in replies]
 
     def reply(self, question: Question) -> str:
         """The model's greedy reply."""
         images = [
-            {"type": "image_url", "image_url": {"url": _inline(i)}} for i in question.images()
+            {"type": "image_url", "image_url": {"url": _inline(image)}}
+            for image in question.images()
         ]
         content = [*images, {"type": "text", "text": question.text}] if images else question.text
-        messages = [{"role": "system", "content": question.system}] * bool(question.system)
+        system = [{"role": "system", "content": question.system}] if question.system else []
         body = {
             "model": self.name,
-            "messages": [*messages, {"role": "user", "content": content}],
+            "messages": [*system, {"role": "user", "content": content}],
             "max_tokens": REPLY_TOKENS,
             "temperature": 0,
             "stream": False,
@@ -78,19 +82,19 @@ class Endpoint:
         try:
             answer = response.json()
             text = answer["choices"][0]["message"]["content"] or ""
-            read = (answer.get("usage") or {}).get("prompt_tokens")
+            tokens_read = (answer.get("usage") or {}).get("prompt_tokens")
         except (ValueError, LookupError, TypeError):
             raise InputError(
                 f"{self.url} did not answer as an OpenAI-compatible server. Check the address."
             ) from None
         # Some servers cut a long prompt in silence. A word takes at least one token.
-        if read and read < len(question.text.split()):
+        if tokens_read and tokens_read < len(question.text.split()):
             raise TooLong(
-                f"The server read only {read} tokens of a longer prompt. Raise its context."
+                f"The server read only {tokens_read} tokens of a longer prompt. Raise its context."
             )
         return str(text)
 
-    def _post(self, body: dict[str, Any]) -> requests.Response:
+    def _post(self, body: Mapping[str, object]) -> requests.Response:
         headers = {"Authorization": f"Bearer {self._key}"} if self._key else {}
         with requests.Session() as session:
             session.mount(self.url, HTTPAdapter(max_retries=self._retry))
@@ -113,7 +117,7 @@ class Endpoint:
         return text.replace(self._key, "[key]") if self._key else text
 
 
-def _inline(image: Any) -> str:
+def _inline(image: Image) -> str:
     stream = BytesIO()
     image.save(stream, "png")
     return "data:image/png;base64," + b64encode(stream.getvalue()).decode()

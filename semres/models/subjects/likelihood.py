@@ -33,7 +33,10 @@ class Prompt:
 
 @dataclass(frozen=True)
 class Reader:
-    """`ends` marks the tokens that end a word."""
+    """Computes the probability of each answer to each prompt.
+
+    `ends` has 1 for each token of the vocabulary that ends a word, and 0 for the others.
+    """
 
     model: Any
     ends: torch.Tensor
@@ -49,12 +52,12 @@ class Reader:
     def continued(self, prompts: Sequence[Prompt]) -> list[list[float]]:
         """Read each prompt once, then continue from its cache with all the answers."""
         longest = max(len(prompt.tokens) for prompt in prompts)
-        size = min(_ROWS, max(1, 2 * _PACK // longest)) if self._encodes else 1
+        size = min(_ROWS, max(1, 2 * _PACK // longest)) if self._has_encoder else 1
         starts = range(0, len(prompts), size)
         return [chances for at in starts for chances in self._continue(prompts[at : at + size])]
 
     @property
-    def _encodes(self) -> bool:
+    def _has_encoder(self) -> bool:
         return bool(self.model.config.is_encoder_decoder)
 
     def _word(self, logs: torch.Tensor, answer: Tokens) -> float:
@@ -82,7 +85,7 @@ class Reader:
         return int(self.model.generation_config.decoder_start_token_id)
 
     def _alone(self, prompt: Prompt, answer: Tokens) -> float:
-        if self._encodes:
+        if self._has_encoder:
             inputs = self.inputs(prompt) | {
                 "decoder_input_ids": self._rows([(self._start(), *answer)])
             }
@@ -101,13 +104,15 @@ class Reader:
 
         lasts = [walk(-1, prompt.tokens)[-1] for prompt in prompts]
         paths = [
-            [walk(last, one) for one in p.answers] for last, p in zip(lasts, prompts, strict=True)
+            [walk(last, answer) for answer in prompt.answers]
+            for last, prompt in zip(lasts, prompts, strict=True)
         ]
         sees = torch.eye(len(nodes), dtype=torch.bool)
         for (parent, _), node in nodes.items():
             if parent >= 0:
                 sees[node] |= sees[parent]
-        sees, dtype = sees.to(self.ends.device), self.model.dtype
+        sees = sees.to(self.ends.device)
+        dtype = self.model.dtype
         wanted = sorted({node for answers in paths for path in answers for node in path})
         logits = self.model(
             input_ids=self._rows([[token for _, token in nodes]]),
@@ -116,17 +121,18 @@ class Reader:
             logits_to_keep=self._rows([wanted])[0],
             use_cache=False,
         ).logits[0]
-        logs, row = _logs(logits), {node: place for place, node in enumerate(wanted)}
+        logs = _logs(logits)
+        row = {node: place for place, node in enumerate(wanted)}
         return [
             [
-                self._word(logs[[row[n] for n in path]], one)
-                for path, one in zip(own, p.answers, strict=True)
+                self._word(logs[[row[node] for node in path]], answer)
+                for path, answer in zip(answer_paths, prompt.answers, strict=True)
             ]
-            for own, p in zip(paths, prompts, strict=True)
+            for answer_paths, prompt in zip(paths, prompts, strict=True)
         ]
 
     def _continue(self, prompts: Sequence[Prompt]) -> list[list[float]]:
-        if self._encodes:
+        if self._has_encoder:
             mask = self._rows([[1] * len(prompt.tokens) for prompt in prompts])
             read = self.model(
                 input_ids=self._rows([prompt.tokens for prompt in prompts]),
@@ -141,16 +147,16 @@ class Reader:
             "cache" if "cache" in signature(self.model.forward).parameters else "past_key_values"
         )
         first = _logs(read.logits[:, -1:])
-        asked = [(place, one) for place, prompt in enumerate(prompts) for one in prompt.answers]
+        asked = [
+            (place, answer) for place, prompt in enumerate(prompts) for answer in prompt.answers
+        ]
         chances: list[list[float]] = [[] for _ in prompts]
         for at in range(0, len(asked), _ROWS):
             places, answers = zip(*asked[at : at + _ROWS], strict=True)
-            index, cache = (
-                self._rows([places])[0],
-                deepcopy(getattr(read, keyword, None) or read.past_key_values),
-            )
+            index = self._rows([places])[0]
+            cache = deepcopy(getattr(read, keyword, None) or read.past_key_values)
             cache.reorder_cache(index)
-            if self._encodes:
+            if self._has_encoder:
                 inputs = {
                     "decoder_input_ids": self._rows(answers),
                     "encoder_outputs": (read.encoder_last_hidden_state[index],),
@@ -178,7 +184,9 @@ def _packs(prompts: Sequence[Prompt]) -> Iterator[list[Prompt]]:
         new = len(prompt.tokens) - shared + sum(map(len, prompt.answers))
         if pack and size + new > max(_PACK, 3 * shared):
             yield pack
-            pack, size, new = [], 0, new + shared
+            pack = []
+            size = 0
+            new += shared
         pack.append(prompt)
         size += new
     yield pack

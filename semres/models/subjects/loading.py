@@ -1,13 +1,16 @@
 """Loading a model that writes text, with a clear refusal if it cannot serve or cannot fit."""
 
 import gc
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import psutil
 import torch
 
 from semres.errors import InputError
 from semres.models.devices import half_type
+
+if TYPE_CHECKING:
+    from transformers import PreTrainedModel
 
 TOO_LARGE = "Use a smaller model or a larger machine, or serve it quantised and set `endpoint`."
 
@@ -50,7 +53,7 @@ def load(name: str, sees: bool, device: torch.device) -> tuple[Any, Any]:
     return model, processor
 
 
-def _is_causal(model: Any) -> bool:
+def _is_causal(model: "PreTrainedModel") -> bool:
     """transformers loads BERT as a causal model too, and it would then read its own answer."""
     with torch.no_grad():
         tokens = torch.tensor([[5, 6, 7], [5, 8, 9]], device=model.device)

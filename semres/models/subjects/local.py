@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
@@ -16,6 +16,9 @@ from semres.models.subjects.likelihood import Prompt, Reader
 from semres.models.subjects.loading import TOO_LARGE, load
 from semres.models.subjects.questions import REPLY_TOKENS, Question, TooLong, parse
 
+if TYPE_CHECKING:
+    from transformers import PreTrainedTokenizerBase
+
 Way = Callable[[Sequence[Prompt]], list[list[float]]]
 _BATCH = 16
 
@@ -24,7 +27,9 @@ class Local:
     """`scoring` is "likelihood" or "generate". `sees` asks for a model that takes images."""
 
     def __init__(self, name: str, scoring: str, sees: bool, device: str = "auto") -> None:
-        self.name, self.scoring, self.sees = name, scoring, sees
+        self.name = name
+        self.scoring = scoring
+        self.sees = sees
         target = choose_device(device)
         with loading(name), quiet():
             self.model, self.processor = load(name, sees, target)
@@ -49,8 +54,8 @@ class Local:
         except torch.OutOfMemoryError:
             raise InputError(f"{self.name} ran out of memory. {TOO_LARGE}") from None
         return [
-            np.bincount(owner, own).astype(float)
-            for (_, owner), own in zip(encoded, chances, strict=True)
+            np.bincount(option_of_spelling, of_spellings).astype(float)
+            for (_, option_of_spelling), of_spellings in zip(encoded, chances, strict=True)
         ]
 
     def encode(self, question: Question) -> tuple[Prompt, list[int]]:
@@ -70,18 +75,25 @@ class Local:
         else:
             tensors = {}
             tokens = self.tokenizer.encode(text, add_special_tokens=not templated, verbose=False)
-        encodes = self.model.config.is_encoder_decoder
-        space = " " if text.endswith(":") and not encodes else ""
+        has_encoder = self.model.config.is_encoder_decoder
+        space = " " if text.endswith(":") and not has_encoder else ""
         spellings = {
             tuple(self.tokenizer.encode(space + form, add_special_tokens=False)): place
             for place, option in enumerate(question.options)
-            for form in ([option, option.lower(), option.capitalize()] if option[1:] else [option])
+            for form in (
+                [option, option.lower(), option.capitalize()] if len(option) > 1 else [option]
+            )
         }
         if len(set(spellings.values())) < len(question.options):
             raise InputError(f"The tokenizer of {self.name} cannot tell the options apart.")
         prompt = Prompt(tuple(tokens), list(spellings), tensors)
-        reply = REPLY_TOKENS if self.scoring == "generate" else prompt.length - len(tokens)
-        if (needed := len(tokens) + reply * (not encodes)) > self.context:
+        if has_encoder:  # the reply goes to the decoder, and takes none of the encoder's context
+            needed = len(tokens)
+        elif self.scoring == "generate":
+            needed = len(tokens) + REPLY_TOKENS
+        else:
+            needed = prompt.length
+        if needed > self.context:
             raise TooLong(f"A prompt needs {needed} tokens, and {self.name} reads {self.context}.")
         return prompt, list(spellings.values())
 
@@ -95,9 +107,10 @@ class Local:
         packs = packs and max(prompt.length for prompt in prompts) <= self._window
         few = [Prompt(p.tokens, p.answers[:2], p.extra) for p in prompts[: 1 if self.sees else 2]]
         slack = 1e-3 if self.model.dtype == torch.float32 else 0.3  # of a log-probability
-        for way in [reader.packed] * packs + [reader.continued]:
+        for way in [reader.packed, reader.continued] if packs else [reader.continued]:
             if way.__name__ not in self._checked:
-                expected, self._checked[way.__name__] = np.hstack(reader.plain(few)), False
+                expected = np.hstack(reader.plain(few))
+                self._checked[way.__name__] = False
                 with suppress(TypeError, ValueError, RuntimeError, AttributeError, IndexError):
                     self._checked[way.__name__] = np.allclose(
                         np.hstack(way(few)), expected, slack, 1e-30
@@ -108,25 +121,27 @@ class Local:
 
     def replies(self, prompts: Sequence[Prompt]) -> list[str]:
         """Greedy replies of at most REPLY_TOKENS tokens."""
-        size, replies = 1 if self.sees else _BATCH, []
-        encodes, tokenizer = self.model.config.is_encoder_decoder, self.tokenizer
+        size = 1 if self.sees else _BATCH
+        has_encoder = self.model.config.is_encoder_decoder
+        tokenizer = self.tokenizer
+        replies = []
         for start in range(0, len(prompts), size):
             if self.sees:
                 inputs = self.reader.inputs(prompts[start])
             else:
                 rows = {"input_ids": [list(p.tokens) for p in prompts[start : start + size]]}
-                side = "right" if encodes else "left"
+                side = "right" if has_encoder else "left"
                 inputs = tokenizer.pad(rows, padding_side=side, return_tensors="pt").to(
                     self.model.device
                 )
-            made = self.model.generate(
+            generated = self.model.generate(
                 **inputs,
                 max_new_tokens=REPLY_TOKENS,
                 do_sample=False,
                 pad_token_id=tokenizer.pad_token_id,
             )
-            skipped = 0 if encodes else inputs["input_ids"].shape[1]
-            replies += tokenizer.batch_decode(made[:, skipped:], skip_special_tokens=True)
+            skipped = 0 if has_encoder else inputs["input_ids"].shape[1]
+            replies += tokenizer.batch_decode(generated[:, skipped:], skip_special_tokens=True)
         return replies
 
     def _text(self, question: Question) -> tuple[str, bool]:
@@ -136,9 +151,11 @@ class Local:
                 raise InputError(
                     f"{self.name} has no chat template to place images. Use an instruction-tuned model."
                 )
-            return question.text + "\nAnswer:" * (not self.model.config.is_encoder_decoder), False
+            if self.model.config.is_encoder_decoder:
+                return question.text, False
+            return f"{question.text}\nAnswer:", False
 
-        def chat(*turns: tuple[str, Any]) -> tuple[str, bool]:
+        def chat(*turns: tuple[str, object]) -> tuple[str, bool]:
             messages = [{"role": role, "content": content} for role, content in turns if content]
             return self.processor.apply_chat_template(
                 messages, tokenize=False, add_generation_prompt=True
@@ -153,7 +170,7 @@ class Local:
             return chat(("user", f"{question.system}\n\n{question.text}"))
 
 
-def _word_ends(tokenizer: Any) -> torch.Tensor:
+def _word_ends(tokenizer: "PreTrainedTokenizerBase") -> torch.Tensor:
     """1 for each token that, written after a word, does not go on with it."""
     anchor = tokenizer.encode("word", add_special_tokens=False)
     start = len(tokenizer.decode(anchor))

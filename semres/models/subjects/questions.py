@@ -3,9 +3,10 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
+from PIL.Image import Image
 
 from semres.checks import Floats
 from semres.errors import InputError
@@ -19,13 +20,30 @@ class TooLong(InputError):
 
 @dataclass(frozen=True)
 class Question:
-    """`distance` is each option's true distance from the probe; no real model is shown it."""
+    """One forced choice.
+
+    Attributes
+    ----------
+    text, system
+        The user's message, and the system's.
+    options
+        The answers that count.
+    distance
+        Each option's true distance from the probe. No real model is shown it.
+    images
+        Draws the images. It is called only if a subject looks at them.
+    """
 
     text: str
     options: tuple[str, ...]
     distance: Floats
     system: str = ""
-    images: Callable[[], list[Any]] = list  # drawn only if a subject looks
+    images: Callable[[], list[Image]] = list
+
+    @property
+    def right_answer(self) -> str:
+        """The option nearest the probe; the first, if several tie."""
+        return self.options[self.distance.argmin()]
 
 
 class Subject(Protocol):
@@ -43,10 +61,11 @@ def parse(reply: str, options: Sequence[str]) -> Floats:
     >>> parse("A or B", ["A", "B"]).tolist(), parse("It is a B", ["A", "B"]).tolist()
     ([0.0, 0.0], [0.0, 1.0])
     """
-    named = np.array(
-        [
-            bool(re.search(rf"(?<![^\W_]){re.escape(one)}(?![^\W_])", reply, re.I * (len(one) > 1)))
-            for one in options
-        ]
-    )
-    return named * float(named.sum() == 1)
+    named = np.array([_names(reply, option) for option in options], dtype=float)
+    return named if named.sum() == 1 else np.zeros(len(options))
+
+
+def _names(reply: str, option: str) -> bool:
+    # The case of a single letter matters: "a" is a word, and "A" is an option.
+    flags = re.IGNORECASE if len(option) > 1 else re.NOFLAG
+    return bool(re.search(rf"(?<![^\W_]){re.escape(option)}(?![^\W_])", reply, flags))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from zlib import crc32
 
 import numpy as np
@@ -28,12 +29,12 @@ class Simulated:
     def named(cls, name: str, kernel: str) -> "Simulated":
         """From a model name such as "simulated:40:0.05", which gives ε and Δ."""
         number = r"([0-9]*\.?[0-9]+)"
-        found = re.fullmatch(f"{PREFIX}:{number}:{number}", name)
-        if not found or not float(found[1]) or float(found[2]) > 1:
+        match = re.fullmatch(f"{PREFIX}:{number}:{number}", name)
+        if not match or not float(match[1]) or float(match[2]) > 1:
             raise InputError(
                 f"Write {name!r} as {PREFIX}:RESOLUTION:NOISE, with a positive resolution and noise up to 1."
             )
-        return cls(kernel, float(found[1]), float(found[2]))
+        return cls(kernel, float(match[1]), float(match[2]))
 
     def similarity(self, distance: Floats) -> Floats:
         """The kernel, up to a factor that Luce's rule ignores."""
@@ -43,9 +44,10 @@ class Simulated:
     def answer(self, questions: Sequence[Question]) -> list[Floats]:
         """One sampled choice for each question, seeded by the questions themselves."""
         rng = np.random.default_rng(
-            [crc32(one.text.encode() + one.distance.tobytes()) for one in questions]
+            [crc32(question.text.encode() + question.distance.tobytes()) for question in questions]
         )
-        return [
-            rng.multinomial(1, luce(self.similarity(one.distance))).astype(float)
-            for one in questions
-        ]
+        choices: list[Floats] = []
+        for _, same_size in groupby((question.distance for question in questions), key=len):
+            chances = luce(self.similarity(np.array(list(same_size))))
+            choices.extend(rng.multinomial(1, chances).astype(float))
+        return choices

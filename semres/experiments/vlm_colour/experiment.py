@@ -8,8 +8,15 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from semres.checks import Floats, Integers
-from semres.experiments.choices.session import Task, Trial, arranged, balanced_places
-from semres.experiments.outcome import Values
+from semres.experiments.choices.parameters import SetSizeParameters, SetSizes
+from semres.experiments.choices.session import (
+    Task,
+    Trial,
+    arranged,
+    balanced_places,
+    count_both_tasks,
+)
+from semres.experiments.definition import Experiment
 from semres.experiments.visual.continua import vivid
 from semres.models.subjects.questions import Question
 from semres.scoring.spaces import around
@@ -26,7 +33,9 @@ PROMPT = (
 def draw(hues: Floats, cells: Integers, probe: float) -> list[Image.Image]:
     """The reference image and the query image."""
     images = [Image.new("RGB", (CANVAS, CANVAS), "white") for _ in range(2)]
-    pen, font, half = ImageDraw.Draw(images[0]), ImageFont.load_default(34), SIZE / 2
+    pen = ImageDraw.Draw(images[0])
+    font = ImageFont.load_default(34)
+    half = SIZE / 2
     for letter, hue, cell in zip(ascii_uppercase, hues, cells, strict=False):
         y, x = (np.array(divmod(cell, GRID)) + [0.65, 0.5]) * CANVAS / GRID
         pen.rectangle([x - half, y - half, x + half, y + half], vivid(hue))
@@ -37,14 +46,16 @@ def draw(hues: Floats, cells: Integers, probe: float) -> list[Image.Image]:
     return images
 
 
-def batches(values: Values) -> Iterator[list[Trial]]:
+def batches(design: SetSizes) -> Iterator[list[Trial]]:
     """Each reference image serves both tasks, and the right letter is balanced in each."""
-    for n in sorted(set(values["n"])):
-        rng = np.random.default_rng([values["seed"], n])
-        places = [balanced_places(rng, n, values["trials"]) for _ in range(2)]
+    for n in sorted(set(design.n)):
+        rng = np.random.default_rng([design.seed, n])
+        places = [balanced_places(rng, n, design.trials) for _ in range(2)]
         for block, (nearest, target) in enumerate(zip(*places, strict=True)):
-            new, drawn, cells = rng.random(), rng.random(n), rng.permutation(GRID**2)[:n]
-            hues = drawn[arranged(rng, around(drawn - new), nearest)]
+            new_hue = rng.random()
+            drawn = rng.random(n)
+            cells = rng.permutation(GRID**2)[:n]
+            hues = drawn[arranged(rng, around(drawn - new_hue), nearest)]
             yield [
                 Trial(
                     Question(
@@ -55,9 +66,9 @@ def batches(values: Values) -> Iterator[list[Trial]]:
                     ),
                     {"block": block, "task": task},
                 )
-                for task, probe in (("p_s", new), ("p_i", hues[target]))
+                for task, probe in (("p_s", new_hue), ("p_i", hues[target]))
             ]
 
 
-TASK = Task(batches, lambda values: 2 * values["trials"] * len(set(values["n"])), "step", sees=True)
-plan, run = TASK.plan, TASK.run
+TASK = Task(SetSizes, batches, count_both_tasks, "step", sees=True)
+EXPERIMENT = Experiment(SetSizeParameters, TASK.plan, TASK.run, stackable=("models",))

@@ -8,7 +8,8 @@ from PIL import Image, ImageDraw
 
 from semres.checks import Floats
 from semres.experiments.choices.session import Task, Trial
-from semres.experiments.outcome import Values
+from semres.experiments.definition import Experiment
+from semres.experiments.vlm_space.parameters import Design, Parameters
 from semres.models.subjects.questions import Question
 
 CANVAS, SIZE = 900, 50  # pixels, as in the paper's code
@@ -27,11 +28,12 @@ def outline(shape: str) -> Floats:
         y = 13 * np.cos(t) - 5 * np.cos(2 * t) - 2 * np.cos(3 * t) - np.cos(4 * t)
         return np.column_stack([np.sin(t) ** 3, -(y + 2.5) / 14.5])
     if shape == "star":
-        t, radius = np.arange(10) * np.pi / 5, np.tile([1.05, 0.42], 5)
+        t = np.arange(10) * np.pi / 5
+        radius = np.tile([1.05, 0.42], 5)
         return np.column_stack([radius * np.sin(t), -radius * np.cos(t)])
-    return np.array(
-        [[-1, 1], [1, 1], *([[0, -1]] if shape == "triangle" else [[1, -1], [-1, -1]])], float
-    )
+    if shape == "triangle":
+        return np.array([[-1, 1], [1, 1], [0, -1]], float)
+    return np.array([[-1, 1], [1, 1], [1, -1], [-1, -1]], float)
 
 
 def draw(shapes: Sequence[str], cross: Floats) -> list[Image.Image]:
@@ -45,17 +47,19 @@ def draw(shapes: Sequence[str], cross: Floats) -> list[Image.Image]:
     return [image]
 
 
-def batches(values: Values) -> Iterator[list[Trial]]:
+def batches(design: Design) -> Iterator[list[Trial]]:
     """A block has four crosses in one quadrant, and each shape is nearest once.
 
     A subject that ignores the image therefore scores exactly 1/4, whatever name it prefers.
     """
-    for block in range(values["blocks"]):
-        rng = np.random.default_rng([values["seed"], block])
-        order, low = rng.permutation(4), np.where(CORNERS[block % 4] < CANVAS / 2, SIZE, CANVAS) / 2
+    for block in range(design.blocks):
+        rng = np.random.default_rng([design.seed, block])
+        order = rng.permutation(4)
+        quadrant_start = np.where(CORNERS[block % 4] < CANVAS / 2, SIZE, CANVAS) / 2
         batch = []
         for turn in range(4):
-            cross, placed = low + rng.random(2) * (CANVAS - SIZE) / 2, np.roll(order, turn)
+            cross = quadrant_start + rng.random(2) * (CANVAS - SIZE) / 2
+            placed = np.roll(order, turn)
             distance = np.linalg.norm(CORNERS - cross, axis=1)[np.argsort(placed)]
             images = partial(draw, [SHAPES[shape] for shape in placed], cross)
             facts = {"block": block, "x": cross[0], "y": cross[1]}
@@ -63,5 +67,5 @@ def batches(values: Values) -> Iterator[list[Trial]]:
         yield batch
 
 
-TASK = Task(batches, lambda values: 4 * values["blocks"], "exponential", sees=True)
-plan, run = TASK.plan, TASK.run
+TASK = Task(Design, batches, lambda design: 4 * design.blocks, "exponential", sees=True)
+EXPERIMENT = Experiment(Parameters, TASK.plan, TASK.run, stackable=("models",))

@@ -1,0 +1,61 @@
+"""Made-up subjects for the choice tasks, and the tables of a run in which they take part."""
+
+import numpy as np
+import pandas as pd
+
+from semres.models.subjects.simulated import Simulated
+
+
+class Chooser:
+    """Samples one option for each question, with odds that are a function of its distances."""
+
+    def __init__(self, odds, seed=0):
+        self.odds = odds
+        self.rng = np.random.default_rng(seed)
+
+    def answer(self, questions):
+        odds = [np.asarray(self.odds(question.distance), float) for question in questions]
+        return [self.rng.multinomial(1, row / row.sum()).astype(float) for row in odds]
+
+
+class Likelihoods:
+    """Reports probabilities, as a model that is scored by likelihood does, with noisy logits."""
+
+    def __init__(self, odds, jitter=0.3, seed=0):
+        self.odds = odds
+        self.jitter = jitter
+        self.rng = np.random.default_rng(seed)
+
+    def answer(self, questions):
+        rows = [
+            self.odds(question.distance) * self.rng.lognormal(0, self.jitter, len(question.options))
+            for question in questions
+        ]
+        return [row / row.sum() for row in rows]
+
+
+def kernel(shape, resolution, noise):
+    return Simulated(shape, resolution, noise).similarity
+
+
+def guessing(distance):
+    return np.ones(len(distance))
+
+
+def knows_or_guesses(known):
+    """Right on a share `known(distance)` of the trials, and blind on the rest: no resolution."""
+
+    def odds(distance):
+        nearest = distance == distance.min()
+        share = known(distance)
+        return share * nearest / nearest.sum() + (1 - share) / len(distance)
+
+    return odds
+
+
+def run_tables(task, design, subjects):
+    trials = [task.put_to(subject, design, model) for model, subject in subjects.items()]
+    return {
+        "trials": pd.concat(trials, ignore_index=True),
+        "refused": pd.DataFrame(columns=["model", "n", "reason"]),
+    }

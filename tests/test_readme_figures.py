@@ -1,0 +1,21 @@
+"""The figures that README.md quotes are those of the recorded results."""
+
+from semres.experiments.choices.fits import decay
+from semres.experiments.llm_years.adequacy import misfit
+from semres.paths import sources
+from semres.publishing import records
+
+
+def readme_item(words):
+    """The one item of the README's lists that has these words, on one line."""
+    text = (sources() / "README.md").read_text(encoding="utf-8").replace("\n- ", "\n\n")
+    (item,) = [item for part in text.split("\n\n") if words in (item := " ".join(part.split()))]
+    return item
+
+
+def test_the_decay_length_for_years_is_quoted_with_its_misfit():
+    table = records.read(records.committed("llm_years")).tables["trials"]
+    answers = table[table.model == "google/flan-t5-base"]
+    item = readme_item(f"{decay(answers).length:.0f}")
+    assert "flan-t5-base" in item
+    assert f"{misfit(answers).share:.0%}" in item

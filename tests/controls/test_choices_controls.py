@@ -29,9 +29,9 @@ def world(request):
     task = import_module(f"semres.experiments.{chapter}.experiment").TASK
     evidence = import_module(f"semres.experiments.{chapter}.evidence").evidence
 
-    def run(subjects, *others):
+    def run(subjects, *others, design=DESIGNS[chapter]):
         return evidence(
-            run_tables(task, DESIGNS[chapter], subjects), "likelihood", [*keys, *others]
+            run_tables(task, design, subjects), "likelihood", [*keys, *others]
         )
 
     return run
@@ -156,7 +156,8 @@ def test_a_smaller_core_is_told_from_worse_guessing_outside_it(judge, world):
 
 @pytest.mark.control("colour-capacity")
 def test_theorem_3_is_told_from_lapses_that_also_fall_with_n(judge, world):
-    lapsing = world({GEMMA_VISION: Chooser(knows_or_guesses(lambda _: 0.5))})
+    papers_size = SetSizes(n=[4, 6, 8, 10, 12], trials=1000, seed=0)
+    lapsing = world({GEMMA_VISION: Chooser(knows_or_guesses(lambda _: 0.5))}, design=papers_size)
     judge(world({"able": Likelihoods(kernel("step", 0.1, 0.001))}), lapsing)
     assert verdict(lapsing, "colour-capacity") == "not reproduced"
 

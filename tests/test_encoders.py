@@ -66,9 +66,9 @@ def test_a_module_gives_what_it_gives_by_hand_and_is_left_as_it_was(folder):
     )
     assert net.training and not net[0]._forward_hooks and net[2].num_batches_tracked == 0
     pixels = torch.stack([to_tensor(patch(hue)) for hue in HUES])
-    for one, part in zip(result.representations, (net[0], net.eval()), strict=True):
+    for representation, part in zip(result.representations, (net[0], net.eval()), strict=True):
         by_hand = measure(embeddings=part(pixels).mean((2, 3)), labels=HUES.index, **truth)
-        assert one.p_s == pytest.approx(by_hand.p_s, abs=1e-5)
+        assert representation.p_s == pytest.approx(by_hand.p_s, abs=1e-5)
     with pytest.raises(InputError, match="preprocess"):
         measure(images=folder, model=net, **truth)
     with pytest.raises(InputError, match="Unknown layer 'conv'.*0, 1"):
@@ -115,11 +115,11 @@ def test_torchvision_gives_what_its_classifier_reads(monkeypatch):
     monkeypatch.setattr(
         models.WeightsEnum, "get_state_dict", lambda *_, **__: reference.state_dict()
     )
-    found = embed(load_encoder("torchvision/resnet18", False, "cpu"), [patch(9)], ["all"])
-    assert list(found) == ["layer1", "layer2", "layer3", "layer4", "output"]
+    layers = embed(load_encoder("torchvision/resnet18", False, "cpu"), [patch(9)], ["all"])
+    assert list(layers) == ["layer1", "layer2", "layer3", "layer4", "output"]
     with torch.no_grad():
         logits = reference(models.ResNet18_Weights.DEFAULT.transforms()(patch(9))[None])
-        assert torch.allclose(reference.fc(torch.tensor(found["output"])), logits, atol=1e-4)
+        assert torch.allclose(reference.fc(torch.tensor(layers["output"])), logits, atol=1e-4)
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 """Choice of the device that torch computes on, and what is done differently on CUDA."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager
 from typing import Any, SupportsInt, TypeVar
 
@@ -66,9 +66,10 @@ def loss_scaler(device: torch.device) -> torch.amp.GradScaler:
 
 def place(value: Movable, device: torch.device) -> Movable:
     """Move a network or a batch. Feature maps are laid out channels-last, which CPUs gain from too."""
+    move: Callable[..., Any] = value.to  # torch's stubs lack the form for a module's layout
     if device.type != "mps" and getattr(value, "ndim", 4) == 4:
-        return value.to(device, memory_format=torch.channels_last, non_blocking=True)
-    return value.to(device)
+        return move(device, memory_format=torch.channels_last, non_blocking=True)
+    return move(device)
 
 
 def loader(

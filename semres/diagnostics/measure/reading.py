@@ -199,7 +199,7 @@ def _by_name(given: object, role: str) -> dict[str, Any]:
         if not given:
             raise InputError(f"{role} is empty.")
         return {str(name): value for name, value in given.items()}
-    values = list(given) if isinstance(given, list | tuple) else [given]
+    values: list[Any] = list(given) if isinstance(given, list | tuple) else [given]
     if not values or not all(isinstance(value, str | os.PathLike) for value in values):
         return {role: given}
     paths = [os.fspath(value) for value in values]

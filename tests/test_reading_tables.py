@@ -85,8 +85,8 @@ def test_titles_and_empty_rows_are_passed_over(saved, labels, title):
 @pytest.mark.parametrize("diagonal", [0, -1])
 @pytest.mark.parametrize("trim", [True, False])
 def test_one_triangle_is_mirrored(saved, labelled, upper, diagonal, trim):
-    kept, labels = np.tri(5, k=diagonal, dtype=bool), list("abcde")
-    frame = pd.DataFrame(D, labels, labels).where(kept.T if upper else kept)
+    triangle, labels = np.tri(5, k=diagonal, dtype=bool), list("abcde")
+    frame = pd.DataFrame(D, labels, labels).where(triangle.T if upper else triangle)
     if trim:
         frame = frame.dropna(how="all").dropna(how="all", axis=1)
     table = read_square(saved(frame.to_csv(header=labelled, index=labelled)), "distance")

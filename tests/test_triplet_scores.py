@@ -15,15 +15,26 @@ def luce(mine, other):
 
 
 def listed(near, truth):
-    own = {kind: np.flatnonzero(kind == LABEL) for kind in set(LABEL)}
+    samples_of = {kind: np.flatnonzero(kind == LABEL) for kind in set(LABEL)}
     p_s = [
-        np.mean([luce(near[p, a], near[p, b]) for p, a, b in product(own[P], own[A], own[B])])
+        np.mean(
+            [
+                luce(near[p, a], near[p, b])
+                for p, a, b in product(samples_of[P], samples_of[A], samples_of[B])
+            ]
+        )
         * (1 + np.sign(truth[P, B] - truth[P, A]))
-        for P, A, B in permutations(own, 3)
+        for P, A, B in permutations(samples_of, 3)
     ]
     p_i = [
-        np.mean([luce(near[p, a], near[p, b]) for p, a in permutations(own[A], 2) for b in own[B]])
-        for A, B in permutations(own, 2)
+        np.mean(
+            [
+                luce(near[p, a], near[p, b])
+                for p, a in permutations(samples_of[A], 2)
+                for b in samples_of[B]
+            ]
+        )
+        for A, B in permutations(samples_of, 2)
     ]
     return np.mean(p_s), np.mean(p_i)
 

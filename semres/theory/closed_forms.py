@@ -28,9 +28,9 @@ class Scores:
 
     Attributes
     ----------
-    p_s : float or numpy.ndarray
+    p_s
         Generalization: the chance that the chosen item is the one nearest the probe.
-    p_i : float or numpy.ndarray
+    p_i
         Identification: the chance that the chosen item is the probe.
 
     Examples
@@ -169,11 +169,11 @@ class Peak:
 
     Attributes
     ----------
-    b : float
+    b
         Its ball mass: the share of the space within the resolution of a probe.
-    p_s : float
+    p_s
         Generalization there.
-    p_i : float
+    p_i
         Identification there. For the step kernel it equals `p_s`.
 
     Examples

@@ -83,7 +83,7 @@ from scipy.spatial.distance import cdist
 from scipy.special import log_softmax
 
 label = np.repeat([0, 1, 2, 3], 25)  # photographs of crow, raven, gull and tern
-kinship = np.array([[0, 1, 8, 8], [1, 0, 8, 8], [8, 8, 0, 1], [8, 8, 1, 0]])  # the tree's distances
+kinship = np.array([[0, 1, 8, 8], [1, 0, 8, 8], [8, 8, 0, 1], [8, 8, 1, 0]])  # in the tree
 scatter = np.random.default_rng(0).normal(0, 0.4, (len(label), 2))
 
 
@@ -252,10 +252,11 @@ page.table(pd.DataFrame(rows, columns=["compared", "best cell", "p_S gain, %", "
 # %%
 in_window = at_threshold[at_threshold.threshold.between(30, 50)]
 best = analysis.select(analysis.final(tables["peaks"]), parameters.trains, "seen")
+at_best = analysis.gains(best, "epoch")  # all rows are of the last epoch, so one cell for each α
 rows = [
     ["the paper, quoted", "up to 25", "10 to 20"],
     ["here, ε from 30 to 50", *analysis.sizes(in_window, "threshold")],
-    ["here, best thresholds", *analysis.sizes(analysis.gains(best, "epoch"), "epoch")],
+    ["here, best thresholds", *analysis.sizes(at_best, "epoch")],
 ]
 page.table(pd.DataFrame(rows, columns=["", "largest p_S gain, %", "median p_I loss, %"]), 1)
 
@@ -265,8 +266,8 @@ page.table(pd.DataFrame(rows, columns=["", "largest p_S gain, %", "median p_I lo
 # - **The paper's recipe has never been run with the authors' weights.** Their code loads torchvision's
 #   original ImageNet weights, `timm/resnet50.tv_in1k`, and so does the `paper` profile. One check of
 #   that recipe on these species gave a much fainter tradeoff, and no gain on held-out species
-#   ({ref}`full-fine-tuning`). It started from other weights, `resnet50.a1_in1k`, so it is no evidence
-#   against the paper.
+#   ({ref}`full-fine-tuning`). It started from other weights, `resnet50.a1_in1k`, so it does not test
+#   the paper's own set-up.
 # - Ties in the tree are common, and cap $p_S$ well below Theorem 1's curve.
 # - The best threshold is chosen on the test photographs, so each peak is a little high.
 # - Seeds share one set of photographs. The intervals cover the split and the training, not other birds.

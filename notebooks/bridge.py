@@ -144,6 +144,29 @@ page.say(evidence.findings(scores))
 # %% [markdown]
 # ## Something to try
 #
+# ```{exercise}
+# :label: bridge-shuffled
+#
+# Shuffle the concepts of the made-up network, so that its attributes are tuned to the wrong circle.
+# Which score still changes with $K$ as before?
+# ```
+#
+# ```{solution-start} bridge-shuffled
+# :class: dropdown
+# ```
+#
+# Identification falls exactly as before, since it never uses the true distances. Only generalization
+# can tell a resolution from masks that merely grow.
+
+# %%
+shuffled = np.random.default_rng(0).permutation(activation)
+curves = masked_scores(shuffled / shuffled.sum(axis=1, keepdims=True), truth, rng)
+page.table(curves.query("order == 'Eq. 2' and k in (1, 8, 32, 64, 96)")[["k", "p_s", "p_i"]])
+
+# %% [markdown]
+# ```{solution-end}
+# ```
+#
 # Does a wider backbone move the best $K$?
 #
 # ```bash

@@ -83,7 +83,7 @@ for n in (2, 4, 8):
 page.table(pd.DataFrame(rows, columns=["n", "by hand", "by the library", "Eq. 8"]), 2)
 
 # %% [markdown]
-# So under our rule, Eq. 8 describes a memory whose precision does *not* depend on $n$. Accuracy falls
+# So under our rule, a memory whose precision does *not* depend on $n$ can obey Eq. 8. Its accuracy falls
 # only because more items crowd the circle.
 #
 # ### Fitting Eq. 8
@@ -120,7 +120,7 @@ page.table(control)
 # Mises errors, no swaps and uniformly placed items; their authors fit whole error distributions.
 
 # %%
-predictions = comparison.held_out(memory)  # each subject, from fits to the experiment's others
+predictions = comparison.held_out(memory)  # each subject, from fits to the others
 predictions["residual"] = predictions.accuracy - predictions.predicted
 
 # %% tags=["hide-input", "remove-output"]
@@ -151,7 +151,7 @@ page.figure("residuals", *figures.residuals(with_intervals(predictions, cells, "
 # %%
 from semres.scoring.intervals import mean_interval
 
-advantage = comparison.advantage(predictions)  # a row for each subject, a column for each model
+advantage = comparison.advantage(predictions)  # subjects by models
 rows = []
 for name, subjects in [*advantage.groupby("experiment"), ("all", advantage)]:
     rows.append({"": name} | {model: f"{mean_interval(subjects[model]):.1f}" for model in subjects})

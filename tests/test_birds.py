@@ -255,9 +255,9 @@ def test_an_arm_at_chance_is_named_and_does_not_veto():
 
 
 @pytest.mark.parametrize("rows", ["seed == 42", "alpha == 0.5"])
-def test_a_run_too_small_to_tell_supports_nothing(rows):
+def test_a_run_too_small_to_tell_tests_no_claim(rows):
     found = recorded_evidence(lambda table: table.query(rows))
-    assert set(verdicts(found).values()) <= {"inconclusive", "not run"}
+    assert set(verdicts(found).values()) == {"not run"}
 
 
 def test_the_papers_thresholds_are_tested_only_on_features_of_its_scale():

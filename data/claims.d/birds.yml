@@ -7,7 +7,10 @@ birds-generalizes:
     On seen species, the best $p_S$ over all thresholds rises with $\alpha$. Each seed gives one
     slope, averaged over the arms that ran it. The rise must hold without any one seed, in each arm
     alone, between the two ends of $\alpha$, and for the mean over ball masses.
-  rules: &birds_rises {reproduced: change_low > 0, not reproduced: change_high < 0}
+  rules: &birds_rises
+    not run: not comparable
+    reproduced: change_low > 0
+    not reproduced: change_high < 0
   set_after_results: true
   expected: reproduced with stand-ins
   plain: A network that is trained more on the evolutionary tree is better at telling which birds are related.
@@ -23,7 +26,10 @@ birds-tradeoff:
   criterion: >-
     On seen species, the best $p_I$ over all thresholds falls with $\alpha$, under the same checks
     as the rise of $p_S$.
-  rules: &birds_falls {reproduced: change_high < 0, not reproduced: change_low > 0}
+  rules: &birds_falls
+    not run: not comparable
+    reproduced: change_high < 0
+    not reproduced: change_low > 0
   set_after_results: true
   expected: reproduced with stand-ins
   plain: A network that is trained more on the evolutionary tree is worse at telling species apart.
@@ -85,6 +91,7 @@ birds-band:
     on the other seeds. Both gains are positive on the seed that was left out. That must hold without
     any one seed, and on held-out species.
   rules:
+    not run: not comparable
     reproduced: p_s_at_mass_low > 0 and p_i_at_mass_low > 0
     not reproduced: p_s_at_mass_high < 0 or p_i_at_mass_high < 0
   set_after_results: true
@@ -98,8 +105,8 @@ birds-sizes:
   says: For $\varepsilon$ from 30 to 50, $\alpha \ge 0.8$ gains up to 25% of $p_S$.
   chapter: birds
   criterion: >-
-    In that range the largest gain is from 20 to 30%. An arm counts only if its $p_S$ peaks in the
-    paper's active range of $\varepsilon$, 20 to 80. The size must hold without any one seed, and with
+    In that range the largest gain is from 20 to 30%. An arm counts only if its $p_S$ at
+    $\alpha = 0$ peaks in the paper's active range of $\varepsilon$, 20 to 80. The size must hold without any one seed, and with
     each run at its best threshold.
   rules:
     not run: not comparable

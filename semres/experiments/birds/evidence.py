@@ -123,7 +123,8 @@ def _change(opening: str, changes: pd.DataFrame, others: Mapping[str, pd.DataFra
         found += f" Together they give {_pooled(changes)}."
     variants = _dropping_one(changes, lambda rows: {"change": _pooled(rows)})
     variants |= {name: {"change": _pooled(rows)} for name, rows in others.items()}
-    return Evidence.of(found, "", [], {"change": _pooled(changes)}, variants)
+    measures: Measures = {"change": _pooled(changes), "comparable": changes.seed.nunique() > 1}
+    return Evidence.of(found, "", [], measures, variants)
 
 
 def _trend(
@@ -163,7 +164,7 @@ def _band(thresholds: pd.DataFrame, masses: pd.DataFrame, held_out: pd.DataFrame
     p_s, p_i, cell = analysis.best_band(changes, "b")
     if not cell:
         found = f"That takes two seeds, α = 0, and another α below {analysis.MODERATE}."
-        return Evidence.of(found, "", [], measures(changes))
+        return Evidence.of(found, "", [], {"comparable": False})
     raw, null = (
         analysis.best_band(_gains(curves, "threshold"), "threshold")
         for curves in (thresholds, analysis.enlarged(thresholds, ENLARGEMENT))
@@ -176,7 +177,7 @@ def _band(thresholds: pd.DataFrame, masses: pd.DataFrame, held_out: pd.DataFrame
         f"and {p_i:.2f}; on held-out species $p_I$ gains {on_held_out['p_i_at_mass']:.2f}."
     ) + _left_out({*masses.trains} - {*changes.trains}, "with no moderate α")
     variants = _dropping_one(changes, measures) | {"on held-out species": on_held_out}
-    return Evidence.of(found, "", [], measures(changes), variants)
+    return Evidence.of(found, "", [], {**measures(changes), "comparable": True}, variants)
 
 
 def _sizes(thresholds: pd.DataFrame, final: pd.DataFrame) -> dict[str, Evidence]:
@@ -188,7 +189,7 @@ def _sizes(thresholds: pd.DataFrame, final: pd.DataFrame) -> dict[str, Evidence]
 
     peak = {
         str(trains): rows.groupby("threshold").p_s.mean().idxmax()
-        for trains, rows in thresholds.groupby("trains")
+        for trains, rows in thresholds[thresholds.alpha == 0].groupby("trains")
     }
     comparable = [trains for trains in peak if _ACTIVE[0] < peak[trains] < _ACTIVE[1]]
     window = thresholds.trains.isin(comparable) & thresholds.threshold.between(*analysis.WINDOW)
@@ -206,7 +207,9 @@ def _sizes(thresholds: pd.DataFrame, final: pd.DataFrame) -> dict[str, Evidence]
     if changes.empty:
         found = dict.fromkeys(found, "It needs α = 0, a high α, and the paper's scale of features.")
     notes = "".join(
-        _left_out([trains], f"whose $p_S$ peaks at ε = {peak[trains]:.3g}, on another scale")
+        _left_out(
+            [trains], f"whose $p_S$ at α = 0 peaks at ε = {peak[trains]:.3g}, on another scale"
+        )
         for trains in peak
         if trains not in comparable
     )

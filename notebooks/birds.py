@@ -247,7 +247,8 @@ page.table(pd.DataFrame(rows, columns=["compared", "best cell", "p_S gain, %", "
 #
 # The paper gives its percentages for $\varepsilon$ from 30 to 50 and $\alpha \ge 0.8$. The recorded
 # head's features happen to have that scale, and it gives the paper's sizes. At each run's best
-# threshold, where scale plays no part, the gain stays and the loss is smaller.
+# threshold, where scale plays no part, the gain stays and the loss is smaller. The last stage does not
+# give these sizes; the verdict has its figures.
 
 # %%
 in_window = at_threshold[at_threshold.threshold.between(30, 50)]

@@ -106,18 +106,18 @@ birds-sizes:
   chapter: birds
   criterion: >-
     In that range the largest gain is from 20 to 30%. An arm counts only if its $p_S$ at
-    $\alpha = 0$ peaks in the paper's active range of $\varepsilon$, 20 to 80. The size must hold without any one seed, and with
-    each run at its best threshold.
+    $\alpha = 0$ peaks in the paper's active range of $\varepsilon$, 20 to 80. The size must hold without any one seed, in each
+    arm alone, and with each run at its best threshold.
   rules:
     not run: not comparable
     reproduced: 20 <= largest_gain <= 30
     not reproduced: not stand_ins
   set_after_results: true
-  expected: reproduced with stand-ins
-  plain: The head gains about as much generalization as the paper reports.
+  expected: inconclusive
+  plain: The head gains about as much generalization as the paper reports, and the last stage gains less.
   caveat: &birds_scale >-
     A raw $\varepsilon$ belongs to one network. That the head's features have the paper's scale is a
-    coincidence.
+    coincidence, and the last stage's are too small for this range to tell much.
 
 birds-loss-size:
   paper: 1

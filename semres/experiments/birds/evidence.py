@@ -195,26 +195,34 @@ def _sizes(thresholds: pd.DataFrame, final: pd.DataFrame) -> dict[str, Evidence]
     window = thresholds.trains.isin(comparable) & thresholds.threshold.between(*analysis.WINDOW)
     changes = _gains(thresholds[window], "threshold")
     changes = changes[changes.alpha >= analysis.MODERATE]
-    at_best = measures(_gains(final[final.trains.isin(comparable)], "epoch"), "epoch")
-    at_window = measures(changes)
-    found = {
-        "birds-sizes": f"In that range $p_S$ gains up to {at_window['largest_gain']:.1f}%. With "
-        f"each run at its best threshold it gains up to {at_best['largest_gain']:.1f}%.",
-        "birds-loss-size": f"In that range the median loss of $p_I$ is "
-        f"{at_window['median_loss']:.1f}%. With each run at its best threshold, which removes the "
-        f"scale of the features, it is {at_best['median_loss']:.1f}%.",
-    }
-    if changes.empty:
-        found = dict.fromkeys(found, "It needs α = 0, a high α, and the paper's scale of features.")
-    notes = "".join(
-        _left_out(
-            [trains], f"whose $p_S$ at α = 0 peaks at ε = {peak[trains]:.3g}, on another scale"
+    at_best = _gains(final[final.trains.isin(comparable)], "epoch")
+
+    def by_arm(name: str, table: pd.DataFrame, axis: str) -> str:
+        return " and ".join(
+            f"{measures(rows, axis)[name]:.1f}% for {PARTS[str(trains)]}"
+            for trains, rows in table.groupby("trains")
         )
-        for trains in peak
+
+    def found(name: str, words: str) -> str:
+        if changes.empty:
+            return "It needs α = 0, a high α, and the paper's scale of features."
+        return (
+            f"In that range {words} is {by_arm(name, changes, 'threshold')}. With each run at its "
+            f"best threshold, where scale plays no part, it is {by_arm(name, at_best, 'epoch')}."
+        )
+
+    notes = "".join(
+        _left_out([trains], f"whose $p_S$ at α = 0 peaks on another scale, at ε = {place:.3g}")
+        for trains, place in peak.items()
         if trains not in comparable
     )
-    variants = _dropping_one(changes, measures) | {"at each run's best threshold": at_best}
-    numbers = {**at_window, "comparable": not changes.empty}
+    numbers = {**measures(changes), "comparable": not changes.empty}
+    variants = _dropping_one(changes, measures)
+    variants["at each run's best threshold"] = measures(at_best, "epoch")
+    sentences = {
+        "birds-sizes": found("largest_gain", "the largest gain in $p_S$"),
+        "birds-loss-size": found("median_loss", "the median loss of $p_I$"),
+    }
     return {
-        key: Evidence.of(text + notes, "", [], numbers, variants) for key, text in found.items()
+        key: Evidence.of(text + notes, "", [], numbers, variants) for key, text in sentences.items()
     }

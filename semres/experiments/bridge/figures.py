@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from semres import theory
-from semres.plots.concepts import ORDER_COLOURS
+from semres.diagnostics.concepts.figures import ORDER_COLOURS
 from semres.plots.theme import (
     BLACK,
     LABEL,

@@ -9,8 +9,8 @@ from scipy.spatial.distance import pdist, squareform
 from scipy.stats import spearmanr
 
 from semres.checks import Floats
-from semres.diagnostics.api import measure
-from semres.diagnostics.result import Representation
+from semres.diagnostics.measure.api import measure
+from semres.diagnostics.measure.results import Representation
 from semres.experiments.hidden_states.stimuli import Stimuli
 from semres.experiments.outcome import marked
 from semres.scoring.pairwise import from_embeddings

@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from semres.diagnostics.api import measure
-from semres.diagnostics.result import Measurement
+from semres.diagnostics.measure.api import measure
+from semres.diagnostics.measure.measurement import Measurement
 from semres.inputs.images import ImageFiles
 from semres.inputs.matrices import read_square
 

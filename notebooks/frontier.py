@@ -93,9 +93,10 @@ def generalization(log_g):
 
 
 start = np.linspace(0, np.log(floor), shells)
-best = minimize(lambda log_g: -generalization(log_g), start, bounds=[(np.log(floor), 0)] * shells)
-print("the kernel, from near to far:", *np.exp(best.x).round(2))
-print(f"its p_S: {-best.fun:.3f}; the library's, on a finer grid: {best_kernel(2, floor).p_s:.3f}")
+bounds = [(np.log(floor), 0)] * shells
+best = minimize(lambda log_g: -generalization(log_g), start, bounds=bounds)
+print("near to far:", *np.exp(best.x).round(2))
+print(f"p_S: {-best.fun:.3f}; the library's: {best_kernel(2, floor).p_s:.3f}")
 print(f"the best step's: {best_resolution(2, floor).p_s:.3f}")
 
 # %% [markdown]

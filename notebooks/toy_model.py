@@ -70,18 +70,19 @@ import semres
 torch.manual_seed(0)
 steps = (torch.arange(12)[:, None] - torch.arange(12)).abs()
 distance = torch.minimum(steps, 12 - steps)
-probe, near, far = torch.nonzero(distance[:, :, None] < distance[:, None, :]).T  # every triplet
+probe, near, far = torch.nonzero(distance[:, :, None] < distance[:, None, :]).T
 weights = (2 * torch.rand(12, 4)).requires_grad_()
 
 for step in range(601):
     g = torch.relu(weights @ weights.T)
-    chance = (g[probe, near] + 1e-10) / (g[probe, near] + g[probe, far] + 2e-10)  # Luce's rule
+    right, wrong = g[probe, near] + 1e-10, g[probe, far] + 1e-10
+    chance = right / (right + wrong)  # Luce's rule
     (gradient,) = torch.autograd.grad(-chance.mean() / 2, weights)
-    weights.data -= 5 * gradient
+    weights.data -= 2 * gradient
     if step % 200 == 0:
         scores = semres.score(g, distance)
         kernel = [f"{g[distance == d].mean() / g.diagonal().mean():.2f}" for d in range(7)]
-        print(f"step {step:3}: p_S = {scores.p_s:.2f}, p_I = {scores.p_i:.2f}; kernel", *kernel)
+        print(f"{step:3}: p_S {scores.p_s:.2f}, p_I {scores.p_i:.2f}, kernel", *kernel)
 
 # %% [markdown]
 # ## The paper's runs

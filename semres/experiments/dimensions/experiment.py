@@ -21,7 +21,7 @@ def scores(
     """Two-item scores of one torus at some resolutions."""
     space = homogeneous.torus(dimensions, power)
     computed = homogeneous.of_kernel(kernel, resolutions, space=space)
-    mass = space.ball_mass(resolutions)[0]
+    mass = space.ball_mass(np.asarray(resolutions))[0]
     return pd.DataFrame(
         {
             "power": power,

@@ -24,9 +24,9 @@ class Measurement(Results):
 
     Fields
     ------
-    n
+    n : array of int
         The numbers of items to choose from. Every array of scores has one value for each.
-    p_s, p_i
+    p_s, p_i : array
         Generalization and identification of the first representation.
     representations : list of Representation
         One entry for each matrix, model or layer, in the order given. The fitted kernels of the
@@ -100,7 +100,7 @@ class Measurement(Results):
         return pd.concat(tables, ignore_index=True)
 
     def to_json(self) -> str:
-        """Everything that was measured, as `semres measure --json` prints it.
+        """Everything that was measured, as ``semres measure --json`` prints it.
 
         Returns
         -------

@@ -14,9 +14,9 @@ class Pair:
 
     Fields
     ------
-    p_s
+    p_s : array
         The values for generalization, with n along the last axis.
-    p_i
+    p_i : array
         The same for identification.
 
     Examples
@@ -44,11 +44,11 @@ class KernelFit:
     resolution
         ε, in the units of the true distance. For the step and the linear kernel it is where the
         floor begins; for the exponential, the decay length.
-    resolution_interval
+    resolution_interval : array
         Its 95% interval over items, as [low, high]; NaN with fewer than 6 labels.
     noise
         Δ, the floor of the similarity as a share of `height`.
-    noise_interval
+    noise_interval : array
         Its 95% interval, likewise.
     height
         The fitted similarity at distance 0.
@@ -84,11 +84,11 @@ class Curve:
 
     Fields
     ------
-    b
+    b : array
         That share, the mean ball mass, at each point of the curve. It rises to 1.
-    p_s, p_i
+    p_s, p_i : array
         The scores, with a row for each point and a column for each n.
-    threshold
+    threshold : array or None
         For a sweep, the threshold at each point: a similarity if a matrix was given, and otherwise
         a Euclidean distance in units of the embeddings' radius. None for the theorems' curves.
 
@@ -169,7 +169,7 @@ class Representation:
         Its key in the dict that you gave, or the name of its file, or its model and layer.
     kernel
         How its similarity was computed: the `kernel` of `measure`, or "given" for a matrix.
-    p_s, p_i
+    p_s, p_i : array
         Generalization and identification, one value for each n.
     interval : Pair
         95% intervals over items, as [lows, highs]; NaN with fewer than 6 labels.

@@ -1,18 +1,23 @@
 """The CUDA paths, against the CPU's results. They need a GPU, but no data and no download."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
 
-import semres
 import tiny_models
-from semres.experiments import hidden_states, llm_years, vlm_colour
-from semres.experiments.birds import run as birds
+from semres.experiments import toy
+from semres.experiments.birds import experiment as birds
+from semres.experiments.hidden_states import experiment as hidden_states
+from semres.experiments.llm_years import experiment as llm_years
 from semres.experiments.outcome import Checkpoints
 from semres.experiments.visual import scratch, sets
+from semres.experiments.visual.parameters import NetworkParameters
+from semres.experiments.vlm_colour import experiment as vlm_colour
 from semres.models import devices
 from semres.models.subjects.local import Local
-from settings import values
+from settings import parameters
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 CUDA = torch.device("cuda")
@@ -22,10 +27,11 @@ CUDA = torch.device("cuda")
 @pytest.mark.parametrize("trains", ["head", "stage", "all"])
 def test_the_birds_train_in_mixed_precision_as_on_the_cpu(tmp_path, trains, half, monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_bf16_supported", lambda *_: half == torch.bfloat16)
-    own = {"model": tiny_models.resnet(tmp_path / "net"), **tiny_models.aviary(tmp_path, 30)}
-    settings = values(
+    files = {"model": tiny_models.resnet(tmp_path / "net"), **tiny_models.aviary(tmp_path, 30)}
+    settings = parameters(
+        birds.EXPERIMENT.parameters,
         "birds",
-        **own,
+        **files,
         trains=trains,
         second="none",
         alphas=[1],
@@ -42,11 +48,11 @@ def test_the_birds_train_in_mixed_precision_as_on_the_cpu(tmp_path, trains, half
             seen.add((output.dtype, output.is_contiguous(memory_format=torch.channels_last)))
 
     with torch.nn.modules.module.register_module_forward_hook(watch):
-        gpu = birds.run(Checkpoints(tmp_path / "kept"), settings | {"device": "auto"})
+        gpu = birds.run(Checkpoints(tmp_path / "kept"), replace(settings, device="auto"))
     assert gpu.device == "cuda" and seen == {(half, True)}
     cpu = birds.run(Checkpoints(), settings)
     on_gpu, on_cpu = (
-        one.tables["peaks"].query("split == 'seen'").p_s.to_numpy() for one in (gpu, cpu)
+        run.tables["peaks"].query("split == 'seen'").p_s.to_numpy() for run in (gpu, cpu)
     )
     assert on_gpu[[0, -1]] == pytest.approx(on_cpu[[0, -1]], abs=0.05)
 
@@ -57,16 +63,17 @@ def test_images_are_decoded_by_workers():
 
 def test_a_network_from_scratch_learns_the_rendered_objects(tmp_path, monkeypatch):
     monkeypatch.setattr(scratch, "cache_home", lambda: tmp_path)
-    *_, trained = scratch.snapshots(sets.rendered(8, 30), 0, values("description_length"), CUDA)
-    assert trained.study().accuracy > 0.6
+    recipe = scratch.Recipe.of(parameters(NetworkParameters, "description_length"))
+    (trained,) = scratch.snapshots(sets.rendered(8, 30), 0, recipe, CUDA, only_last=True)
+    assert trained.accuracies()["accuracy"] > 0.6
 
 
 @pytest.mark.parametrize("kind", ["llama", "gemma2", "t5", "gemma3", "qwen2_5_vl"])
 def test_a_subject_answers_as_on_the_cpu(tmp_path, kind):
     sees = kind in ("gemma3", "qwen2_5_vl")
     folder = (tiny_models.seeing_model if sees else tiny_models.language_model)(tmp_path, kind)
-    task, name = (vlm_colour, "vlm_colour") if sees else (llm_years, "llm_years")
-    questions = [trial.question for trial in next(task.batches(values(name)))]
+    task, name = (vlm_colour.TASK, "vlm_colour") if sees else (llm_years.TASK, "llm_years")
+    questions = [trial.question for trial in next(task.batches(parameters(task.design, name)))]
     gpu, cpu = (
         np.log(Local(folder, "likelihood", sees, d).answer(questions)) for d in ("cuda", "cpu")
     )
@@ -76,15 +83,14 @@ def test_a_subject_answers_as_on_the_cpu(tmp_path, kind):
 
 def test_hidden_states_are_those_of_the_cpu(tmp_path):
     folder = tiny_models.language_model(tmp_path, "llama")
+    settings = parameters(hidden_states.EXPERIMENT.parameters, "hidden_states", years=20)
     gpu, cpu = (
-        hidden_states.one_model(
-            folder, True, values("hidden_states", years=20, device=d)
-        ).p_s.dropna()
+        hidden_states.one_model(folder, True, replace(settings, device=d)).p_s.dropna()
         for d in ("cuda", "cpu")
     )
     assert gpu.tolist() == pytest.approx(cpu.tolist(), abs=1e-3)
 
 
 def test_the_toy_network_trains_as_on_the_cpu():
-    gpu, cpu = (semres.experiments.toy.train(seeds=2, epochs=20, device=d) for d in ("cuda", "cpu"))
+    gpu, cpu = (toy.train(seeds=2, epochs=20, device=d) for d in ("cuda", "cpu"))
     assert gpu.p_s.tolist() == pytest.approx(cpu.p_s.tolist(), abs=0.01)

@@ -35,6 +35,12 @@ from semres.publishing.chapter import Chapter
 
 page = Chapter("llm_capacity", globals())
 
+from semres.experiments.choices import figures, wording
+from semres.experiments.llm_capacity.evidence import evidence
+from semres.experiments.llm_capacity.experiment import EXPERIMENT
+
+# isort: split
+
 # %% [markdown]
 # ```{admonition} The paper's claims (A.8.3 and Figure 11)
 #
@@ -51,10 +57,8 @@ page = Chapter("llm_capacity", globals())
 # %%
 import numpy as np
 
-from semres.experiments.choices import analysis, births, figures, wording
+from semres.experiments.choices import analysis, births
 from semres.experiments.choices.session import Trial, ask
-from semres.experiments.llm_capacity.evidence import evidence
-from semres.experiments.llm_capacity.experiment import EXPERIMENT
 
 
 class Chooser:

@@ -37,6 +37,13 @@ from semres.publishing.chapter import Chapter
 
 page = Chapter("llm_years", globals())
 
+from semres.experiments.choices import wording
+from semres.experiments.llm_years import figures
+from semres.experiments.llm_years.evidence import evidence
+from semres.experiments.llm_years.experiment import EXPERIMENT
+
+# isort: split
+
 # %% [markdown]
 # ```{admonition} The paper's claims (§5, A.8.3 and Figure 5b)
 #
@@ -51,13 +58,12 @@ page = Chapter("llm_years", globals())
 # is the right name's share of what went to the two names. The probe is 30 years from Eve and 70
 # from Bob, so expect Eve to get well over half.
 # %%
+from textwrap import fill
+
 import numpy as np
 
-from semres.experiments.choices import analysis, births, wording
+from semres.experiments.choices import analysis, births
 from semres.experiments.choices.session import Trial, ask
-from semres.experiments.llm_years import figures
-from semres.experiments.llm_years.evidence import evidence
-from semres.experiments.llm_years.experiment import EXPERIMENT
 
 
 class Chooser:
@@ -71,7 +77,7 @@ question = births.question(["Eve", "Bob"], [1500, 1600], probe=1530)
 accuracy = probability[question.distance.argmin()] / probability.sum()
 by_library = analysis.per_trial(ask(Chooser(), [Trial(question)])).accuracy.item()
 
-print(question.text)
+print(fill(question.text))
 print(f"Eve gets {probability[0]:.3f} and Bob {probability[1]:.3f}.")
 print(f"Accuracy: {accuracy:.3f} by hand, {by_library:.3f} by the library.")
 

@@ -34,6 +34,14 @@ from semres.publishing.chapter import Chapter
 
 page = Chapter("vlm_colour", globals())
 
+from semres.experiments.choices import wording
+from semres.experiments.choices.figures import against_n
+from semres.experiments.vlm_colour import figures
+from semres.experiments.vlm_colour.evidence import evidence
+from semres.experiments.vlm_colour.experiment import EXPERIMENT
+
+# isort: split
+
 # %% [markdown]
 # ```{admonition} The paper's claims (A.8.4; Figures 13 and 14)
 #
@@ -52,15 +60,13 @@ page = Chapter("vlm_colour", globals())
 # red, like A, but B is an orange within that tenth. So expect about 1/2.
 # %%
 from colorsys import rgb_to_hsv
+from textwrap import fill
 
 import numpy as np
 
-from semres.experiments.choices import analysis, wording
-from semres.experiments.choices.figures import against_n
+from semres.experiments.choices import analysis
 from semres.experiments.choices.session import Trial, ask
-from semres.experiments.vlm_colour import figures
-from semres.experiments.vlm_colour.evidence import evidence
-from semres.experiments.vlm_colour.experiment import EXPERIMENT, PROMPT, draw
+from semres.experiments.vlm_colour.experiment import PROMPT, draw
 from semres.models.subjects.questions import Question
 from semres.scoring.spaces import around  # distance round a circle
 
@@ -80,7 +86,7 @@ question = Question(PROMPT, tuple("ABCD"), around(hues - hues[0]), images=lambda
 (probability,) = Chooser().answer([question])
 by_library = analysis.per_trial(ask(Chooser(), [Trial(question)])).accuracy.item()
 
-print(*PROMPT.split(". "), sep=".\n")
+print(fill(PROMPT))
 print(f"Accuracy: {probability[0]:.3f} by hand, {by_library:.3f} by the library.")
 
 # %% [markdown]

@@ -38,6 +38,8 @@ from semres.experiments.vlm_space import figures
 from semres.experiments.vlm_space.evidence import evidence
 from semres.experiments.vlm_space.experiment import CANVAS, EXPERIMENT
 
+# isort: split
+
 # %% [markdown]
 # ```{admonition} The paper's claims (§5 and A.8.4; Figures 5c and 12)
 #
@@ -65,6 +67,8 @@ page.figure("figure_12", *figures.examples())
 # left corner, so expect the square to get most of it.
 
 # %%
+from textwrap import fill
+
 import numpy as np
 
 from semres.experiments.choices import analysis
@@ -87,7 +91,7 @@ question = Question(PROMPT, SHAPES, distance, images=lambda: draw(SHAPES, cross)
 (probability,) = Chooser().answer([question])
 by_library = analysis.per_trial(ask(Chooser(), [Trial(question)])).accuracy.item()
 
-print(*PROMPT.split(". "), sep=".\n")
+print(fill(PROMPT))
 print(f"Accuracy: {probability[distance.argmin()]:.3f} by hand, {by_library:.3f} by the library.")
 
 # %% [markdown]

@@ -101,7 +101,7 @@ space:
   rules: *every_model
   set_after_results: true
   expected: inconclusive
-  plain: The small model that we could run only guesses, so it has no resolution to measure.
+  plain: Our one small model does no better than guessing, so it has no resolution to measure.
   caveat: Far from every shape, two are often almost equally near, so a fall need not come from a noise floor.
 
 space-core:
@@ -126,7 +126,7 @@ colour-capacity:
   rules: *every_model
   set_after_results: true
   expected: inconclusive
-  plain: The small model that we could run only guesses, so there is no fall to compare with the theorem.
+  plain: Our one small model does no better than guessing, so there is no fall to compare with the theorem.
   caveat: Beating a constant is a weak test. Other accounts also make accuracy fall with the number of colours.
 
 colour-models:
@@ -151,7 +151,7 @@ colour-kernel:
   rules: *every_model
   set_after_results: true
   expected: inconclusive
-  plain: The small model that we could run only guesses, so its errors say nothing about colour.
+  plain: Our one small model does no better than guessing, so its errors say nothing about colour.
   caveat: &shares The paper plots logits. We use shares of the probability, which also depend on the other options.
 
 colour-step:

@@ -27,8 +27,10 @@ def batches(design: SetSizes) -> Iterator[list[Trial]]:
         places = [balanced_places(rng, n, design.trials) for _ in range(2)]
         for block, (nearest, target) in enumerate(zip(*places, strict=True)):
             probe, *drawn = rng.integers(*YEARS, n + 1)
-            years = np.array(drawn)[arranged(rng, np.abs(np.array(drawn) - probe), nearest)]
-            names = rng.choice(NAMES, n, replace=False)
+            years = np.array(drawn)[
+                arranged(rng, np.abs(np.array(drawn) - probe), nearest)
+            ].tolist()
+            names = rng.choice(NAMES, n, replace=False).tolist()
             batch += [
                 Trial(question(names, years, probe), {"block": block, "task": "p_s"}),
                 Trial(

@@ -9,7 +9,10 @@
 # %% [markdown]
 # # New concepts, broad and narrow
 #
-# TODO-INTRO
+# Can RoA describe a concept that a network never learnt, and do narrow concepts go by rules where
+# broad ones go by similarity? For bird species, the first holds: one attribute picks out a species
+# well, and an untrained network's does not. The second stays open: species and families score about
+# the same.
 
 # %% tags=["parameters"]
 source: str = "recorded"  # draw the recorded run, or really run it {recorded, run}
@@ -77,9 +80,10 @@ page.figure("levels", *figures.levels(evidence.rule_shares(tables["hierarchy"]))
 
 # %% [markdown]
 # ```{glue:figure} top_attributes
-# :alt: TODO
+# :alt: A scatter of species. Most lie between 0.7 and 1 for the pretrained network, and around 0.5 for the untrained one. A few lie below the line of equality.
 #
-# TODO
+# Each dot is a species, and its top attribute's score on fresh photographs. Above the dotted line the
+# pretrained network does better. For a few species the top attribute is no better than chance.
 # ```
 #
 # ## Rules or similarity, by level
@@ -114,9 +118,11 @@ print(f"unrelated:      {rule_score(red, blue, cube, ball):.2f}")
 # found about four times in five.
 #
 # ```{glue:figure} levels
-# :alt: TODO
+# :alt: Two dots for each of ten families, all near the line for no structure. In seven families the species score higher, and in three the family does.
 #
-# TODO
+# Both levels lie near the score of unrelated concepts. In most families the species lean a little
+# more towards rules, as the paper would have it. In the ducks, grebes and hummingbirds it is the
+# other way round.
 # ```
 #
 # ## Where it breaks

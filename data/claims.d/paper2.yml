@@ -247,6 +247,8 @@ hierarchy:
   rules: {reproduced: shift_low > 0, not reproduced: shift_high < 0}
   power: Ten families find a shift as large as its spread between families about four times in five.
   expected: inconclusive
+  plain: Bird species show no clear shift towards rules, compared with their families.
+  caveat: The measure is ours, built on the definitions of §2.1. The paper's narrow concepts cross simple traits, and species need not.
 
 unseen-concepts:
   paper: 2
@@ -261,7 +263,9 @@ unseen-concepts:
     reproduced: area_low > 0.5 and advantage_low > 0
     not reproduced: area_high < 0.55
   power: 70 species find an advantage of a third of its spread between species about four times in five.
-  expected: inconclusive
+  expected: reproduced with stand-ins
+  plain: One attribute picks out a bird species that the network was never taught, far better than an untrained network's does.
+  caveat: ImageNet has other birds, and may hold some of these species under other names.
 
 converges:
   paper: 2

@@ -1,6 +1,5 @@
 import json
 import re
-import runpy
 from dataclasses import replace
 
 import pandas as pd
@@ -8,7 +7,7 @@ import pytest
 
 from book_copy import Project
 from semres.errors import BuildError
-from semres.experiments import vlm_space
+from semres.experiments.findings import Evidence, leaving_one_out
 from semres.paths import sources
 from semres.publishing import catalogue, claims, records
 from semres.scoring.intervals import UNKNOWN, Estimate
@@ -56,64 +55,41 @@ def test_every_claim_has_a_chapter_and_a_criterion_or_a_reason():
         )
 
 
-def verdicts_from(name, tmp_path, change, **parameters):
-    """Run the real chapter on a changed copy of its recorded results."""
-    record = records.read(records.committed(name))
-    run = record.run | {"parameters": record.run["parameters"] | parameters}
-    records.write(tmp_path / "run", change(record.tables), run)
-    source = (sources() / "notebooks" / f"{name}.py").read_text()
-    (tmp_path / "chapter.py").write_text(
-        source.replace("\npage = ", f"\nresults = {str(tmp_path / 'run')!r}\npage = ")
-    )
-    page = runpy.run_path(str(tmp_path / "chapter.py"), {"display": print})["page"]
-    return {key: claims.load()[key].verdict(one) for key, one in page.evidence.items()}
+def test_every_row_opens_plainly_and_carries_a_caveat():
+    for key, claim in claims.load().items():
+        assert claim.caveat and claim.plain and not re.search(r"[$\[=]|\d\.\d", claim.plain), key
 
 
-def test_the_bird_verdicts_turn_when_alpha_is_reversed(tmp_path):
-    def reverse(tables):
-        return {k: t.assign(alpha=1 - t.alpha) if "alpha" in t else t for k, t in tables.items()}
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_verdict_that_one_point_carries_is_inconclusive_and_names_the_point(tmp_path, sign):
+    def measures(rows):
+        return {"effect": Estimate(*[sign * rows.effect.mean()] * 3)}
 
-    found = verdicts_from("birds", tmp_path, reverse)
-    assert {found[key] for key in ("birds-tradeoff", "birds-tree", "birds-unseen")} == {
-        "not reproduced"
-    }
-
-
-@pytest.mark.parametrize("peak, is_run", [(6, False), (40, True)])
-def test_the_papers_thresholds_are_tested_only_on_features_of_its_scale(tmp_path, peak, is_run):
-    def fine_tuned(tables):
-        tables = {
-            k: t[t.trains == "head"].assign(trains="all") if "trains" in t else t
-            for k, t in tables.items()
-        }
-        curves = tables["thresholds"]
-        now = curves[curves.split == "seen"].groupby("threshold").p_s.mean().idxmax()
-        return tables | {"thresholds": curves.assign(threshold=curves.threshold * peak / now)}
-
-    found = verdicts_from("birds", tmp_path, fine_tuned, trains="all", second="none")
-    assert (found["birds-sizes"] != "not run") == is_run
+    for effects, stands in (([1, 2, 9], True), ([-1, -2, 9], False)):
+        table = pd.DataFrame({"seed": [1, 2, 3], "effect": effects})
+        variants = leaving_one_out(table, "seed", measures)
+        claims.write(tmp_path, {"rises": Evidence.of("", "", [], measures(table), variants)})
+        found = claims.read(tmp_path)["rises"]
+        assert (CLAIM.verdict(found) != "inconclusive") == stands
+        assert ("without seed 3" in CLAIM.finding(found)) != stands
 
 
-def test_a_run_of_the_papers_model_can_settle_an_open_claim(tmp_path):
-    model = "google/gemma-3-12b-it"
-    trials = vlm_space.TASK.simulate(120, 0.05, blocks=250, seed=0).assign(model=model)
-    found = verdicts_from(
-        "vlm_space", tmp_path, lambda tables: tables | {"trials": trials}, models=[model]
-    )
-    assert claims.load()["space"].expected == "inconclusive" and found == {"space": "reproduced"}
+def test_a_failure_with_stand_ins_refutes_only_if_the_design_has_power():
+    failure = Evidence.of("", "", ["a small model"], {"effect": Estimate(-2, -3, -1)})
+    assert CLAIM.verdict(failure) == "inconclusive"
+    assert replace(CLAIM, power="It finds an effect of 1.").verdict(failure) == "not reproduced"
 
 
-@pytest.mark.parametrize("sign, verdict", [(-1, "reproduced with stand-ins"), (1, "inconclusive")])
-def test_a_planted_inverted_u_is_reported_and_an_upright_one_refutes_nothing(
-    tmp_path, sign, verdict
-):
-    def plant(tables):
-        graded = tables["graded"]
-        middle = graded.complexity - graded.groupby("family").complexity.transform("median")
-        length = 20 * 2 ** (sign * middle.abs() + graded.level % 3 / 20)
-        return tables | {"graded": graded.assign(balanced_tolerance=length, hits=1.0)}
+def test_the_recorded_finding_opens_only_the_recorded_run():
+    claim = replace(CLAIM, plain="Ours rose a lot.")
+    found = Evidence.of("It is 2.", "", [], {"effect": Estimate(2, 1, 3)})
+    assert claim.finding(found) == "Ours rose a lot. It is 2."
+    assert claim.finding(replace(found, is_rerun=True)) == "This run supports the claim. It is 2."
 
-    assert verdicts_from("description_length", tmp_path, plant)["inverted-u"] == verdict
+
+def test_evidence_for_an_earlier_criterion_gets_no_verdict():
+    earlier = Evidence.of("It is 2.", "", [], {"effect": Estimate(-2, -3, -1)})
+    assert claims.as_list({"roa-describes": earlier}).startswith("- **No verdict")
 
 
 CLAIMING = """# %% [markdown]

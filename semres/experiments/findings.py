@@ -28,6 +28,8 @@ class Evidence:
     variants
         The same numbers with one point dropped, or under another reasonable measure. Each key
         ends the sentence "The verdict changes ...", as "without seed 3" or "under Eq. 2" do.
+    is_rerun
+        Whether it comes from other parameters or results than the book's own.
     """
 
     found: str
@@ -35,6 +37,7 @@ class Evidence:
     stand_ins: list[str]
     measures: dict[str, float | None]
     variants: dict[str, dict[str, float | None]] = field(default_factory=dict)
+    is_rerun: bool = False
 
     @classmethod
     def of(

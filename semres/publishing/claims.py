@@ -31,7 +31,7 @@ VERDICTS = (
 
 
 _UNDECIDED = ("inconclusive", "not run")
-# The opening of a row whose verdict is not the one that its own sentence was written for.
+# The opening of a row whose own sentence was written for another run.
 _PLAIN = {
     "derived": "The derivation reaches this.",
     "reproduced": "This run supports the claim.",
@@ -94,7 +94,8 @@ class Claim:
     def finding(self, evidence: Evidence | None) -> str:
         """A plain sentence, then the statistics, then any doubt."""
         verdict = self.verdict(evidence) if evidence else self.expected
-        opening = self.plain if self.plain and verdict == self.expected else _PLAIN[verdict]
+        as_recorded = verdict == self.expected and not (evidence and evidence.is_rerun)
+        opening = self.plain if self.plain and as_recorded else _PLAIN[verdict]
         if evidence is None:
             return f"{opening} {self.why_not or 'This build did not compute the verdict.'}"
         return f"{opening} {evidence.found} {self.doubt(evidence)}".strip()

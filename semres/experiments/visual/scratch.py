@@ -161,7 +161,12 @@ def _train(
     )
     rng, scaler, timer = np.random.default_rng(seed), loss_scaler(device), Timer()
     targets = torch.tensor(label, device=device)
-    stateful = {"network": network, "optimiser": optimiser, "schedule": schedule, "scaler": scaler}
+    stateful: dict[str, Any] = {
+        "network": network,
+        "optimiser": optimiser,
+        "schedule": schedule,
+        "scaler": scaler,
+    }
     weights = {0: deepcopy(network.state_dict())} if 0 in recipe.snapshots else {}
     if saved:
         weights, rng.bit_generator.state = saved["snapshots"], saved["rng"]

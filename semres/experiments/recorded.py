@@ -1,33 +1,38 @@
 """The experiments that are recorded, by the name of their notebook.
-# ruff: noqa
 
-Only the commands import this list. A notebook imports its own experiment, so that editing one
+Only dry runs and sweeps import this list. A notebook imports its own experiment, so that editing one
 chapter executes no other.
 """
 
-from importlib import import_module
 from typing import Any
 
+from semres.experiments.birds import experiment as birds
+from semres.experiments.bridge import experiment as bridge
 from semres.experiments.definition import Experiment
+from semres.experiments.description_length import experiment as description_length
+from semres.experiments.hidden_states import experiment as hidden_states
+from semres.experiments.llm_capacity import experiment as llm_capacity
+from semres.experiments.llm_years import experiment as llm_years
+from semres.experiments.new_concepts import experiment as new_concepts
+from semres.experiments.one_domain import experiment as one_domain
+from semres.experiments.people import experiment as people
+from semres.experiments.rules_and_similarity import experiment as rules_and_similarity
+from semres.experiments.visual_complexity import experiment as visual_complexity
+from semres.experiments.vlm_colour import experiment as vlm_colour
+from semres.experiments.vlm_space import experiment as vlm_space
 
-# TEMPORARY while chapters move: becomes a literal table.
-EXPERIMENTS: dict[str, Experiment[Any]] = {}
-for _name in [
-    "birds",
-    "bridge",
-    "description_length",
-    "hidden_states",
-    "llm_capacity",
-    "llm_years",
-    "people",
-    "new_concepts",
-    "one_domain",
-    "rules_and_similarity",
-    "visual_complexity",
-    "vlm_colour",
-    "vlm_space",
-]:
-    try:
-        EXPERIMENTS[_name] = import_module(f"semres.experiments.{_name}.experiment").EXPERIMENT
-    except ImportError:
-        pass
+EXPERIMENTS: dict[str, Experiment[Any]] = {
+    "birds": birds.EXPERIMENT,
+    "bridge": bridge.EXPERIMENT,
+    "description_length": description_length.EXPERIMENT,
+    "hidden_states": hidden_states.EXPERIMENT,
+    "llm_capacity": llm_capacity.EXPERIMENT,
+    "llm_years": llm_years.EXPERIMENT,
+    "new_concepts": new_concepts.EXPERIMENT,
+    "one_domain": one_domain.EXPERIMENT,
+    "people": people.EXPERIMENT,
+    "rules_and_similarity": rules_and_similarity.EXPERIMENT,
+    "visual_complexity": visual_complexity.EXPERIMENT,
+    "vlm_colour": vlm_colour.EXPERIMENT,
+    "vlm_space": vlm_space.EXPERIMENT,
+}

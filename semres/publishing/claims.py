@@ -122,9 +122,7 @@ def load() -> dict[str, Claim]:
     """Every claim, in the order of the page."""
     path = sources() / "data" / "claims.yml"
     entries = yaml.safe_load(path.read_text(encoding="utf-8")) if path.exists() else {}
-    for part in sorted(path.with_suffix(".d").glob("*.yml")):  # TEMPORARY while chapters move
-        entries |= yaml.safe_load(part.read_text(encoding="utf-8"))
-    claims = {key: Claim(**entry) for key, entry in entries.items() if entry}
+    claims = {key: Claim(**entry) for key, entry in entries.items()}
     for key, claim in claims.items():
         if not {claim.expected, *claim.rules} <= set(VERDICTS):
             raise BuildError(f"Claim {key!r} names a verdict that is not one of {VERDICTS}.")

@@ -68,13 +68,12 @@ def test_the_light_distribution_agrees_with_the_whole_one():
     )
 
 
-def test_a_command_that_lacks_a_library_says_what_to_install(monkeypatch, capsys):
-    monkeypatch.setitem(sys.modules, "torch", None)
-    monkeypatch.delitem(sys.modules, "semres.models.devices", raising=False)
+def test_a_command_that_lacks_a_library_says_what_to_install(tmp_path, monkeypatch, capsys):
+    monkeypatch.setitem(sys.modules, "papermill", None)
     with pytest.raises(SystemExit, match="2"):
-        main(["run", "people", "--profile", "smoke", "--dry-run"])
+        main(["run", "introduction", "--out", str(tmp_path)])
     (line,) = capsys.readouterr().err.splitlines()
-    assert "needs torch" in line and "pip install" in line
+    assert "needs papermill" in line and "pip install" in line
 
 
 @pytest.mark.parametrize(

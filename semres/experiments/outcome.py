@@ -1,6 +1,6 @@
 """What an experiment that needs data or pretrained models returns, and how it resumes."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from io import StringIO
@@ -15,7 +15,6 @@ from semres.errors import InputError
 from semres.files import atomically, digest, read_or_discard, write_atomically
 from semres.inputs.datasets import DATA_SETS
 
-Values = Mapping[str, Any]  # a notebook's parameters, already checked
 _CLASSES_SHOWN = 6
 
 

@@ -205,7 +205,7 @@ def _cells(namespace: dict[str, Any]) -> list[str]:
 
 def _statements_before_results(namespace: dict[str, Any]) -> list[str]:
     """The code on which an experiment that is written in the notebook itself may depend."""
-    statements = []
+    statements: list[str] = []
     for cell in _cells(namespace):
         if not cell.startswith(_INJECTED):
             with suppress(SyntaxError):  # a cell that was mistyped in Jupyter, and did not run

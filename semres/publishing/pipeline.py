@@ -4,7 +4,9 @@ import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import as_completed
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
+from subprocess import Popen
 
 import nbformat
 from filelock import FileLock, Timeout
@@ -21,6 +23,16 @@ from semres.publishing.execution import OUTPUT
 
 Report = Callable[[str], None]  # shows one line of progress
 _USUAL_SECONDS = 8  # for a notebook that data/seconds.yml does not list
+
+
+@dataclass(frozen=True)
+class Edition:
+    """The runs that one build of the site shows, each by its notebook's name."""
+
+    profile: str
+    jobs: Mapping[str, Job]  # of every chapter
+    current: Mapping[str, Job]  # those that have a fresh run; the other chapters get a notice
+    yours: Mapping[str, Job]  # the chapters that are also drawn from a reader's own results
 
 
 def run(
@@ -72,39 +84,44 @@ def build(
     """Build the site under `out`, and return its first page. A failure leaves the last site."""
     for name in only:
         catalogue.load(name)
-    jobs = {name: _job(name, profile, {}, out) for name in catalogue.names()}
-    yours = {
-        name: _job(name, "default", {"results": folder}, out)
-        for name, folder in _runs_in(results).items()
-    }
-    asked = [job for name, job in jobs.items() if not only or name in only]
     html = out / "html"
     if html.exists() and not (html / MARK).exists() and (html.is_file() or any(html.iterdir())):
         raise InputError(
             f"{html} was not made by semres and would be replaced. Choose another --out."
         )
-    with locked(out, report):
-        _refresh([*asked, *yours.values()], at_once, out, report)
-        current = {
-            name: job for name, job in jobs.items() if not only or name in only or job.is_fresh()
+    with site.started_builder() as builder:
+        jobs = {name: _job(name, profile, {}, out) for name in catalogue.names()}
+        yours = {
+            name: _job(name, "default", {"results": folder}, out)
+            for name, folder in _runs_in(results).items()
         }
-        judged = {} if profile == "smoke" else current  # a tiny run never changes a verdict
-        evidence = overview.evidence_of(judged)
-        endings = {
-            "claims.md": overview.claim_rows(evidence, set(judged), overview.evidence_of(yours)),
-            "guide/status.md": overview.status_rows(current, profile),
-        }
-        report("rendering the site")
-        stage = out.resolve() / WORK / "stage"
-        publish_folder(site.render(_pages(jobs, current, yours), endings, stage), html)
-        for name, job in jobs.items():
-            if name in current:
-                _publish_files(job, out)
-            else:
-                unpublish_folder(out / "figures" / name)
-        for line in overview.write_verdicts(out / "claims.json", evidence, set(judged)):
-            report(line)
+        asked = {name: job for name, job in jobs.items() if not only or name in only}
+        with locked(out, report):
+            _refresh([*asked.values(), *yours.values()], at_once, out, report)
+            current = {name: job for name, job in jobs.items() if name in asked or job.is_fresh()}
+            report("rendering the site")
+            _publish(Edition(profile, jobs, current, yours), builder, out, report)
     return html / "index.html"
+
+
+def _publish(edition: Edition, builder: Popen[str], out: Path, report: Report) -> None:
+    """Render the site, and put it, the chapters' files and the verdicts under `out`."""
+    judged = {} if edition.profile == "smoke" else edition.current  # a tiny run changes no verdict
+    evidence = overview.evidence_of(judged)
+    your_evidence = overview.evidence_of(edition.yours)
+    endings = {
+        "claims.md": overview.claim_rows(evidence, set(judged), your_evidence),
+        "guide/status.md": overview.status_rows(edition.current, edition.profile),
+    }
+    stage = out.resolve() / WORK / "stage"
+    publish_folder(site.render(_pages(edition), endings, stage, builder), out / "html")
+    for name, job in edition.jobs.items():
+        if name in edition.current:
+            _publish_files(job, out)
+        else:
+            unpublish_folder(out / "figures" / name)
+    for line in overview.write_verdicts(out / "claims.json", evidence, set(judged)):
+        report(line)
 
 
 def _job(name: str, profile: str, overrides: Mapping[str, str], out: Path) -> Job:
@@ -112,18 +129,16 @@ def _job(name: str, profile: str, overrides: Mapping[str, str], out: Path) -> Jo
     return Job(notebook, notebook.settings(profile, overrides), out.resolve() / WORK / "cache")
 
 
-def _pages(
-    jobs: Mapping[str, Job], current: Mapping[str, Job], yours: Mapping[str, Job]
-) -> dict[str, NotebookNode]:
+def _pages(edition: Edition) -> dict[str, NotebookNode]:
     """Each chapter's page and download, and the pages of a reader's runs, by their paths."""
     notebooks = {}
-    for name, job in jobs.items():
-        if name in current:
+    for name, job in edition.jobs.items():
+        if name in edition.current:
             notebooks[f"downloads/{name}"] = pages.merged(job)
             notebooks[f"notebooks/{name}"] = pages.for_site(job, notebooks[f"downloads/{name}"])
         else:
             notebooks[f"notebooks/{name}"] = pages.placeholder(job.notebook)
-    for name, job in yours.items():
+    for name, job in edition.yours.items():
         notebooks[f"notebooks/{name}{site.YOURS}"] = pages.for_own_run(job)
     return notebooks
 

@@ -5,7 +5,8 @@ import re
 import shutil
 import subprocess
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from importlib.metadata import distribution
 from pathlib import Path
 
@@ -39,12 +40,40 @@ _SHARED = re.compile(
 )
 # With one of these, any line could be shown elsewhere: a named caption, or an underlined heading.
 _ALL_SHARED = re.compile(r"^ *:name:|^ *\S.*\n *(?:=+|-+) *$", re.MULTILINE)
-_JUPYTER_BOOK = (
-    "import gc; gc.set_threshold(50_000); from jupyter_book.cli.main import main; main()"
-)
+# Imports what every build needs, waits to be told its folder, and builds that strictly.
+_JUPYTER_BOOK = """
+import atexit, gc, json, os
+gc.set_threshold(50_000)
+atexit.register(gc.freeze)
+import jupyter_book.sphinx, myst_nb.sphinx_ext, sphinx_book_theme, sphinxcontrib.bibtex
+from jupyter_book.cli.main import main
+os.chdir(json.loads(input()))
+main(["build", ".", "--warningiserror", "--nitpick", "--keep-going", "--quiet"])
+"""
 
 
-def render(notebooks: Mapping[str, NotebookNode], endings: Mapping[str, str], stage: Path) -> Path:
+@contextmanager
+def started_builder() -> Iterator[subprocess.Popen[str]]:
+    """A process for `render`. Start it early: its imports then overlap with the caller's work."""
+    with subprocess.Popen(
+        [sys.executable, "-P", "-c", _JUPYTER_BOOK],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    ) as builder:
+        try:
+            yield builder
+        finally:
+            builder.kill()
+
+
+def render(
+    notebooks: Mapping[str, NotebookNode],
+    endings: Mapping[str, str],
+    stage: Path,
+    builder: subprocess.Popen[str],
+) -> Path:
     """Lay the sources out in `stage`, build them strictly, and return the folder of HTML.
 
     The keys of `notebooks` are paths below the book's root, without `.ipynb`. `endings` holds
@@ -69,7 +98,7 @@ def render(notebooks: Mapping[str, NotebookNode], endings: Mapping[str, str], st
         note.unlink(missing_ok=True)
         for path, content in stale.items():
             write_atomically(path, content)
-        _build(stage)
+        _build(stage, builder)
         _make_offline(built / "html")
         write_atomically(note, json.dumps({"outline": outline, "built": fingerprints(built)}))
     return built / "html"
@@ -116,12 +145,9 @@ def _shared(prose: str) -> list[str]:
     return [prose] if _ALL_SHARED.search(prose) else _SHARED.findall(prose)
 
 
-def _build(stage: Path) -> None:
-    options = ["build", ".", "--warningiserror", "--nitpick", "--keep-going", "--quiet"]
-    command = [sys.executable, "-P", "-c", _JUPYTER_BOOK, *options]
-    build = subprocess.run(command, cwd=stage, capture_output=True, text=True)
-    if build.returncode:
-        log = without_colours(build.stdout + build.stderr)
+def _build(stage: Path, builder: subprocess.Popen[str]) -> None:
+    log = without_colours(builder.communicate(json.dumps(str(stage)) + "\n")[0])
+    if builder.returncode:
         raise_if_unwritable(log, stage)
         problems = [line for line in log.splitlines() if re.search("WARNING|ERROR|CRITICAL", line)]
         raise BuildError(

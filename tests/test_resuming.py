@@ -19,7 +19,7 @@ from semres.publishing.chapter import Chapter
 CELL = 'source: str = "run"\nsubjects: list[str] = ["none"]\nseed: int = 0\nout: str = ""'
 NOTEBOOK = """# %% tags=["parameters"]
 source: str = "run"
-subject: str = "org/model"
+subjects: list[str] = ["org/model", "local"]
 out: str = ""
 
 # %%
@@ -90,6 +90,8 @@ def test_a_finished_experiment_survives_its_analysis_but_not_a_new_model(tmp_pat
     (project.root / "notebooks" / "costly.py").write_text(NOTEBOOK)
     (project.root / "semres" / "experiments" / "figures.py").write_text("def draw(): 1 / 0")
     cache_revision("first")
+    (project.root / "local").mkdir()
+    (project.root / "local" / "model.safetensors").write_text("one")
 
     def runs():
         return (project.root / "log").read_text().count("ran")
@@ -104,6 +106,9 @@ def test_a_finished_experiment_survives_its_analysis_but_not_a_new_model(tmp_pat
     project.semres("run", "costly")
     assert runs() == 1 and "cached" in project.semres("run", "costly")
 
+    project.edit("local/model.safetensors", "one", "two")
+    assert "would be executed" in project.semres("run", "costly", "--dry-run")
+    project.edit("local/model.safetensors", "two", "one")
     cache_revision("second")
     project.semres("run", "costly")
     assert runs() == 2

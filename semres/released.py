@@ -15,15 +15,115 @@ from typing import Any
 
 # A module that is gone or has lost names, and the modules in which they are now. Paths are
 # below `semres`. "old=module:new" is a name that has changed too.
-MOVED: dict[str, list[str]] = {}
-
-# TEMPORARY while chapters move.
-import json as _json  # noqa: E402
-from pathlib import Path as _Path  # noqa: E402
-
-for _part in sorted(_Path(__file__).parent.glob("_moved_*.json")):
-    for _old, _new in _json.loads(_part.read_text()).items():
-        MOVED.setdefault(_old, []).extend(_new)
+MOVED: dict[str, list[str]] = {
+    "_lazy": [],
+    "concepts.study": [
+        "concepts.orders",
+        "concepts.final_layer",
+        "Study=concepts.orders:Masks",
+        "study=concepts.orders:compare_orders",
+    ],
+    "diagnostics.alignment": [
+        "diagnostics.measure.alignment",
+        "Side=diagnostics.measure.alignment:Items",
+    ],
+    "diagnostics.analysis": ["diagnostics.measure.analysis"],
+    "diagnostics.api": ["diagnostics.measure.api"],
+    "diagnostics.concepts": ["diagnostics.concepts.analysis", "diagnostics.concepts.result"],
+    "diagnostics.report": ["diagnostics.measure.report", "diagnostics.concepts.report"],
+    "diagnostics.result": [
+        "diagnostics.measure.results",
+        "diagnostics.measure.measurement",
+        "diagnostics.pages",
+    ],
+    "diagnostics.sources": ["diagnostics.measure.reading"],
+    "diagnostics.summary": ["diagnostics.measure.summary", "diagnostics.layout"],
+    "diagnostics.uncertainty": ["diagnostics.measure.uncertainty"],
+    "experiments.beyond": ["experiments.frontier.experiment", "experiments.any_kernel.experiment"],
+    "experiments.birds.run": ["experiments.birds.experiment", "experiments.birds.scoring"],
+    "experiments.bridge": [
+        "run=experiments.bridge.experiment:run",
+        "plan=experiments.bridge.experiment:plan",
+        "trace=experiments.bridge.experiment:trace",
+        "DATA=experiments.bridge.experiment:DATA",
+        "masked_scores=experiments.bridge.masks:masked_scores",
+        "margins=experiments.bridge.evidence:margins",
+    ],
+    "experiments.choices.analysis": [
+        "experiments.choices.wording",
+        "weakest=experiments.choices.evidence:least",
+    ],
+    "experiments.choices.fits": [
+        "experiments.choices.recovery",
+        "experiments.choices.evidence",
+        "decays=experiments.choices.fits:decay_table",
+        "capacities=experiments.choices.fits:capacity_table",
+    ],
+    "experiments.description_length": ["experiments.description_length.experiment"],
+    "experiments.dimensions": ["experiments.dimensions.experiment"],
+    "experiments.hidden_states": [
+        "run=experiments.hidden_states.experiment:run",
+        "plan=experiments.hidden_states.experiment:plan",
+        "one_model=experiments.hidden_states.experiment:one_model",
+        "SENTENCE=experiments.hidden_states.stimuli:SENTENCE",
+    ],
+    "experiments.llm_capacity": ["experiments.llm_capacity.experiment"],
+    "experiments.llm_years": ["experiments.llm_years.experiment"],
+    "experiments.people.run": [
+        "experiments.people.experiment",
+        "run=experiments.people.experiment:run_with",
+    ],
+    "experiments.rules_and_similarity.probes": ["experiments.visual.probes"],
+    "experiments.rules_and_similarity.run": ["experiments.rules_and_similarity.experiment"],
+    "experiments.simulated_checks": ["experiments.theorems.simulated_checks"],
+    "experiments.toy.analysis": [
+        "experiments.toy_model.analysis",
+        "evidence=experiments.toy_model.evidence:as_claim_arguments",
+    ],
+    "experiments.visual.families": ["experiments.description_length.families"],
+    "experiments.visual_complexity": ["experiments.visual_complexity.experiment"],
+    "experiments.vlm_colour": ["experiments.vlm_colour.experiment"],
+    "experiments.vlm_space": ["experiments.vlm_space.experiment"],
+    "plots.beyond": [
+        "experiments.frontier.figures",
+        "experiments.dimensions.figures",
+        "experiments.any_kernel.figures",
+    ],
+    "plots.birds": ["experiments.birds.figures"],
+    "plots.choices": [
+        "experiments.choices.figures",
+        "experiments.llm_years.figures",
+        "experiments.vlm_space.figures",
+        "experiments.vlm_colour.figures",
+        "plots.theme",
+    ],
+    "plots.concepts": [
+        "diagnostics.concepts.figures",
+        "experiments.visual_complexity.figures",
+        "experiments.description_length.figures",
+        "experiments.rules_and_similarity.figures",
+        "experiments.bridge.figures",
+    ],
+    "plots.hidden": ["experiments.hidden_states.figures"],
+    "plots.measurement": [
+        "diagnostics.measure.figures",
+        "place=diagnostics.measure.figures:on_the_plane",
+        "profile=diagnostics.measure.figures:similarity_profile",
+        "comparison=diagnostics.measure.figures:threshold_curves",
+    ],
+    "plots.people": ["experiments.people.figures"],
+    "plots.theory": [
+        "experiments.theorems.figures",
+        "experiments.introduction.figures",
+        "experiments.theorem_1.figures",
+        "experiments.theorem_3.figures",
+    ],
+    "plots.toy": ["experiments.toy_model.figures"],
+    "scoring.references": ["diagnostics.measure.references"],
+    "scoring.study": ["diagnostics.measure.samples"],
+    "scoring.survey": ["diagnostics.measure.main_pass"],
+    "scoring.thresholds": ["diagnostics.measure.thresholds"],
+}
 
 
 def _moved_attribute(old: str, name: str) -> Any:

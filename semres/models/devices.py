@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager
+from pathlib import Path
 from typing import Any, SupportsInt, TypeVar
 
 import torch
@@ -85,3 +86,8 @@ def loader(
         pin_memory=cuda,
         generator=torch.Generator(),  # or the loader would draw from the global one
     )
+
+
+def load_checkpoint(path: Path) -> dict[str, Any]:
+    """What `torch.save` wrote, on the CPU. It runs no code from the file."""
+    return torch.load(path, map_location="cpu", weights_only=True)

@@ -159,7 +159,8 @@ class Chapter:
         self.say(claims.as_list(self.evidence))
 
     def _keep(self, evidence: Mapping[str, Evidence]) -> None:
-        self.evidence |= evidence
+        is_rerun = bool(self.changed.keys() - {"device", "needs_gpu"})
+        self.evidence |= {key: replace(one, is_rerun=is_rerun) for key, one in evidence.items()}
         if self.out:
             claims.write(self.out / claims.FOLDER / self.name, self.evidence)
 

@@ -30,9 +30,7 @@ def world(request):
     evidence = import_module(f"semres.experiments.{chapter}.evidence").evidence
 
     def run(subjects, *others, design=DESIGNS[chapter]):
-        return evidence(
-            run_tables(task, design, subjects), "likelihood", [*keys, *others]
-        )
+        return evidence(run_tables(task, design, subjects), "likelihood", [*keys, *others])
 
     return run
 

@@ -60,7 +60,8 @@ def plan(parameters: Parameters) -> Plan:
         for arm in arms(parameters)
     )
     users_paths = {"birds": parameters.images, "bird-tree": parameters.tree}
-    return Plan([name for name, path in users_paths.items() if not path], [parameters.model], work)
+    data = [name for name, path in users_paths.items() if not path]
+    return Plan(data, [parameters.model], work, [Path(p) for p in users_paths.values() if p])
 
 
 def load(parameters: Parameters) -> Photographs:

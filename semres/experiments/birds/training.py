@@ -14,8 +14,8 @@ from semres.checks import Floats, Integers
 from semres.errors import InputError
 from semres.experiments.birds.photographs import Photographs
 from semres.experiments.birds.scoring import EpochScores, Scorer
-from semres.files import atomically
-from semres.models.devices import loss_scaler, mixed_precision, place
+from semres.files import atomically, read_or_discard
+from semres.models.devices import load_checkpoint, loss_scaler, mixed_precision, place
 from semres.models.vision import batches, outputs, resnet_stages
 
 HEAD = 256, 128  # widths of the two layers on top of frozen features
@@ -109,8 +109,7 @@ class Trainer:
     def fit(self, score: Scorer, saved: Path | None) -> list[EpochScores]:
         """Call `score` before training and after each epoch. A run resumes from the file `saved`."""
         parts = self.network, self.optimiser, self.schedule, self.scaler
-        if saved and saved.exists():
-            state = torch.load(saved, map_location="cpu", weights_only=True)
+        if state := read_or_discard(saved, load_checkpoint):
             for part, stored in zip(parts, state["parts"], strict=True):
                 part.load_state_dict(stored)
             scores = state["scores"]

@@ -1,7 +1,6 @@
 """Saving a long fit now and then, so that a killed run resumes."""
 
 import time
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +8,7 @@ from numpy.typing import NDArray
 
 from semres.checks import Floats, Integers
 from semres.concepts.final_layer import Layer, fit_layer
-from semres.files import atomically
+from semres.files import atomically, read_or_discard
 
 SECONDS = 60.0  # between two saves
 
@@ -32,9 +31,7 @@ def resumable_layer(features: NDArray[np.floating], label: Integers, path: Path 
     """`fit_layer`, with its progress kept at `path`. A damaged file starts it afresh."""
     if path is None:
         return fit_layer(features, label)
-    start, timer = None, Timer()
-    with suppress(OSError, ValueError, EOFError):
-        start = np.load(path)
+    start, timer = read_or_discard(path, np.load), Timer()
 
     def save(position: Floats) -> None:
         if timer.is_due():

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from copy import deepcopy
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from pickle import UnpicklingError
 from typing import Any
 
 import numpy as np
@@ -20,8 +19,8 @@ from semres.concepts.splits import held_out
 from semres.experiments.visual.parameters import NetworkParameters
 from semres.experiments.visual.progress import Timer
 from semres.experiments.visual.sets import ImageSet
-from semres.files import atomically, digest, fingerprint
-from semres.models.devices import loss_scaler, mixed_precision, place
+from semres.files import atomically, digest, fingerprint, read_or_discard
+from semres.models.devices import load_checkpoint, loss_scaler, mixed_precision, place
 from semres.models.feature_maps import activations
 from semres.models.vision import Squares, Standardise, batches, in_memory, resnet_stages
 from semres.paths import cache_home
@@ -150,7 +149,7 @@ def _train(
     path: Path,
 ) -> dict[int, Weights]:
     """The snapshots, by epoch. `path` holds them at the end, and the progress until then."""
-    saved = _saved(path)
+    saved = read_or_discard(path, load_checkpoint) or {}
     if saved and "epoch" not in saved:
         return saved["snapshots"]
     device, steps = next(network.parameters()).device, max(1, len(rows) // recipe.batch)
@@ -195,14 +194,6 @@ def _train(
             _save(path, progress | {name: part.state_dict() for name, part in stateful.items()})
     _save(path, {"snapshots": weights})
     return weights
-
-
-def _saved(path: Path) -> dict[str, Any]:
-    """What `_save` wrote; nothing if the file is absent or damaged."""
-    try:
-        return torch.load(path, map_location="cpu", weights_only=True)
-    except (OSError, EOFError, RuntimeError, UnpicklingError):
-        return {}
 
 
 def _save(path: Path, content: dict[str, Any]) -> None:

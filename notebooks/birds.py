@@ -12,7 +12,8 @@
 # Does the tradeoff appear in a real network, on real photographs? In ours it does: as the loss moves
 # from naming bird species to matching their evolutionary tree, generalization rises and
 # identification falls, on species that the network never saw as well. The paper's band in which both
-# improve appears too, but nearly all of its gain in identification is a change of scale.
+# improve appears too, but nearly all of its gain in identification comes from comparing balls that
+# hold different shares of the photographs.
 
 # %% tags=["parameters"]
 source: str = "recorded"  # draw the recorded run, or really run it {recorded, run}
@@ -194,7 +195,7 @@ page.table(pd.DataFrame(rows, columns=["trained", "species", "best p_S", "best p
 #
 # ## Is there a band where both improve?
 #
-# The scale of the features changes with $\alpha$, so one $\varepsilon$ is not one resolution. We
+# The distances between features change with $\alpha$, so one $\varepsilon$ is not one resolution. We
 # compare each run with its seed's run at $\alpha = 0$ twice: at equal $\varepsilon$, as the paper does,
 # and at equal ball mass, the share of pairs that count as similar.
 
@@ -242,13 +243,16 @@ page.table(pd.DataFrame(rows, columns=["compared", "best cell", "p_S gain, %", "
 # %% [markdown]
 # The null improves both scores too, so a band at equal $\varepsilon$ shows nothing by itself. The gain
 # in generalization survives at equal ball mass. Of the gain in identification, a trace is left.
+# The null is not an account of what happened: the real features do not simply grow, since their
+# identification peaks at the same $\varepsilon$ or a smaller one. Their distances spread out, so a
+# wide ball holds fewer pairs.
 #
 # ## How large are the effects?
 #
 # The paper gives its percentages for $\varepsilon$ from 30 to 50 and $\alpha \ge 0.8$. The recorded
 # head's features happen to have that scale, and it gives the paper's sizes. At each run's best
-# threshold, where scale plays no part, the gain stays and the loss is smaller. The last stage does not
-# give these sizes; the verdict has its figures.
+# threshold, where scale plays no part, the gain stays and the loss is smaller. The last stage is at
+# chance in that range, so only its best thresholds count; the verdict has its figures.
 
 # %%
 in_window = at_threshold[at_threshold.threshold.between(30, 50)]

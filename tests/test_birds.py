@@ -254,6 +254,12 @@ def test_an_arm_at_chance_is_named_and_does_not_veto():
     assert "Left out: the last stage, not shown to be above" in found["birds-tradeoff"].found
 
 
+def test_an_arm_at_chance_in_the_papers_range_counts_only_at_its_best_thresholds():
+    sizes = recorded_evidence()["birds-sizes"]
+    assert "Left out: the last stage, in that range only" in sizes.found
+    assert "at the best thresholds of the last stage" in claims.load()["birds-sizes"].doubt(sizes)
+
+
 @pytest.mark.parametrize("rows", ["seed == 42", "alpha == 0.5"])
 def test_a_run_too_small_to_tell_tests_no_claim(rows):
     found = recorded_evidence(lambda table: table.query(rows))

@@ -17,6 +17,9 @@ PARTS = {"head": "the head", "stage": "the last stage", "all": "the whole networ
 AUTHORS_WEIGHTS = "resnet50.tv_in1k"
 ENLARGEMENT = 1.1  # of the features, in the null for the band
 _ACTIVE = 20, 80  # the thresholds between which the paper's scores respond to α
+_SATURATED = (
+    0.01  # a lead over chance; so near to 1/2, seeds agree too well for an interval to tell
+)
 
 Tables = Mapping[str, pd.DataFrame]
 
@@ -193,7 +196,10 @@ def _sizes(thresholds: pd.DataFrame, final: pd.DataFrame) -> dict[str, Evidence]
     }
     comparable = [trains for trains in peak if _ACTIVE[0] < peak[trains] < _ACTIVE[1]]
     window = thresholds.trains.isin(comparable) & thresholds.threshold.between(*analysis.WINDOW)
-    changes = _gains(thresholds[window], "threshold")
+    # A ball that holds every pair scores 1/2 at any α, which says nothing about the sizes.
+    lead = thresholds[window].groupby("trains").p_i.mean() - 0.5
+    saturated = list(lead.index[lead < _SATURATED])
+    changes = _gains(thresholds[window & ~thresholds.trains.isin(saturated)], "threshold")
     changes = changes[changes.alpha >= analysis.MODERATE]
     at_best = _gains(final[final.trains.isin(comparable)], "epoch")
 
@@ -215,10 +221,13 @@ def _sizes(thresholds: pd.DataFrame, final: pd.DataFrame) -> dict[str, Evidence]
         _left_out([trains], f"whose $p_S$ at α = 0 peaks on another scale, at ε = {place:.3g}")
         for trains, place in peak.items()
         if trains not in comparable
+    ) + _left_out(
+        saturated, f"in that range only, where its $p_I$ is within {_SATURATED} of chance"
     )
     numbers = {**measures(changes), "comparable": not changes.empty}
     variants = _dropping_one(changes, measures)
-    variants["at each run's best threshold"] = measures(at_best, "epoch")
+    for trains, rows in at_best.groupby("trains"):
+        variants[f"at the best thresholds of {PARTS[str(trains)]}"] = measures(rows, "epoch")
     sentences = {
         "birds-sizes": found("largest_gain", "the largest gain in $p_S$"),
         "birds-loss-size": found("median_loss", "the median loss of $p_I$"),

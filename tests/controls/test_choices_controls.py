@@ -93,6 +93,13 @@ def test_similarity_above_chance_is_told_from_identification_alone(judge, world)
     assert verdict(matcher, "capacity") == "reproduced with stand-ins"
 
 
+@pytest.mark.control("capacity-similarity")
+def test_staying_above_chance_is_not_falling_more_slowly_than_it(judge, world):
+    steep = world({"able": Likelihoods(knows_or_guesses(lambda d: 0.9 / (len(d) - 1) ** 1.5))})
+    judge(world({"able": Likelihoods(kernel("step", 20, 0.01))}), steep)
+    assert "more slowly" in CLAIMS["capacity-similarity"].doubt(steep["capacity-similarity"])
+
+
 @pytest.mark.control("capacity-ceiling")
 def test_the_ceiling_holds_at_every_n_and_not_only_on_average(judge, world):
     def subject(known_of_two):

@@ -28,6 +28,7 @@ def evidence(
         "Accuracy at similarity minus chance",
         _similarity_lead,
         dropped | GREEDY | {"in the longer lists alone": _longer_lists},
+        {"when it must also fall more slowly than chance": _gain_on_chance},
         must_identify=True,
     )
     # One n above the ceiling refutes "never", so no n is dropped.
@@ -58,6 +59,13 @@ def _advantage(answers: Answers) -> Estimate:
 
 def _similarity_lead(answers: Answers) -> Estimate:
     return block_mean(answers.trials[answers.trials.task == "p_s"], "lead")
+
+
+def _gain_on_chance(answers: Answers) -> Estimate:
+    """Accuracy as a multiple of chance, in the longer lists minus in the shorter."""
+    trials = answers.trials[answers.trials.task == "p_s"]
+    longer = trials.n > trials.n.median()
+    return difference(trials.assign(times=trials.accuracy * trials.n), "times", longer, ~longer)
 
 
 def _best_similarity(answers: Answers) -> Estimate:

@@ -120,20 +120,23 @@ page.table(pd.DataFrame(rows))
 # all concepts share might do as well.
 #
 # Seeds vary the images and the random masks, but not the network, so the intervals leave out its luck.
-# How much is that? Below, ten made-up networks have attributes that know nothing of the circle. The margin
-# for hue is of about their size, and that for orientation far larger. With more concepts, as for the
-# birds, luck is smaller.
+# How much is that? Below, ten made-up networks have attributes that know nothing of a circle of 24
+# concepts, and ten more of a circle with as many concepts as there are bird species. The margin for hue
+# is of about the size of that luck; those for orientation and for the birds are far larger.
 
 # %%
 from semres.experiments.bridge.masks import masked_scores
+from semres.scoring.spaces import grid_distance
 
 rng = np.random.default_rng(0)
-luck = []
-for _ in range(10):
-    likelihood = rng.dirichlet(np.ones(512), size=24)  # P(z|c), unrelated to `truth`
-    peak = masked_scores(likelihood, truth, rng).groupby("order").p_s.max()
-    luck.append(peak["Eq. 2"] - peak["random"])
-print(f"Peak over random masks, by luck: from {min(luck):.3f} to {max(luck):.3f}")
+for count in (24, 95):
+    circle = grid_distance(count, periodic=True)
+    luck = []
+    for _ in range(10):
+        likelihood = rng.dirichlet(np.ones(512), size=count)  # P(z|c), unrelated to `circle`
+        peak = masked_scores(likelihood, circle, rng).groupby("order").p_s.max()
+        luck.append(peak["Eq. 2"] - peak["random"])
+    print(f"{count} concepts: peak over random masks, {min(luck):.3f} to {max(luck):.3f} by luck")
 
 # %% [markdown]
 # ## Verdict

@@ -11,8 +11,8 @@
 #
 # The paper infers a model's similarity function from its answers, and leaves reading it directly as
 # future work. Here we read it from every layer. In two language models, training brings an
-# order of years that shared digits do not explain. Hue and position can be read from untrained
-# networks too, so finding a kernel there shows little.
+# order of years that shared digits do not explain: in most layers of one, and only in the last of the
+# other. Hue and position can be read from untrained networks too, so finding a kernel there shows little.
 #
 # Nothing here is the paper's own result. All of it is **computed**, on small stand-ins for its models.
 
@@ -104,9 +104,10 @@ page.figure("digits", *figures.digits(layers[layers.space == "year"]))
 # :alt: For years, SmolLM2 rises far above its untrained twin after a few layers, and flan-t5 does so in its last layer. For hue, untrained models generalize as well or better. For position, trained models peak between their first and last layers.
 #
 # Two-item scores, with 95% intervals over stimuli; dashed lines are untrained weights. SmolLM2 orders
-# years well from an early layer on. In flan-t5's encoder this measure sees that only at the ends. For
-# hue, training trades some generalization for identification in the two transformers, though SmolVLM's
-# last layer loses both. Position is clearest from the middle to three quarters of the depth.
+# years well from an early layer on. In flan-t5's encoder this measure sees that only in the last layer,
+# and the middle ones score below the untrained twin. For hue, training trades some generalization for
+# identification in the two transformers, though SmolVLM's last layer loses both.
+# Position is clearest from the middle to three quarters of the depth.
 # ```
 #
 # ```{glue:figure} profiles

@@ -128,7 +128,8 @@ page.figure("figure_5b", *figures.decision_curves(table, fitted))
 # After Figure 5b, with 95% intervals over centres. Vertical lines mark the births, and dashed curves
 # are the fits. Midway between the births the answer is a tie. flan-t5 peaks at each birth and decays
 # away from it. It also favours the earlier birth, which no kernel explains, and so falls below chance
-# at $\delta x = 200$. SmolLM2 leans the right way mainly when the probe repeats a birth year.
+# at $\delta x = 200$. SmolLM2 leans the right way mainly when the probe repeats a birth year;
+# by its likeliest answers, which are closer to the paper's measure, it is at chance.
 # ```
 #
 # ## How well does the kernel fit?

@@ -144,6 +144,17 @@ def test_a_run_killed_between_epochs_resumes_with_the_same_result(small, tmp_pat
         pd.testing.assert_frame_equal(resumed[name], table)
 
 
+def test_a_damaged_checkpoint_is_trained_again(small, tmp_path):
+    class Damaged(Checkpoints):
+        def path(self, key, suffix):
+            path = super().path(key, suffix)
+            path.write_bytes(b"")
+            return path
+
+    whole = experiment.run(Checkpoints(), small).tables["peaks"]
+    pd.testing.assert_frame_equal(experiment.run(Damaged(tmp_path), small).tables["peaks"], whole)
+
+
 def test_species_match_by_number_name_or_mapping_and_never_by_a_shared_word(tmp_path):
     (tmp_path / "map.csv").write_text(
         "class_id;Folder;scientific_name\n9;old\xa0robin;Turdus migratorius\n"

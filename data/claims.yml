@@ -112,13 +112,15 @@ proposition-1:
 any-model:
   paper: 1
   where: Abstract, read as the curve of Theorems 1 to 3
-  says: Any model of finite resolution lies on the step kernel's curve.
+  says: >-
+    Any model of finite resolution lies on a universal front, if that means the step kernel's curve.
   chapter: frontier
   criterion: At equal noise and $n$, no kernel passes the step kernel's best $p_S$ by more than 0.001.
   rules: {reproduced: gain <= 0.001, not reproduced: gain > 0.001}
   set_after_results: true
   expected: not reproduced
-  plain: Graded kernels do better than the step kernel's curve allows.
+  plain: >-
+    Graded kernels do better than the step kernel's curve, as the paper's own Proposition 1 shows.
   caveat: >-
     This is the abstract's strictest reading. The body of the paper claims less, and is right: the
     curve is universal across spaces, for one kernel.
@@ -137,7 +139,8 @@ one-front:
   plain: No model that was tried gets past one front, which the noise floor sets.
   caveat: >-
     This is computed for a homogeneous space, and not proved. The front is not the paper's curve: it
-    differs for each floor and number of items, and it recedes as the floor goes to 0.
+    differs for each floor and number of items, and it recedes as the floor goes to 0. The front is
+    the best of all kernels above the floor, so this mainly checks our search.
 
 dimensions-curve:
   paper: 1
@@ -298,7 +301,8 @@ birds-generalizes:
   plain: A network that is trained more on the evolutionary tree is better at telling which birds are related.
   caveat: >-
     Only part of the network is trained, and the last stage has just three seeds. Full fine-tuning
-    from the same weights, which are not the authors', gave a much fainter effect.
+    from the same weights, which are not the authors', gave a much fainter effect. That check was
+    not recorded, so it is not counted.
 
 birds-tradeoff:
   paper: 1
@@ -317,7 +321,8 @@ birds-tradeoff:
   plain: A network that is trained more on the evolutionary tree is worse at telling species apart.
   caveat: >-
     Only part of the network is trained. The cost comes at high $\alpha$; the first step away from 0
-    costs nothing.
+    costs nothing. An unrecorded full fine-tuning, from other weights than the authors', gave a
+    faint tradeoff.
 
 birds-tree:
   paper: 1
@@ -346,7 +351,7 @@ birds-unseen:
   plain: What the network learns about the tree carries over to species that it was not trained on.
   caveat: >-
     ImageNet has some of these species. Full fine-tuning from the same weights, which are not the
-    authors', showed no such gain.
+    authors', showed no such gain. That check was not recorded, so it is not counted.
 
 birds-training:
   paper: 1
@@ -378,7 +383,9 @@ birds-band:
     not reproduced: p_s_at_mass_high < 0 or p_i_at_mass_high < 0
   set_after_results: true
   expected: inconclusive
-  plain: The band appears, but almost all of its gain in identification comes from the features growing larger.
+  plain: >-
+    The band appears by the paper's measure, but almost none of its gain in identification is left
+    when the balls hold equal shares of the photographs.
   caveat: The paper compares at equal $\varepsilon$, and by that measure the band is there.
 
 birds-sizes:
@@ -387,9 +394,10 @@ birds-sizes:
   says: For $\varepsilon$ from 30 to 50, $\alpha \ge 0.8$ gains up to 25% of $p_S$.
   chapter: birds
   criterion: >-
-    In that range the largest gain is from 20 to 30%. An arm counts only if its $p_S$ at
-    $\alpha = 0$ peaks in the paper's active range of $\varepsilon$, 20 to 80. The size must hold without any one seed, in each
-    arm alone, and with each run at its best threshold.
+    In that range the largest gain is from 20 to 30%. An arm counts only if its $p_S$ at $\alpha =
+    0$ peaks in the paper's active range of $\varepsilon$, 20 to 80. The size must hold without any
+    one seed, in each arm alone, and with each run at its best threshold. An arm within 0.01 of
+    chance in that range counts only at its best thresholds.
   rules:
     not run: not comparable
     reproduced: 20 <= largest_gain <= 30
@@ -415,7 +423,9 @@ birds-loss-size:
     not reproduced: not stand_ins
   set_after_results: true
   expected: inconclusive
-  plain: The head loses as much identification as the paper reports, but less once the scale of its features is removed.
+  plain: >-
+    The head loses as much identification as the paper reports. Once scale is removed it loses less,
+    and the last stage more.
   caveat: *birds_scale
 
 years-falls:
@@ -427,13 +437,16 @@ years-falls:
   rules: &every_model {reproduced: least_low > 0, not reproduced: least_high < 0}
   set_after_results: true
   expected: reproduced with stand-ins
-  plain: Two small models choose the closer birth more often when the year asked about is near one.
-  caveat: One of the two is barely above chance, and most of its fall comes from years that repeat a birth exactly.
+  plain: >-
+    A small model chooses the closer birth more often when the year asked about is near one.
+  caveat: >-
+    A second model leans the same way, but by its likeliest answers it is at chance.
 
 years-shape:
   paper: 1
   where: §5, Figure 5b
-  says: A language model's decision curves are those of an exponential kernel with a noise floor.
+  says: >-
+    A language model's decision curves resemble those of an exponential kernel with a noise floor.
   chapter: llm_years
   criterion: >-
     For every model that beats chance over all its trials, the fitted kernel misses under 10% of the
@@ -475,9 +488,12 @@ capacity:
 capacity-similarity:
   paper: 1
   where: A.8.3, Figure 11
-  says: Among $n$ years, similarity stays above the $1/n$ of chance.
+  says: >-
+    As $n$ grows, similarity falls more slowly than the $1/n$ of chance.
   chapter: llm_capacity
-  criterion: Its lead over chance, averaged over $n$, is positive for every model that beats chance at identification.
+  criterion: >-
+    Its lead over chance, averaged over $n$, is positive for every model that beats chance at
+    identification. As a multiple of chance, accuracy must also be higher in the longer lists.
   rules: *every_model
   set_after_results: true
   expected: reproduced with stand-ins
@@ -501,7 +517,9 @@ capacity-ceiling:
 capacity-models:
   paper: 1
   where: A.8.3, Figure 11
-  says: Gemma has a narrower resolution for years than Qwen.
+  says: >-
+    Gemma appears to have a narrower resolution for years than Qwen, which the paper calls a
+    conjecture.
   chapter: llm_capacity
   criterion: &ball_mass Both beat chance at identification, and the intervals of $b$, fitted to it, are apart in that order.
   rules: &ordered
@@ -522,7 +540,9 @@ space:
   set_after_results: true
   expected: inconclusive
   plain: Our one small model does no better than guessing, so it has no resolution to measure.
-  caveat: Far from every shape, two are often almost equally near, so a fall need not come from a noise floor.
+  caveat: >-
+    Far from every shape, two are often almost equally near, so a fall need not come from a noise
+    floor. The criterion shows a fall with distance, and a kernel with no floor would pass it too.
 
 space-core:
   paper: 1

@@ -767,6 +767,8 @@ winners:
   rules: &leads {reproduced: lead_low > 0, not reproduced: lead_high < 0}
   set_after_results: true
   expected: inconclusive
+  plain: Our network for ImageNet has no clear lead at similarity.
+  caveat: With three seeds, only a very large lead could be shown. That network learnt only eight of its classes.
 
 rules-winner:
   paper: 2
@@ -777,6 +779,8 @@ rules-winner:
   rules: *leads
   set_after_results: true
   expected: inconclusive
+  plain: The network for rendered objects leads on analogies among the objects that it learnt, and not among new ones.
+  caveat: With three seeds, only a very large lead could be shown. The main test is in that network's own domain, as it is in the paper.
 
 lego-ahead:
   paper: 2
@@ -787,6 +791,8 @@ lego-ahead:
   rules: *leads
   set_after_results: true
   expected: inconclusive
+  plain: Our network for LEGO is last at similarity, but too few seeds ran to be sure.
+  caveat: With three seeds, only a very large lead could be shown. Our LEGO images have almost no colour.
 
 visual-unrelated:
   paper: 2
@@ -801,6 +807,8 @@ visual-unrelated:
     not reproduced: linear_low > 0 or linear_high < 0
   set_after_results: true
   expected: inconclusive
+  plain: Similarity rises with visual complexity here, but that rests on a single set.
+  caveat: So few sets could not show that there is no correlation.
 
 rules-unrelated:
   paper: 2
@@ -811,6 +819,8 @@ rules-unrelated:
   rules: *equivalent
   set_after_results: true
   expected: inconclusive
+  plain: Too few sets ran to tell whether rules follow visual complexity.
+  caveat: So few sets could not show that there is no correlation.
 
 similarity-u:
   paper: 2

@@ -9,7 +9,10 @@
 # %% [markdown]
 # # Rules against similarity
 #
-# TODO-INTRO
+# The paper compares networks that learnt different image sets, and finds some better at similarity
+# and others at rules. Here we give its two tests to six such networks. So few decide little: each
+# main test is won by the network that learnt that domain, and the trends rest mostly on one set.
+# {doc}`one_domain` puts the central claim to many more networks.
 
 # %% tags=["parameters"]
 source: str = "recorded"  # draw the recorded run, or really run it {recorded, run}
@@ -116,9 +119,11 @@ page.figure("heatmaps", *figures.unseen_heatmaps(tables["maps"]))
 
 # %% [markdown]
 # ```{glue:figure} figure_5ab
-# :alt: TODO
+# :alt: Four scatter plots of test scores against description length. The lego networks have by far the longest descriptions and the lowest scores; the other sets lie close together.
 #
-# TODO
+# After Figures 5a and 5b, with calibrated description length. Large dots are sets, small ones seeds,
+# and hollow ones not usable. Every test falls with length, mostly because of `lego`. Its images have
+# almost no colour, which both tests need. For rules, that is the opposite of the paper's trend.
 # ```
 #
 # ```{glue:figure} figure_5cd

@@ -683,7 +683,9 @@ roa-describes:
     one point, from both of its networks.
   rules: {reproduced: shorter_low > 0, not reproduced: shorter_high < 0}
   set_after_results: true
-  expected: inconclusive
+  expected: reproduced with stand-ins
+  plain: RoA's order describes a concept with several times fewer attributes than a random order needs.
+  caveat: Ranking by plain activation does just as well. The measure is ours, since the paper's accuracy cannot tell a description from noise.
 
 few-attributes:
   paper: 2
@@ -693,7 +695,9 @@ few-attributes:
   criterion: For every usable network, the typical calibrated length is under 20% of the attributes.
   rules: {reproduced: largest_share < 0.2, not reproduced: largest_share >= 0.2}
   set_after_results: true
-  expected: inconclusive
+  expected: reproduced with stand-ins
+  plain: A small share of the attributes is enough in every usable network.
+  caveat: With eight classes, even a random order often needs under a fifth of the attributes. Under Eq. 2 the frozen network on LEGO comes close to the limit.
 
 above-full:
   paper: 2
@@ -704,6 +708,8 @@ above-full:
   rules: {reproduced: above > networks / 2, not reproduced: networks >= 3 and above == 0}
   set_after_results: true
   expected: inconclusive
+  plain: This holds by the paper's own measure, but the gain comes from masks that also claim other concepts' images.
+  caveat: With few classes a mask claims other images more easily than with the thousand of ImageNet.
 
 early-gains:
   paper: 2
@@ -716,6 +722,8 @@ early-gains:
   rules: {reproduced: ends > middle, not reproduced: ends <= middle}
   set_after_results: true
   expected: inconclusive
+  plain: Our networks do not show the paper's pattern of early gains, but they are too unlike its own to refute it.
+  caveat: The paper's accuracy counts no false alarms, and a set that starts near the ceiling has little to gain.
 
 inverted-u:
   paper: 2
@@ -733,6 +741,8 @@ inverted-u:
     With 100 sets that scatter by 0.4 in log length, a U of height 1 is found more than nine times
     in ten. The paper's is about 4 high.
   expected: inconclusive
+  plain: In one family, length rises with complexity and then falls only as far as accuracy does. The other family is nearly level.
+  caveat: With accuracy left free, as in the paper, the first family does show an inverted U. Holding accuracy fixed could hide a real fall. Our six image sets are too few to test.
 
 similarity-falls:
   paper: 2
@@ -745,6 +755,8 @@ similarity-falls:
   rules: {reproduced: partial_high < 0, not reproduced: partial_low > 0}
   power: &correlation_power 60 networks find the weaker of the paper's correlations, 0.48, more than nine times in ten.
   expected: inconclusive
+  plain: Among networks that learn the same images, we see no relation, and one as strong as the paper's is unlikely.
+  caveat: These networks agree with people hardly better than untrained ones do. Lengths here are noisy and span less than the paper's, which weakens any correlation. The five usable sets of the chapter on rules are not counted, since one set carries their trend, which has the paper's sign.
 
 rules-rise:
   paper: 2
@@ -755,6 +767,8 @@ rules-rise:
   rules: {reproduced: partial_low > 0, not reproduced: partial_high < 0}
   power: *correlation_power
   expected: inconclusive
+  plain: Among networks that learn the same images, we see no relation, and one as strong as the paper's is unlikely.
+  caveat: Lengths here are noisy and span less than the paper's, which weakens any correlation. The five usable sets of the chapter on rules are not counted, since one set carries their trend, which has the opposite sign to the paper's.
 
 winners:
   paper: 2
@@ -917,3 +931,5 @@ converges:
     If the changes of six networks scatter by 0.02, a stable score passes, and a drift of 0.1 is
     found, more than nine times in ten.
   expected: inconclusive
+  plain: Three of four scores are stable. The fourth still creeps up, by an amount that may or may not matter.
+  caveat: Training had not quite converged by halfway, and the stable scores had gained little to begin with.

@@ -9,7 +9,10 @@
 # %% [markdown]
 # # How many attributes describe a concept?
 #
-# TODO-INTRO
+# The paper finds that a few attributes of high RoA describe a concept, and that the number needed is
+# an inverted U in visual complexity. The first holds in our networks: RoA's order needs several times
+# fewer attributes than a random one, though no fewer than plain activation does. The U stays open: in
+# one family of generated sets, length rises and then falls, but only as far as accuracy falls too.
 
 # %% tags=["parameters"]
 source: str = "recorded"  # draw the recorded run, or really run it {recorded, run}
@@ -148,15 +151,19 @@ page.figure("figure_4d", *figures.lengths(summary.models_in_main_order(), summar
 
 # %% [markdown]
 # ```{glue:figure} figure_4b
-# :alt: TODO
+# :alt: For each set, the paper’s accuracy in RoA’s order is high after a few attributes, while false alarms climb to nearly one. Calibrated accuracy starts near its final level in RoA’s order, and lower in a random one. For geo2d it stays at chance.
 #
-# TODO
+# After Figures 4b and 4c, for the networks trained from scratch; means over concepts and seeds. The
+# paper's accuracy (left) rises with the false alarms (middle), even for `geo2d`, whose network has
+# learnt nothing. Calibrated (right), the first attribute in RoA's order does most of the work. A
+# random order needs more, though on `lego` it soon overtakes.
 # ```
 #
 # ```{glue:figure} figure_4b_frozen
-# :alt: TODO
+# :alt: With the frozen backbone, calibrated accuracy rises with the number of attributes in every set, and sooner in the informed orders than in a random one.
 #
-# TODO
+# The same for the frozen backbone. Eq. 3 reaches full calibrated accuracy sooner than a random order
+# in every set, and lies close to plain activation.
 # ```
 #
 # The table gives typical calibrated lengths in each order, as geometric means over concepts and seeds.
@@ -169,9 +176,11 @@ page.table(summary.typical_lengths(), 1)
 # ## Against visual complexity
 #
 # ```{glue:figure} figure_4d
-# :alt: TODO
+# :alt: From scratch, lego has the longest calibrated description and the rendered set the shortest. With the frozen backbone, the photographs have the shortest. No panel peaks in the middle.
 #
-# TODO
+# After Figures 4a and 4d. Large dots are sets, small ones seeds, and hollow ones not usable. The
+# longest descriptions are those of `lego`, near the simple end. The rendered objects, in the middle,
+# are no peak.
 # ```
 #
 # The paper tests its U with the two lines of {cite:t}`simonsohn2018two`: a rising line, then a falling
@@ -213,9 +222,11 @@ page.figure("two_lines", *figures.graded_lengths(summary, tests))
 # ```
 #
 # ```{glue:figure} two_lines
-# :alt: TODO
+# :alt: In the clutter family length is nearly level. In the parts family it rises, then turns down slightly where accuracy falls; with accuracy held fixed, the second line is level.
 #
-# TODO
+# Each point is one set, and the lines hold accuracy fixed. `clutter` shows no U. In `parts` length
+# rises clearly. It then falls a little, which the test accepts as a U if accuracy is left free, but
+# not once it is held fixed.
 # ```
 #
 # The verdict rests on the first two rows of the table, and stands only if the others agree. The area
@@ -230,7 +241,8 @@ page.table(u_table(tests))
 # A mask belongs to one concept, so calibrated accuracy judges a detector, not a classifier. The measure
 # is ours: the paper's own cannot tell a description from noise. With a few dozen test images a concept,
 # one image can decide whether a mask is within the tolerance, so single lengths are rough. Polygons are
-# not photographs, and what holds in a generated family need not hold between data sets.
+# not photographs, and what holds in a generated family need not hold between data sets. Complexity
+# and accuracy move together, so holding accuracy fixed could also hide a real fall.
 #
 # ## Verdict
 

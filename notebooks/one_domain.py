@@ -9,7 +9,10 @@
 # %% [markdown]
 # # Many networks, one domain
 #
-# TODO-INTRO
+# Does a longer description make a network better at rules and worse at similarity? A few data sets
+# cannot say, so we train many small networks on the same images, and push their description lengths
+# apart. We find neither trend, and correlations as strong as the paper's lie outside our intervals.
+# That is a result about these networks, which are far from the paper's.
 
 # %% tags=["parameters"]
 source: str = "recorded"  # draw the recorded run, or really run it {recorded, run}
@@ -92,9 +95,10 @@ page.figure("figure_a3", *figures.over_training(steady))
 
 # %% [markdown]
 # ```{glue:figure} dial
-# :alt: TODO
+# :alt: Description length is shortest with no penalty, rises quickly as the weight goes below zero, and then scatters around a level. Accuracy is high for the rendered objects and lower for ETH-80.
 #
-# TODO
+# Each dot is a network. A small penalty lengthens the descriptions, and a larger one adds little.
+# Most of the remaining spread comes from the start and the split. Every network is far above chance.
 # ```
 #
 # ## Length against generalization
@@ -118,9 +122,10 @@ print(f"power for the paper's weaker correlation: {evidence.power(0.48, networks
 
 # %% [markdown]
 # ```{glue:figure} against_length
-# :alt: TODO
+# :alt: Two clouds of networks in each panel, with no trend against description length inside either. The rendered networks score higher, most clearly on rules.
 #
-# TODO
+# After Figures 5a and 5b, with a dot for each network. The domains differ, but within each, neither
+# score clearly follows description length.
 # ```
 #
 # The verdict rests on the first row of each test, and stands only if the other ways to measure agree.
@@ -137,9 +142,11 @@ page.table(evidence.relations_table(networks))
 # the smallest lead that the paper reports.
 #
 # ```{glue:figure} figure_a3
-# :alt: TODO
+# :alt: Similarity stays near its starting level throughout. Analogies jump early for the rendered networks and then creep up, and stay level for ETH-80. Training accuracy is still rising slowly in the second half.
 #
-# TODO
+# After Figure A3, with 95% intervals over networks; the second half is shaded. Three of the four
+# scores are stable there. The rendered networks still gain a little on rules, and their training has
+# not quite converged.
 # ```
 #
 # ## Where it breaks
@@ -147,6 +154,7 @@ page.table(evidence.relations_table(networks))
 # The dial changes more than description length, so a correlation here belongs to this way of making
 # long descriptions. The paper's lengths differ because its data sets do, and they span a much wider
 # range. These networks are small, and agree with people far less than people agree with each other.
+# A length is measured on few images, and such noise weakens any correlation with it.
 # All of them are scored on the same pictures, so the intervals cover other networks, not other pictures.
 #
 # ## Verdict

@@ -1,9 +1,15 @@
 """The figures that README.md quotes are those of the recorded results."""
 
+import math
+
 from semres.experiments.choices.fits import decay
+from semres.experiments.description_length.evidence import evidence
+from semres.experiments.description_length.parameters import Parameters
+from semres.experiments.description_length.summary import Summary
 from semres.experiments.llm_years.adequacy import misfit
 from semres.paths import sources
 from semres.publishing import records
+from settings import recorded
 
 
 def readme_item(words):
@@ -19,3 +25,10 @@ def test_the_decay_length_for_years_is_quoted_with_its_misfit():
     item = readme_item(f"{decay(answers).length:.0f}")
     assert "flan-t5-base" in item
     assert f"{misfit(answers).share:.0%}" in item
+
+
+def test_the_saving_of_roas_order_is_the_recorded_one():
+    tables, parameters = recorded(Parameters, "description_length")
+    saving = evidence(Summary.of(tables), parameters)["roa-describes"].measures
+    value, low, high = (math.exp(saving[f"shorter{end}"]) for end in ("", "_low", "_high"))
+    assert "RoA" in readme_item(f"{value:.1f} [{low:.1f}, {high:.1f}] times as many")

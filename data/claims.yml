@@ -685,7 +685,10 @@ roa-describes:
   set_after_results: true
   expected: reproduced with stand-ins
   plain: RoA's order describes a concept with several times fewer attributes than a random order needs.
-  caveat: Ranking by plain activation does just as well. The measure is ours, since the paper's accuracy cannot tell a description from noise.
+  caveat: >-
+    Ranking by plain activation does just as well. The measure is ours, since the paper's accuracy
+    cannot tell a description from noise. In networks trained from scratch the advantage is smaller,
+    absent on LEGO, and would not pass these checks alone.
 
 few-attributes:
   paper: 2
@@ -695,9 +698,9 @@ few-attributes:
   criterion: For every usable network, the typical calibrated length is under 20% of the attributes.
   rules: {reproduced: largest_share < 0.2, not reproduced: largest_share >= 0.2}
   set_after_results: true
-  expected: reproduced with stand-ins
-  plain: A small share of the attributes is enough in every usable network.
-  caveat: With eight classes, even a random order often needs under a fifth of the attributes. Under Eq. 2 the frozen network on LEGO comes close to the limit.
+  expected: inconclusive
+  plain: A small share of the attributes is enough for a typical concept in every usable network, but not every mean curve levels off that early.
+  caveat: With eight classes, even a random order often needs under a fifth of the attributes.
 
 above-full:
   paper: 2
@@ -739,10 +742,15 @@ inverted-u:
     not reproduced: dipped > 0 and peaked == 0
   power: >-
     With 100 sets that scatter by 0.4 in log length, a U of height 1 is found more than nine times
-    in ten. The paper's is about 4 high.
+    in ten. The paper's is about 4 high. That assumes accuracy to be unrelated to complexity. In the
+    family `parts` the two move together, and such a U would be missed more often than found.
   expected: inconclusive
-  plain: In one family, length rises with complexity and then falls only as far as accuracy does. The other family is nearly level.
-  caveat: With accuracy left free, as in the paper, the first family does show an inverted U. Holding accuracy fixed could hide a real fall. Our six image sets are too few to test.
+  plain: >-
+    In one family, length rises and then falls, but the fall cannot be separated from falling
+    accuracy. The other family is nearly level.
+  caveat: >-
+    With accuracy left free, calibrated length does show an inverted U in the first family. Holding
+    accuracy fixed could hide a real fall. Our six image sets are too few to test.
 
 similarity-falls:
   paper: 2
@@ -768,7 +776,10 @@ rules-rise:
   power: *correlation_power
   expected: inconclusive
   plain: Among networks that learn the same images, we see no relation, and one as strong as the paper's is unlikely.
-  caveat: Lengths here are noisy and span less than the paper's, which weakens any correlation. The five usable sets of the chapter on rules are not counted, since one set carries their trend, which has the opposite sign to the paper's.
+  caveat: >-
+    Lengths here are noisy and span less than the paper's, which weakens any correlation. Five sets
+    in the chapter on rules show a trend opposite to the paper's. They are not counted, since its
+    ends are a network trained on the test's objects and one trained almost without colour.
 
 winners:
   paper: 2
@@ -891,7 +902,8 @@ hierarchy:
   chapter: new_concepts
   criterion: >-
     A rule's advantage over similarity, in predicting a new concept from three known ones, is
-    greater among species of one family than among families. Each family gives one difference.
+    greater among species of one family than among families. Each family gives one difference. The
+    advantage is similarity's share of the two errors.
   rules: {reproduced: shift_low > 0, not reproduced: shift_high < 0}
   power: Ten families find a shift as large as its spread between families about four times in five.
   expected: inconclusive

@@ -224,7 +224,7 @@ page.figure("figure_10d", *figures.changes(at_threshold, at_mass))
 # gain. At equal ball mass (right) nearly all of the gain in identification is gone.
 # ```
 #
-# We take the cell, among those with $\alpha < 0.8$, whose smaller gain is largest. Each seed is scored
+# We take the point of these maps, among those with $\alpha < 0.8$, whose smaller gain is largest. Each seed is scored
 # in the cell that the other seeds choose, so luck does not count. The second row is a null that has
 # learnt nothing: the features of $\alpha = 0$, made a tenth larger.
 
@@ -268,7 +268,7 @@ page.table(pd.DataFrame(rows, columns=["", "largest p_S gain, %", "median p_I lo
 # %% [markdown]
 # ## Where it breaks
 #
-# - **The paper's recipe has never been run with the authors' weights.** Their code loads torchvision's
+# - **The paper's recipe has never been run here with the authors' weights.** Their code loads torchvision's
 #   original ImageNet weights, `timm/resnet50.tv_in1k`, and so does the `paper` profile. One check of
 #   that recipe on these species gave a much fainter tradeoff, and no gain on held-out species
 #   ({ref}`full-fine-tuning`). It started from other weights, `resnet50.a1_in1k`, so it does not test

@@ -12,7 +12,8 @@
 # The paper finds that a few attributes of high RoA describe a concept, and that the number needed is
 # an inverted U in visual complexity. The first holds in our networks: RoA's order needs several times
 # fewer attributes than a random one, though no fewer than plain activation does. The U stays open: in
-# one family of generated sets, length rises and then falls, but only as far as accuracy falls too.
+# one family of generated sets, length rises and then falls, but
+# the fall cannot be separated from falling accuracy.
 
 # %% tags=["parameters"]
 source: str = "recorded"  # draw the recorded run, or really run it {recorded, run}
@@ -116,7 +117,8 @@ def separation(threshold):
 report(margin > max(margin[train], key=separation))
 
 # %% [markdown]
-# `concepts.describe` does this for every concept and $K$, in four orders: RoA's two forms, plain
+# `concepts.describe` does this for every concept and $K$, in four orders: RoA's two forms (the paper's
+# Eq. 2, and Eq. 3, which is our default), plain
 # activation, and a random one. Its `length` is the calibrated one. In the table, RoA should win on the
 # planted features, and no order should win on noise. Only the calibrated length passes both controls:
 # the balanced one prefers a random order, and the paper's is about 1 even for noise.
@@ -127,7 +129,7 @@ import pandas as pd
 noise = np.maximum(0, 1 + rng.normal(0, 0.5, features.shape))
 worlds = {"planted": concepts.describe(features, labels), "noise": concepts.describe(noise, labels)}
 lengths = pd.concat(worlds, names=["features"]).groupby(["features", "order"], sort=False)
-page.table(lengths[["length", "balanced_length", "paper_length"]].median().reset_index(), 1)
+print(lengths[["length", "balanced_length", "paper_length"]].median())
 
 # %% [markdown]
 # ## Real networks
@@ -207,7 +209,8 @@ print(f"The test finds a U, upright or inverted, in {sum(found)} of {len(found)}
 # could bend the line, so each of the two lines also gets a term for accuracy. With two families tested,
 # the verdict asks for $p < 0.025$. These sets were drawn afresh after that criterion was fixed. If sets
 # scatter by 0.4 in log length, 100 of them find a U a quarter as high as the paper's more than nine
-# times in ten.
+# times in ten. That assumes accuracy to be unrelated to complexity. In `parts` the two move together,
+# and such a U would be missed more often than found.
 
 # %% tags=["hide-input", "remove-output"]
 tests = summary.u_tests()

@@ -114,7 +114,7 @@ print(f"unrelated:      {rule_score(red, blue, cube, ball):.2f}")
 # Each bird family with four or more species is scored twice: as a broad concept beside three other
 # families, and by its own species beside each other. Every concept gets equally many photographs. One
 # third of them chooses the prediction, and the other two thirds estimate its error in a way that
-# cancels sampling noise. With ten families, a shift as large as its spread between families would be
+# cancels sampling noise. With ten families, a mean shift of one standard deviation between families would be
 # found about four times in five.
 #
 # ```{glue:figure} levels

@@ -112,13 +112,14 @@ page.figure("figure_a3", *figures.over_training(steady))
 # correlated, although length does nothing within either.
 
 # %%
+from semres.experiments.one_domain.evidence import power
 from semres.experiments.visual.analysis import partial_correlation
 
 domain = np.repeat([0, 1], 30)
 length, score = 3 * domain + rng.normal(size=(2, 60))
 print(f"pooled: r = {partial_correlation(length, score):.2f}")
 print(f"within domains: r = {partial_correlation(length, score, domain):.2f}")
-print(f"power for the paper's weaker correlation: {evidence.power(0.48, networks=60, held=3):.0%}")
+print(f"power for the paper's weaker correlation: {power(0.48, networks=60, held=3):.0%}")
 
 # %% [markdown]
 # ```{glue:figure} against_length

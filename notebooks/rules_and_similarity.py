@@ -10,9 +10,9 @@
 # # Rules against similarity
 #
 # The paper compares networks that learnt different image sets, and finds some better at similarity
-# and others at rules. Here we give its two tests to six such networks. So few decide little: each
-# main test is won by the network that learnt that domain, and the trends rest mostly on one set.
-# {doc}`one_domain` puts the central claim to many more networks.
+# and others at rules. Here we give its two tests to six such networks. So few decide little: the
+# network that learnt animals wins on the ratings of animals, and the one that learnt rendered objects
+# wins on their analogies. {doc}`one_domain` puts the central claim to many more networks.
 
 # %% tags=["parameters"]
 source: str = "recorded"  # draw the recorded run, or really run it {recorded, run}
@@ -51,7 +51,6 @@ page = Chapter("rules_and_similarity", globals())
 from semres.diagnostics.concepts.figures import roa_matrix
 from semres.experiments.rules_and_similarity import evidence, figures, summary
 from semres.experiments.rules_and_similarity.experiment import EXPERIMENT
-from semres.experiments.visual.analysis import PRINTED
 
 tables, parameters = page.tables(EXPERIMENT)
 final = evidence.final_scores(tables["scores"])
@@ -122,8 +121,9 @@ page.figure("heatmaps", *figures.unseen_heatmaps(tables["maps"]))
 # :alt: Four scatter plots of test scores against description length. The lego networks have by far the longest descriptions and the lowest scores; the other sets lie close together.
 #
 # After Figures 5a and 5b, with calibrated description length. Large dots are sets, small ones seeds,
-# and hollow ones not usable. Every test falls with length, mostly because of `lego`. Its images have
-# almost no colour, which both tests need. For rules, that is the opposite of the paper's trend.
+# and hollow ones not usable. Every test falls with length, because of `lego`, whose images have
+# almost no colour, and in domain also because of `rendered`. For rules, that is the opposite of the
+# paper's trend.
 # ```
 #
 # ```{glue:figure} figure_5cd
@@ -158,6 +158,8 @@ page.table(summary.correlations(final))
 
 # %%
 from scipy.stats import pearsonr
+
+from semres.experiments.visual.analysis import PRINTED
 
 for test, runs in product(["rules", "similarity"], [1, 5]):
     lengths, scores = np.tile(PRINTED.length, runs), np.tile(PRINTED[test], runs)

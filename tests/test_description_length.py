@@ -1,9 +1,12 @@
+import numpy as np
 import pytest
 import torch
 
 from semres.experiments.description_length import experiment
 from semres.experiments.description_length.parameters import Parameters
+from semres.experiments.description_length.summary import Summary
 from semres.experiments.outcome import unmarked
+from semres.experiments.visual import analysis
 from settings import drawn_from, recorded
 
 CPU = torch.device("cpu")
@@ -27,3 +30,15 @@ def test_a_run_stored_before_calibration_is_drawn_and_decides_nothing(tmp_path):
     verdicts = drawn_from("description_length", as_released, tmp_path)
     assert set(verdicts.values()) == {"inconclusive"}
     assert "balanced" in (tmp_path / "figures" / "description_length" / "figure_4b.csv").read_text()
+
+
+def test_where_accuracy_follows_complexity_a_planted_u_is_mostly_missed():
+    """The limit on its power that the chapter states."""
+    graded = Summary.of(recorded(Parameters, "description_length")[0]).graded
+    parts = graded[(graded.family == "parts") & (graded.order == analysis.MAIN)]
+    place = (parts.complexity - parts.complexity.min()) / np.ptp(parts.complexity)
+    rng, found = np.random.default_rng(0), 0
+    for _ in range(40):
+        planted = parts.assign(length=-2 * abs(place - 0.5) + rng.normal(0, 0.4, len(parts)))
+        found += analysis.count_shapes(analysis.u_tests(planted, "length", True), 0.025)["peaked"]
+    assert found < 20

@@ -41,7 +41,7 @@ def fit_layer(
             error[right] -= 1
             loss -= importance[block] @ logs[right]
             gradient += (importance[block, None] * error).T @ x
-        return loss, gradient.ravel()
+        return float(loss), gradient.ravel()
 
     if start is None:
         start = np.zeros(len(counts) * (features.shape[1] + 1))

@@ -52,7 +52,7 @@ def compiled(*fastmath: str) -> Callable[[Any], Any]:
         config.CACHE_DIR = chosen or str(cache_home() / "numba")
         try:
             with suppress(RuntimeError):  # no folder is writable
-                dispatcher._cache = _DisposableCache(function)
+                dispatcher._cache = _DisposableCache(function)  # type: ignore[attr-defined]
         finally:
             config.CACHE_DIR = chosen
         return dispatcher

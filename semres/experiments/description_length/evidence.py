@@ -22,7 +22,7 @@ def evidence(summary: Summary, parameters: Parameters) -> dict[str, Evidence]:
     curves = summary.curves.merge(usable[["network", "set", "order"]])
     findings = {
         "roa-describes": _roa_describes(usable),
-        "few-attributes": _few_attributes(usable),
+        "few-attributes": _few_attributes(usable, curves[curves.order == MAIN]),
         "above-full": _above_full(curves),
         "early-gains": _early_gains(curves[curves.order == MAIN]),
     }
@@ -35,8 +35,10 @@ def evidence(summary: Summary, parameters: Parameters) -> dict[str, Evidence]:
     names = ", ".join(as_markdown(f"{row.set} ({row.network})") for row in weak.itertuples())
     left_out = f" Left out as near chance: {names}." if names else ""
     return {
-        key: Evidence.of(found + left_out, scale(parameters), stand_ins(parameters), *numbers)
-        for key, (found, *numbers) in findings.items()
+        key: Evidence.of(
+            found + left_out, scale(parameters), stand_ins(parameters), measures, variants
+        )
+        for key, (found, measures, variants) in findings.items()
     } | {"inverted-u": inverted_u(summary, parameters)}
 
 
@@ -95,7 +97,7 @@ def _roa_describes(usable: pd.DataFrame) -> Finding:
     return found, {"shorter": _saving(usable)}, variants
 
 
-def _few_attributes(usable: pd.DataFrame) -> Finding:
+def _few_attributes(usable: pd.DataFrame, curves: pd.DataFrame) -> Finding:
     def shares(sets: pd.DataFrame, order: str = MAIN, column: str = LENGTH) -> pd.Series:
         rows = sets[sets.order == order]
         return np.exp(rows[column]) / rows.attributes
@@ -104,12 +106,23 @@ def _few_attributes(usable: pd.DataFrame) -> Finding:
     variants = leaving_one_out(usable, "set", lambda rows: {"largest_share": shares(rows).max()})
     variants["under Eq. 2"] = {"largest_share": shares(usable, "Eq. 2").max()}
     variants["by the paper's accuracy"] = {"largest_share": by_paper.max()}
+    plateaus = pd.Series(
+        [_plateau(rows) for _, rows in curves.groupby(["network", "set"])], dtype=float
+    )
+    variants["if the mean curve must level off"] = {"largest_share": plateaus.max()}
     main = shares(usable)
     found = (
         f"The {len(main)} networks typically need {main.min():.1%} to {main.max():.1%} of their "
-        f"attributes. By the paper's accuracy they need at most {by_paper.max():.0%}."
+        f"attributes. By the paper's accuracy they need at most {by_paper.max():.0%}. The mean curve over "
+        f"concepts levels off within 20% for {(plateaus < 0.2).sum()} of them; the slowest takes {plateaus.max():.0%}."
     )
     return found, {"largest_share": main.max()}, variants
+
+
+def _plateau(curves: pd.DataFrame) -> float:
+    """The share of attributes at which a network's mean calibrated curve comes within 0.05 of its end."""
+    curve = curves.groupby("k").calibrated.mean()
+    return float(curve.index[curve >= curve.iloc[-1] - 0.05].min() / curve.index.max())
 
 
 def _above_full(curves: pd.DataFrame) -> Finding:

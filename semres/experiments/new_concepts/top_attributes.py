@@ -5,11 +5,11 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.stats import mannwhitneyu
 
-from semres.checks import Floats, Integers
+from semres.checks import Integers
 from semres.concepts.attributes import attribute_likelihood, ranking
 
 
-def chance_to_outrank(response: Floats, belongs: NDArray[np.bool_]) -> float:
+def chance_to_outrank(response: NDArray[np.floating], belongs: NDArray[np.bool_]) -> float:
     """How often an image of the concept gets a higher response than another: the area under the ROC curve.
 
     >>> chance_to_outrank(np.array([3, 1, 1, 0]), np.array([True, True, False, False]))

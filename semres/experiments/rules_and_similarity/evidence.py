@@ -53,8 +53,10 @@ def evidence(scores: pd.DataFrame, parameters: Parameters) -> dict[str, Evidence
     weak = ", ".join(map(as_markdown, final.set[~final.usable].unique()))
     left_out = f" Left out as near chance: {weak}." if weak else ""
     return {
-        key: Evidence.of(found + left_out, scale(parameters), stand_ins(parameters), *numbers)
-        for key, (found, *numbers) in findings.items()
+        key: Evidence.of(
+            found + left_out, scale(parameters), stand_ins(parameters), measures, variants
+        )
+        for key, (found, measures, variants) in findings.items()
     }
 
 

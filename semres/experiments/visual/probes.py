@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from scipy.stats import spearmanr
 
-from semres.checks import Floats
 from semres.concepts.generalizing import analogy_scores, similarity_score
 from semres.experiments.people.judgments import read_judgments
 from semres.experiments.visual import objects
@@ -36,7 +36,7 @@ def quadruples(kinds: list[objects.Kind]) -> list[tuple[int, int, int, int]]:
     return found
 
 
-def analogy_accuracy(features: Floats, kinds: list[objects.Kind]) -> float:
+def analogy_accuracy(features: NDArray[np.floating], kinds: list[objects.Kind]) -> float:
     """How often single images of a, b and c point to d, among the kinds that the question leaves out.
 
     `features` is (kinds, images, attributes). Half the images ask, and the others' means answer.
@@ -45,7 +45,8 @@ def analogy_accuracy(features: Floats, kinds: list[objects.Kind]) -> float:
     asking, candidates = features[:, :half], features[:, half:].mean(axis=1)
     *given, answer = np.repeat(quadruples(kinds), half, axis=0).T
     questions = np.arange(len(answer))
-    scores = analogy_scores(*(asking[kind, questions % half] for kind in given), candidates)
+    first, second, third = (asking[kind, questions % half] for kind in given)
+    scores = analogy_scores(first, second, third, candidates)
     scores[questions, given] = -np.inf
     best = scores == scores.max(axis=1, keepdims=True)
     return float(np.mean(best[questions, answer] / best.sum(axis=1)))
@@ -90,7 +91,7 @@ class Probes:
 
 
 def generalization_scores(
-    features: Mapping[str, Floats], judged: Mapping[str, pd.DataFrame]
+    features: Mapping[str, NDArray[np.floating]], judged: Mapping[str, pd.DataFrame]
 ) -> dict[str, float]:
     """Rank correlations with people for each of KINDS, and analogies solved in each of DOMAINS."""
     scores = {kind: similarity_score(features[kind], judged[kind]) for kind in KINDS}

@@ -128,7 +128,7 @@ for alpha, gap in learnt.items():
     features, _ = network(gap)
     curve = triplets.sweep(pdist(features))  # both scores, at every threshold
     rows.append([alpha, gap, curve.p_s.max(), curve.p_i.max()])
-page.table(pd.DataFrame(rows, columns=["α", "gap between sisters", "best p_S", "best p_I"]), 2)
+print(pd.DataFrame(rows, columns=["α", "gap between sisters", "best p_S", "best p_I"]).round(2))
 
 # %% [markdown]
 # ## The tradeoff in real photographs

@@ -1,6 +1,7 @@
 """A copy of the package with a two-chapter book, which tests may edit."""
 
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -32,6 +33,11 @@ SECOND = (
 )
 
 
+def heed_ctrl_c():
+    """A shell's background job ignores SIGINT, and its children would inherit that."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 class Project:
     def __init__(self, root):
         self.root, self.html = root, root / "_build" / "html"
@@ -54,7 +60,9 @@ class Project:
     def start(self, *arguments):
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
         command = [sys.executable, "-m", "semres", *arguments]
-        return subprocess.Popen(command, cwd=self.root, start_new_session=True, **pipes)
+        return subprocess.Popen(
+            command, cwd=self.root, start_new_session=True, preexec_fn=heed_ctrl_c, **pipes
+        )
 
     def semres(self, *arguments, status=0):
         done = warm.semres(*arguments, package_parent=self.root, cwd=self.root)

@@ -40,7 +40,10 @@ def watch(roots: Iterable[str | Path], notice: Callable[[str], object]) -> None:
         if "__pycache__" in path:
             if not path.endswith(".pyc"):
                 return
-            path = source_from_cache(path)
+            try:
+                path = source_from_cache(path)
+            except ValueError:  # another tool's bytecode, such as pytest's
+                return
         if path not in seen and (path + os.sep).startswith(prefixes):
             seen.add(path)
             notice(path)

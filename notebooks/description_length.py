@@ -109,9 +109,8 @@ report(margin > 0)
 
 # %%
 def separation(threshold):
-    return (margin[member & train] > threshold).mean() - (
-        margin[~member & train] > threshold
-    ).mean()
+    says_yes = margin > threshold
+    return says_yes[member & train].mean() - says_yes[~member & train].mean()
 
 
 report(margin > max(margin[train], key=separation))

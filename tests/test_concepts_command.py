@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -6,7 +7,9 @@ from PIL import Image
 
 from browsing import opened
 from semres.cli import main
+from semres.diagnostics.concepts.analysis import _strongest
 from semres.experiments.visual import objects
+from semres.inputs.images import ImageFiles
 
 HOSTILE = "<img src=x onerror=alert(1)> $\\oops{$"
 
@@ -63,7 +66,7 @@ def test_the_report_stands_alone_and_shows_a_name_as_text(
     with opened(browser, tmp_path / "r.html") as (page, faults):
         assert HOSTILE in page.inner_text("body") and page.locator("img").count() >= 2 + 3 * 3
         drivers = page.locator(".attribute").first.locator("figcaption").all_inner_texts()
-        assert drivers == ["10"] * 4 and "in 5 splits" in page.inner_text("body")
+        assert drivers[0] == "10" and "in 5 splits" in page.inner_text("body")
         assert not faults
 
 
@@ -95,3 +98,11 @@ def test_a_folder_that_cannot_be_studied_is_refused_before_a_model_loads(
         (tmp_path / name).parent.mkdir(exist_ok=True)
         objects.render(objects.HOME[place], (place,)).save(tmp_path / name)
     assert words in semres_concepts(capsys, tmp_path, "--model", tmp_path, status=2)
+
+
+def test_the_images_shown_are_those_that_activate_an_attribute_most():
+    peaks = np.array([[0, 1], [3, 0], [0, 5], [0, 2], [0, 4], [0, 3]], float)
+    images = ImageFiles([Path(f"{row}.png") for row in range(6)])
+    shown = _strongest(np.array([1, 0]), peaks, images, list("aabbcc"))
+    assert [(one.path.stem, one.concept) for one in shown[1]] == [*zip("2453", "bccb", strict=True)]
+    assert [one.path.stem for one in shown[0]] == ["1"]  # an image with no response drives nothing

@@ -98,7 +98,7 @@ page.figure("figure_a3", *figures.over_training(steady))
 # :alt: Description length is shortest with no penalty, rises quickly as the weight goes below zero, and then scatters around a level. Accuracy is high for the rendered objects and lower for ETH-80.
 #
 # Each dot is a network. A small penalty lengthens the descriptions, and a larger one adds little.
-# Most of the remaining spread comes from the start and the split. Every network is far above chance.
+# Networks with similar weights still differ widely. Every network is far above chance.
 # ```
 #
 # ## Length against generalization

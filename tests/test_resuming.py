@@ -18,6 +18,7 @@ from semres.publishing import dependencies, records
 from semres.publishing.chapter import Chapter
 
 CELL = 'source: str = "run"\nsubjects: list[str] = ["none"]\nseed: int = 0\nout: str = ""'
+LISTS_THE_PACKAGE = "import semres.paths, semres.plots; list(semres.paths.PACKAGE.rglob('*.py'))"
 NOTEBOOK = """# %% tags=["parameters"]
 source: str = "run"
 subjects: list[str] = ["org/model", "local"]
@@ -84,6 +85,16 @@ def attempt(tmp_path):
         return computed
 
     return run
+
+
+def test_the_bytecode_that_a_first_run_writes_does_not_make_it_stale(tmp_path, monkeypatch):
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+    project = Project(tmp_path)
+    project.edit("notebooks/second.py", "print(7)", LISTS_THE_PACKAGE)
+    first = project.start("run", "second")
+    assert "executing" in first.communicate()[0] and first.returncode == 0
+    assert (project.root / "semres" / "plots" / "__pycache__").is_dir()
+    assert "second: cached" in project.semres("run", "second")
 
 
 def test_a_finished_experiment_survives_its_analysis_but_not_a_new_model(tmp_path, cache_revision):

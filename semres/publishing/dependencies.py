@@ -112,8 +112,10 @@ def stamps_as_read(paths: Iterable[Path], start: float) -> dict[str, str]:
     """The stamps of files that were read since `start`. One that changed meanwhile never matches."""
     stamps = {}
     for path in paths:
-        changed = path.exists() and start <= path.stat().st_mtime <= time.time()
-        stamps[str(path)] = "changed" if changed else stamp(path)
+        is_touched = path.exists() and start <= path.stat().st_mtime <= time.time()
+        # A first import touches its folder, by making `__pycache__` there.
+        is_code_folder = path.is_dir() and path.is_relative_to(PACKAGE)
+        stamps[str(path)] = "changed" if is_touched and not is_code_folder else stamp(path)
     return stamps
 
 

@@ -60,8 +60,9 @@ class Task(Generic[D]):
 
     def run(self, checkpoints: Checkpoints, parameters: Subjects) -> Outcome:
         """Ask every subject every trial. A subject is loaded only if it has trials left."""
-        device = "an endpoint"
-        if not parameters.endpoint:
+        local = self.plan(parameters).models
+        device = "an endpoint" if parameters.endpoint else "cpu"
+        if local:
             from semres.models.devices import choose_device
 
             device = choose_device(parameters.device).type
@@ -79,7 +80,6 @@ class Task(Generic[D]):
             tables.append(table)
             if refusal:
                 refused.append(refusal)
-        local = self.plan(parameters).models
         return Outcome(
             {
                 "trials": pd.concat(tables, ignore_index=True),

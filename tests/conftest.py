@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 from pathlib import Path
@@ -11,6 +12,12 @@ settings.load_profile("seeded")
 ROOT = Path(__file__).resolve().parent.parent
 if (ROOT.parent / "shared" / "data").is_dir():
     os.environ.setdefault("SEMRES_DATA", str(ROOT.parent / "shared" / "data"))
+
+gc.set_threshold(50_000)  # by default, a fifth of the time to import torch goes on collecting
+
+
+def pytest_collection_finish():
+    gc.freeze()  # what the test modules have imported lives to the end
 
 
 @pytest.fixture(scope="session")

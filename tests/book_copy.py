@@ -31,11 +31,23 @@ write_atomically(Path(out, "figures", "first", f"{size}.png"), "drawn")
 SECOND = (
     '# %% [markdown]\n# # Second\n\n# %% tags=["parameters"]\nunused: int = 1\n\n# %%\nprint(7)\n'
 )
+# Numba finds its cache by the path of the source, so this runs the original file.
+COMPILED_ELSEWHERE = f"""from pathlib import Path
+original = Path({str(ROOT / "semres" / "scoring" / "_compiled.py")!r})
+exec(compile(original.read_bytes(), str(original), "exec"))
+"""
 
 
 def heed_ctrl_c():
     """A shell's background job ignores SIGINT, and its children would inherit that."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
+def space_chapter():
+    """The source of `vlm_space`, with a tenth of the trials in its two simulated examples."""
+    source = (ROOT / "notebooks" / "vlm_space.py").read_text()
+    assert source.count("blocks=250") == 2
+    return source.replace("blocks=250", "blocks=25")
 
 
 class Project:
@@ -68,6 +80,14 @@ class Project:
         done = warm.semres(*arguments, package_parent=self.root, cwd=self.root)
         assert done.returncode == status, done.stderr
         return done.stderr if status else done.stdout
+
+    def add_space_chapter(self):
+        """Add `vlm_space` with what it reads, and spare this copy the compiling of its scores."""
+        (self.root / "notebooks" / "vlm_space.py").write_text(space_chapter())
+        shutil.copy(ROOT / "data" / "claims.yml", self.root / "data")
+        head = Path("data", "results", "vlm_head")  # drawn instead of a subject at chance
+        shutil.copytree(ROOT / head, self.root / head)
+        (self.root / "semres" / "scoring" / "_compiled.py").write_text(COMPILED_ELSEWHERE)
 
     def edit(self, name, old, new):
         (self.root / name).write_text((self.root / name).read_text().replace(old, new))

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 from scipy.optimize import minimize
 
+from book_copy import space_chapter
 from choosers import Chooser, guessing, kernel, run_tables
 from semres import InputError
 from semres.checkpoints import Checkpoints
@@ -21,7 +22,6 @@ from semres.experiments.vlm_colour import experiment as vlm_colour
 from semres.experiments.vlm_space import experiment as vlm_space
 from semres.experiments.vlm_space.evidence import core_radius
 from semres.models.subjects import trials
-from semres.paths import sources
 from semres.publishing import claims, records
 from semres.scoring.intervals import UNKNOWN, Estimate
 from settings import parameters, values
@@ -233,9 +233,8 @@ def test_a_run_of_the_papers_model_can_settle_an_open_claim(tmp_path):
     run = records.read(records.committed("vlm_space")).run
     run["parameters"]["models"] = list(subjects)
     records.write(tmp_path / "run", run_tables(vlm_space.TASK, design, subjects), run)
-    source = (sources() / "notebooks" / "vlm_space.py").read_text()
     (tmp_path / "chapter.py").write_text(
-        source.replace("\npage = ", f"\nresults = {str(tmp_path / 'run')!r}\npage = ")
+        space_chapter().replace("\npage = ", f"\nresults = {str(tmp_path / 'run')!r}\npage = ")
     )
     page = runpy.run_path(str(tmp_path / "chapter.py"))["page"]
     known = claims.load()

@@ -1,5 +1,6 @@
 """The real notebooks: their parameters, plain papermill, and the installed wheel."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -12,10 +13,13 @@ import jupytext
 import numpy as np
 import pandas as pd
 import pytest
+import yaml
 
 import warm
+from book_copy import Project
 from semres import __version__
 from semres.cli import main
+from semres.files import fingerprints
 from semres.publishing import catalogue, pipeline, records
 from semres.publishing.parameters import declared
 
@@ -156,13 +160,27 @@ def git_url(tmp_path):
     return f"git+{clone.as_uri()}"
 
 
-@pytest.mark.parametrize("source, chapter", [(wheel, "birds"), (git_url, "introduction")])
-def test_an_installed_copy_works_from_an_empty_folder_and_is_left_unchanged(
-    tmp_path, monkeypatch, source, chapter
-):
-    packages, work = tmp_path / "packages", tmp_path / "empty folder"
+def install(source, packages, *options):
     pip = "-m pip install --no-deps --no-index --no-build-isolation --target"
-    python(*pip.split(), packages, source(tmp_path), check=True)
+    python(*pip.split(), packages, source, *options, check=True)
+    return packages
+
+
+def contents(packages):
+    """What was installed, but for bytecode and pip's notes of where it came from."""
+    return {
+        name: content
+        for name, content in fingerprints(packages).items()
+        if not name.endswith((".pyc", "/RECORD", "/direct_url.json"))
+    }
+
+
+def test_a_wheel_and_a_git_url_install_one_copy_which_works_anywhere_and_is_left_unchanged(
+    tmp_path, monkeypatch
+):
+    packages, work = install(wheel(tmp_path), tmp_path / "packages"), tmp_path / "empty folder"
+    from_git = install(git_url(tmp_path), tmp_path / "from git", "--no-compile")
+    assert contents(from_git) == contents(packages)
     work.mkdir()
     installed = set(packages.rglob("*"))
     path = os.pathsep.join([str(packages), sysconfig.get_path("purelib")])
@@ -173,28 +191,35 @@ def test_an_installed_copy_works_from_an_empty_folder_and_is_left_unchanged(
     hue = np.arange(30) * np.pi / 15
     np.save(work / "x.npy", np.column_stack([np.cos(hue), np.sin(hue)]))
     np.save(work / "hue.npy", hue)
+    command = "run introduction -p noise 0.2"
+    done = python(packages / "bin" / "semres", *command.split(), cwd=work)
+    assert done.returncode == 0, done.stderr
     for command in (
-        "run introduction -p noise 0.2",
-        f"run {chapter} --out site",
-        f"build --only {chapter} --out site",
+        "run birds --out site",
+        "build --only birds --out site",
         "measure --embeddings x.npy --coordinates hue.npy --n 2 --report report.html",
     ):
         done = warm.semres(*command.split(), package_parent=packages, cwd=work)
         assert done.returncode == 0, done.stderr
     assert "noise = 0.2" in (work / "_runs" / "introduction.ipynb").read_text()
-    assert (work / "site" / f"{chapter}.ipynb").exists() and (work / "report.html").exists()
-    assert "<figure" in (work / "site" / "html" / "notebooks" / f"{chapter}.html").read_text()
+    assert (work / "site" / "birds.ipynb").exists() and (work / "report.html").exists()
+    assert "<figure" in (work / "site" / "html" / "notebooks" / "birds.html").read_text()
     assert set(packages.rglob("*")) == installed
 
 
 def test_the_paper_profile_is_refused_on_a_cpu_unless_forced(tmp_path):
+    project = Project(tmp_path)
+    project.add_space_chapter()
+    paper = yaml.safe_load((ROOT / "data" / "profiles.yml").read_bytes())["paper"]["vlm_space"]
+    (tmp_path / "data" / "profiles.yml").write_text(json.dumps({"paper": {"vlm_space": paper}}))
     command = "run vlm_space --profile paper -p device cpu --out ."
-    refused = warm.semres(*command.split(), package_parent=ROOT, cwd=tmp_path)
-    assert refused.returncode == 2 and "-p needs_gpu false" in refused.stderr
-    command += " -p needs_gpu false -p models simulated:120:0.05"
-    forced = warm.semres(*command.split(), package_parent=ROOT, cwd=tmp_path)
-    assert forced.returncode == 0, forced.stderr
-    assert records.read(tmp_path / "results" / "vlm_space").tables["trials"].trial.nunique() == 1000
+    assert "-p needs_gpu false" in project.semres(*command.split(), status=2)
+    project.semres(
+        *command.split(), *["-p", "needs_gpu", "false", "-p", "models", "simulated:120:0.05"]
+    )
+    record = records.read(tmp_path / "results" / "vlm_space")
+    assert record.tables["trials"].trial.nunique() == 1000
+    assert "torch" not in record.run["packages"]  # a simulated subject needs none
 
 
 @pytest.mark.parametrize(

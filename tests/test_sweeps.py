@@ -11,6 +11,7 @@ import pandas as pd
 import psutil
 import pytest
 
+import warm
 from book_copy import ROOT, Project
 from semres.cli import main
 from semres.publishing import catalogue, records, sweeps
@@ -102,19 +103,9 @@ def test_a_stopped_sweep_ends_and_resumes_inside_the_point_with_the_same_result(
 
 
 def test_a_chapter_without_recorded_results_gives_its_figures_numbers(tmp_path):
-    with pytest.raises(SystemExit, match="0"):
-        main(
-            [
-                "sweep",
-                "introduction",
-                "--grid",
-                "noise=0.1,3e-1",
-                "--jobs",
-                "2",
-                "--out",
-                str(tmp_path),
-            ]
-        )
+    command = "sweep introduction --grid noise=0.1,3e-1 --jobs 2 --out ."
+    done = warm.semres(*command.split(), package_parent=ROOT, cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
     table = records.read(tmp_path / "sweeps" / "introduction").tables["figure_1"]
     floors = table[table.kernel == "step kernel"].groupby("grid_noise").similarity_to_item_1.min()
     pd.testing.assert_series_equal(floors, floors.index.to_series(), check_names=False)
@@ -154,6 +145,10 @@ def test_a_grid_of_thousands_parses_its_sources_once(tmp_path, monkeypatch):
     assert calls_for(1) == calls_for(2000) > 0
 
 
+def is_idle():
+    return subprocess.run(["sinfo", "-ho", "%t"], capture_output=True).stdout.strip() == b"idle"
+
+
 @pytest.fixture
 def slurm(lacking, tmp_path_factory, monkeypatch):
     """A real one-node cluster with its own key, listening on loopback only."""
@@ -178,6 +173,7 @@ SlurmdPidFile={home}/node.pid
 ProctrackType=proctrack/linuxproc
 SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU
+SchedulerParameters=batch_sched_delay=0,sched_min_interval=0
 SlurmdParameters=config_overrides
 NodeName={host} NodeAddr=127.0.0.1 CPUs=2
 PartitionName=short Nodes=ALL State=UP
@@ -195,24 +191,16 @@ PartitionName=short Nodes=ALL State=UP
     ]
     daemons = []
     try:
-        for command in (
-            ["munged", "--foreground", "--force", *munge],
-            ["slurmctld", "-D"],
-            ["slurmd", "-D"],
+        for command, is_up in (
+            (["munged", "--foreground", "--force", *munge], (home / "munge").exists),
+            (["slurmctld", "-D"], (home / "controller.pid").exists),
+            (["slurmd", "-D"], is_idle),
         ):
             daemons.append(subprocess.Popen(command))
-            time.sleep(1)
-        for _ in range(30):
-            if (
-                subprocess.run(
-                    ["sinfo", "-ho", "%t"], capture_output=True, text=True
-                ).stdout.strip()
-                == "idle"
-            ):
-                break
-            time.sleep(1)
-        else:
-            pytest.fail("the Slurm node did not come up")
+            deadline = time.monotonic() + 30
+            while not is_up():
+                assert time.monotonic() < deadline, f"{command[0]} did not come up"
+                time.sleep(0.1)
         yield
     finally:
         for daemon in reversed(daemons):
@@ -239,10 +227,7 @@ def test_a_sweep_runs_as_a_job_array_on_a_real_slurm(project, slurm):
 
 
 def test_a_recorded_sweep_is_drawn_by_its_chapter_as_one_run(project):
-    shutil.copy(ROOT / "notebooks" / "vlm_space.py", project.root / "notebooks")
-    shutil.copy(ROOT / "data" / "claims.yml", project.root / "data")
-    head = records.committed("vlm_head")  # a point whose subject is at chance draws this instead
-    shutil.copytree(head, project.root / head.relative_to(ROOT))
+    project.add_space_chapter()
     sweep = ["sweep", "vlm_space", "-p", "source", "run", "--record", "--grid"]
     assert "cannot draw a sweep over 'blocks'" in project.semres(*sweep, "blocks=2,3", status=2)
     project.semres(*sweep, "models=simulated:60:0.1,simulated:200:0.1", "--jobs", "2")

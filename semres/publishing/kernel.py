@@ -11,8 +11,9 @@ import json
 import os
 import signal
 import sys
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
 from importlib import import_module
 from importlib.util import source_from_cache
 from pathlib import Path
@@ -22,33 +23,51 @@ WATCH = "SEMRES_WATCH"  # an environment variable: the log and the folders to wa
 _COMMON = """ipykernel.kernelapp ipykernel.debugger IPython.display pandas pydantic.type_adapter yaml
     jinja2.sandbox matplotlib.figure matplotlib.backends.backend_agg matplotlib.backends.backend_pdf
     scipy.optimize scipy.stats sympy numba"""
+_listeners: list[Callable[[str], None]] = []
 
 
-def watch(roots: Iterable[str | Path], notice: Callable[[str], object]) -> None:
-    """From here on, call `notice` once for each file opened, and folder listed, below `roots`."""
+@contextmanager
+def watching(roots: Iterable[str | Path], notice: Callable[[str], object]) -> Iterator[None]:
+    """Call `notice` once for each file opened, and folder listed, below `roots`."""
     prefixes = tuple(os.fspath(root).rstrip(os.sep) + os.sep for root in roots)
     seen = set()
 
-    def hook(event: str, arguments: tuple[object, ...]) -> None:
-        if event not in ("open", "os.listdir", "os.scandir"):
-            return
-        if not isinstance(arguments[0], str | bytes | os.PathLike):
-            return
-        if event != "open" and sys._getframe(1).f_code.co_name == "_fill_cache":
-            return  # the import system's listing: a new module changes no result
-        path = str(Path(os.fsdecode(arguments[0])).absolute())
-        if "__pycache__" in path:
-            if not path.endswith(".pyc"):
-                return
-            try:
-                path = source_from_cache(path)
-            except ValueError:  # another tool's bytecode, such as pytest's
-                return
+    def listener(path: str) -> None:
         if path not in seen and (path + os.sep).startswith(prefixes):
             seen.add(path)
             notice(path)
 
-    sys.addaudithook(hook)
+    _add_audit_hook()
+    _listeners.append(listener)
+    try:
+        yield
+    finally:
+        _listeners.remove(listener)
+
+
+@cache
+def _add_audit_hook() -> None:
+    """Only once, because Python cannot remove a hook, and each slows the whole process."""
+    sys.addaudithook(_tell_listeners)
+
+
+def _tell_listeners(event: str, arguments: tuple[object, ...]) -> None:
+    if event not in ("open", "os.listdir", "os.scandir") or not _listeners:
+        return
+    if not isinstance(arguments[0], str | bytes | os.PathLike):
+        return
+    if event != "open" and sys._getframe(1).f_code.co_name == "_fill_cache":
+        return  # the import system's listing: a new module changes no result
+    path = str(Path(os.fsdecode(arguments[0])).absolute())
+    if "__pycache__" in path:
+        if not path.endswith(".pyc"):
+            return
+        try:
+            path = source_from_cache(path)
+        except ValueError:  # another tool's bytecode, such as pytest's
+            return
+    for listener in _listeners:
+        listener(path)
 
 
 def serve() -> None:
@@ -92,15 +111,15 @@ def main() -> None:
         serve()
     log, roots = json.loads(os.environ.pop(WATCH))
     stream = Path(log).open("a", encoding="utf-8", buffering=1)  # noqa: SIM115
-    watch(roots, lambda path: stream.write(json.dumps(path) + "\n"))
-    sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
-    import semres  # noqa: F401
+    with watching(roots, lambda path: stream.write(json.dumps(path) + "\n")):
+        sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
+        import semres  # noqa: F401
 
-    del sys.path[0]
-    atexit.register(gc.freeze)  # collecting garbage on the way out would take most of a second
-    from ipykernel.kernelapp import launch_new_instance
+        del sys.path[0]
+        atexit.register(gc.freeze)  # collecting garbage at exit would take most of a second
+        from ipykernel.kernelapp import launch_new_instance
 
-    launch_new_instance()
+        launch_new_instance()
 
 
 if __name__ == "__main__":

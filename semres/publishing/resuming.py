@@ -19,7 +19,7 @@ from semres.files import digest, fingerprint, read_or_discard, write_atomically
 from semres.paths import PACKAGE
 from semres.publishing import records
 from semres.publishing.dependencies import Dependencies, Inputs, revised, stamps_as_read
-from semres.publishing.kernel import watch
+from semres.publishing.kernel import watching
 
 CHECKPOINTS = "checkpoints"  # their folder, in the cache or else in a notebook's `out`
 HOME = "SEMRES_CHECKPOINTS"  # the environment variable by which the pipeline names that folder
@@ -46,8 +46,8 @@ def run_once(
     checkpoints = _checkpoints(folder / "parts" / digest(code, 20), inputs)
     start = time.time()
     opened: list[str] = []
-    watch(inputs.watched(), opened.append)
-    record = experiment(checkpoints)
+    with watching(inputs.watched(), opened.append):
+        record = experiment(checkpoints)
     used = {*map(Path, opened), *_imported_files()}
     used = {path for path in used if _computes(path) and not path.is_relative_to(folder)}
 

@@ -4,10 +4,11 @@ An option is chosen in proportion to g(distance) times the bias of its slot.
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.sparse import csr_array
+from scipy.sparse import csc_array, csr_array
 
 from semres.checks import Floats
 from semres.choices.families import Family, Formula, noise_parameter
@@ -126,7 +127,7 @@ class Likelihood:
             chooser = Chooser(family, point[:count], point[count:])
             similarity, bias = chooser.similarity(self.trials.levels), chooser.bias
             loss, totals = self._evaluate(similarity, bias)
-            exposure = ((self.weight / totals) @ self.offered).reshape(self.chosen.shape)
+            exposure = (self._offered_by_cell @ (self.weight / totals)).reshape(self.chosen.shape)
             surplus = exposure * similarity[:, None] * bias - self.chosen  # expected minus seen
             by_kernel = family.gradient(chooser.parameters, surplus.sum(axis=1) / similarity)
             gradient = np.concatenate([by_kernel, surplus.sum(axis=0)[1:]])
@@ -151,11 +152,19 @@ class Likelihood:
         changes = np.bincount(trials.level, rise) + np.log(noise) * self.chosen.sum(axis=1)
         return changes.cumsum()[:-1]
 
+    @cached_property
+    def _offered_by_cell(self) -> csc_array:
+        return self.offered.T
+
+    @cached_property
+    def _chosen_by_slot(self) -> Floats:
+        return self.chosen.sum(axis=0)
+
     def _with_best_edge(self, step: Chooser) -> Chooser:
         return step.having(0, self.trials.levels[self.edge_losses(step).argmin()])
 
     def _evaluate(self, similarity: Floats, bias: Floats) -> tuple[float, Floats]:
         """The loss, and the denominator of Luce's rule in each trial."""
         totals = self.offered @ np.outer(similarity, bias).ravel()
-        numerators = np.log(similarity) @ self.chosen + np.log(bias) * self.chosen.sum(axis=0)
+        numerators = np.log(similarity) @ self.chosen + np.log(bias) * self._chosen_by_slot
         return float(np.einsum("i,i", self.weight, np.log(totals)) - numerators.sum()), totals

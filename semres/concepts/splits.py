@@ -22,10 +22,9 @@ def duplicate_groups(thumbnail: Callable[[int], NDArray[Any]], labels: Any) -> I
     groups = np.zeros(len(labels), np.int64)
     for rows in members(labels, len(labels))[1]:
         x = np.array([thumbnail(row).ravel() for row in rows])
-        centred, same = (
-            x - x.mean(axis=1, keepdims=True),
-            np.unique(x, axis=0, return_inverse=True)[1],
-        )
+        centred = x - x.mean(axis=1, keepdims=True)
+        numbers: dict[bytes, int] = {}
+        same = np.array([numbers.setdefault(pixels.tobytes(), len(numbers)) for pixels in x])
         groups[rows] = connected_components(
             (cosines(centred, centred) >= NEAR) | (same[:, None] == same)
         )[1]

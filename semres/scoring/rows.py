@@ -117,8 +117,9 @@ def score_cuts(
 
 def blocks(rows: Integers, width: int) -> list[Integers]:
     """Split row numbers into blocks that fit the cache, or are tall enough for a matrix product."""
-    cells = np.clip(_PRODUCT_ROWS * width, _LEAST_CELLS, _MOST_CELLS)
-    return np.array_split(rows, np.clip(-(-len(rows) * width // cells), 1, len(rows)))
+    cells = min(max(_PRODUCT_ROWS * width, _LEAST_CELLS), _MOST_CELLS)
+    count = min(-(-len(rows) * width // cells), len(rows))
+    return np.array_split(rows, count) if count > 1 else [rows]
 
 
 def cores() -> int:

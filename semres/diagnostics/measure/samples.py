@@ -130,6 +130,11 @@ class Samples:
     ) -> Iterator[Result]:
         """Apply `work` to blocks of probes, on all cores. If slow, show a bar named `progress`."""
         parts = blocks(probes, len(self))
+        if (
+            len(parts) == 1
+        ):  # as in each round of a small null, where a bar costs more than the work
+            yield work(self._block(similarity, probes))
+            return
         with tqdm(total=len(probes), desc=progress, unit="probe", delay=2, leave=False) as bar:
             results = in_parallel(lambda part: work(self._block(similarity, part)), parts)
             for part, result in zip(parts, results, strict=True):

@@ -53,9 +53,7 @@ def space_chapter():
 class Project:
     def __init__(self, root):
         self.root, self.html = root, root / "_build" / "html"
-        shutil.copytree(
-            ROOT / "semres", root / "semres", ignore=shutil.ignore_patterns("__pycache__")
-        )
+        shutil.copytree(ROOT / "semres", root / "semres")
         for name, text in {
             "_config.yml": "execute: {execute_notebooks: 'off'}\nexclude_patterns: [downloads]",
             "_toc.yml": "format: jb-book\nroot: index\nchapters:\n- file: notebooks/first\n- file: notebooks/second",

@@ -18,6 +18,8 @@ import pytest
 import requests
 
 import tiny_models
+import warm
+from book_copy import ROOT
 from semres import InputError
 from semres.checkpoints import Checkpoints
 from semres.cli import main
@@ -216,17 +218,8 @@ def test_images_are_sent_inline_and_likelihood_needs_log_probabilities(server):
 
 def test_a_whole_run_writes_the_key_nowhere(server, tmp_path):
     options = f"-p source run -p models big -p scoring generate -p endpoint {server.url} -p centres 2 -p gaps 50 -p step 300"
-    command = [
-        sys.executable,
-        "-m",
-        "semres",
-        "run",
-        "llm_years",
-        *options.split(),
-        "--out",
-        tmp_path,
-    ]
-    done = subprocess.run(command, capture_output=True, text=True)
+    command = f"run llm_years {options} --out ."
+    done = warm.semres(*command.split(), package_parent=ROOT, cwd=tmp_path)
     assert done.returncode == 0, done.stderr
     assert len(server.seen) == 20 and SECRET not in done.stdout + done.stderr
     assert not any(

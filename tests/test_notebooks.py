@@ -175,9 +175,14 @@ def contents(packages):
     }
 
 
-def test_a_wheel_and_a_git_url_install_one_copy_which_works_anywhere_and_is_left_unchanged(
-    tmp_path, monkeypatch
-):
+def store_a_readers_run(out):
+    stored = records.read(records.committed("people"))
+    tables = stored.tables | {"memory": stored.tables["memory"].query("experiment == 'E3'")}
+    records.write(out / "results" / "people", tables, stored.run)
+
+
+def test_an_installed_copy_works_from_an_empty_folder_and_is_left_unchanged(tmp_path, monkeypatch):
+    """A wheel and a git URL install the same files, so what holds for one holds for both."""
     packages, work = install(wheel(tmp_path), tmp_path / "packages"), tmp_path / "empty folder"
     from_git = install(git_url(tmp_path), tmp_path / "from git", "--no-compile")
     assert contents(from_git) == contents(packages)
@@ -191,19 +196,25 @@ def test_a_wheel_and_a_git_url_install_one_copy_which_works_anywhere_and_is_left
     hue = np.arange(30) * np.pi / 15
     np.save(work / "x.npy", np.column_stack([np.cos(hue), np.sin(hue)]))
     np.save(work / "hue.npy", hue)
+    store_a_readers_run(work / "mine")
     command = "run introduction -p noise 0.2"
     done = python(packages / "bin" / "semres", *command.split(), cwd=work)
     assert done.returncode == 0, done.stderr
     for command in (
         "run birds --out site",
-        "build --only birds --out site",
+        "build --only birds --results mine --out site",
         "measure --embeddings x.npy --coordinates hue.npy --n 2 --report report.html",
     ):
         done = warm.semres(*command.split(), package_parent=packages, cwd=work)
         assert done.returncode == 0, done.stderr
     assert "noise = 0.2" in (work / "_runs" / "introduction.ipynb").read_text()
     assert (work / "site" / "birds.ipynb").exists() and (work / "report.html").exists()
-    assert "<figure" in (work / "site" / "html" / "notebooks" / "birds.html").read_text()
+    pages = work / "site" / "html" / "notebooks"
+    assert "<figure" in (pages / "birds.html").read_text()
+    # The reader's run gets a page beside the recorded one.
+    page = (pages / "people_yours.html").read_text()
+    assert "People: your run" in page and "of 1 experiments" in page and str(tmp_path) not in page
+    assert "people_yours.html" in (pages / "people.html").read_text()
     assert set(packages.rglob("*")) == installed
 
 
@@ -241,16 +252,3 @@ def test_a_dry_run_lists_what_is_missing_and_writes_nothing(tmp_path, monkeypatc
     assert f"MISSING {tmp_path}/people/ekman1954_similarity.csv" in shown
     assert "some/model: not in" in shown and "20 pictures through each of 1" in shown
     assert not any(tmp_path.iterdir())
-
-
-def test_a_readers_run_gets_a_page_beside_the_recorded_one(tmp_path):
-    stored = records.read(records.committed("people"))
-    tables = stored.tables | {"memory": stored.tables["memory"].query("experiment == 'E3'")}
-    records.write(tmp_path / "mine" / "results" / "people", tables, stored.run)
-    command = "build --only introduction --results mine"
-    done = warm.semres(*command.split(), package_parent=ROOT, cwd=tmp_path)
-    assert done.returncode == 0, done.stderr
-    pages = tmp_path / "_build" / "html" / "notebooks"
-    page = (pages / "people_yours.html").read_text()
-    assert "People: your run" in page and "of 1 experiments" in page and str(tmp_path) not in page
-    assert "people_yours.html" in (pages / "people.html").read_text()

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 
 import numpy as np
 import pandas as pd
@@ -90,10 +91,12 @@ def attempt(tmp_path):
 def test_the_bytecode_that_a_first_run_writes_does_not_make_it_stale(tmp_path, monkeypatch):
     monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
     project = Project(tmp_path)
+    bytecode = project.root / "semres" / "plots" / "__pycache__"
+    shutil.rmtree(bytecode, ignore_errors=True)
     project.edit("notebooks/second.py", "print(7)", LISTS_THE_PACKAGE)
     first = project.start("run", "second")
     assert "executing" in first.communicate()[0] and first.returncode == 0
-    assert (project.root / "semres" / "plots" / "__pycache__").is_dir()
+    assert bytecode.is_dir()
     assert "second: cached" in project.semres("run", "second")
 
 

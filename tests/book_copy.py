@@ -1,5 +1,6 @@
 """A copy of the package with a two-chapter book, which tests may edit."""
 
+import re
 import shutil
 import signal
 import subprocess
@@ -44,10 +45,11 @@ def heed_ctrl_c():
 
 
 def space_chapter():
-    """The source of `vlm_space`, with a tenth of the trials in its two simulated examples."""
-    source = (ROOT / "notebooks" / "vlm_space.py").read_text()
-    assert source.count("blocks=250") == 2
-    return source.replace("blocks=250", "blocks=25")
+    """The source of `vlm_space` without its two simulated examples, which no parameter changes."""
+    cells = re.split(r"\n(?=# %%)", (ROOT / "notebooks" / "vlm_space.py").read_text())
+    kept = [cell for cell in cells if "blocks=250" not in cell]
+    assert len(kept) == len(cells) - 2
+    return "\n".join(kept)
 
 
 class Project:

@@ -95,3 +95,15 @@ def judge(request):
 
     yield check
     assert judged, "A control must call judge(true_world, false_world)."
+
+
+@pytest.fixture
+def without_null(monkeypatch):
+    """For tests that call `measure` dozens of times and never read its null, half of its work."""
+    from semres.diagnostics.measure import references
+    from semres.diagnostics.measure.results import Pair
+
+    def no_null(samples, similarity, n, observed, rng):
+        return Pair(0.0 * n, 0.0 * n)
+
+    monkeypatch.setattr(references, "permutation_null", no_null)

@@ -152,7 +152,7 @@ def test_a_planted_kernel_resolution_and_noise_are_recovered(kernel, shape, jitt
     assert (best.mean_b, best.var_b) == pytest.approx((balls.mean(), balls.var()), rel=0.01)
 
 
-def test_intervals_cover_the_mean_over_fresh_items_and_are_not_wasteful():
+def test_intervals_cover_the_mean_over_fresh_items_and_are_not_wasteful(without_null):
     fresh_sets = []
     for seed in range(60):
         x = np.random.default_rng(seed).random((25, 1))
@@ -212,7 +212,7 @@ def test_separate_classes_are_identified_without_being_given_a_resolution():
     assert not model.structured and model.nearest_accuracy == pytest.approx(1)
 
 
-def test_sampled_probes_state_an_error_of_the_right_size():
+def test_sampled_probes_state_an_error_of_the_right_size(without_null):
     points, x = cloud(120)
     exact = measured(embeddings=x, coordinates=points, n=2)
     sampled = [

@@ -1,5 +1,7 @@
 """The exact score in torch, to train on. It is the integral of the `any_kernel` chapter."""
 
+from __future__ import annotations  # the API reference imports this with a stand-in for torch
+
 import math
 from collections.abc import Callable, Iterator
 from functools import partial

@@ -2,15 +2,13 @@
 
 import json
 import math
-import os
+import multiprocessing
 import socket
-import subprocess
 import sys
 import threading
 import time
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -227,6 +225,22 @@ def test_a_whole_run_writes_the_key_nowhere(server, tmp_path):
     )
 
 
+# A forked process has torch and transformers imported already, which is most of a server's work.
+PROCESSES = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+
+
+def transformers_serve(port):
+    """The command `transformers serve`, whose own process for the model is started as this one."""
+    import torch
+    from huggingface_hub import constants
+    from transformers.cli.transformers import app
+
+    constants.HF_HUB_OFFLINE = True
+    torch.set_num_threads(1)  # torch's threads do not survive a fork
+    multiprocessing.get_context = lambda method=None: PROCESSES
+    app(f"serve --host 127.0.0.1 --port {port} --device cpu --dtype float32".split())
+
+
 def test_a_real_server_gives_the_replies_of_the_same_model_run_here(tmp_path):
     """The model ships a repetition penalty, which both must turn off."""
     model = tiny_models.language_model(tmp_path, "llama")
@@ -238,22 +252,11 @@ def test_a_real_server_gives_the_replies_of_the_same_model_run_here(tmp_path):
     expected = here.replies([here.encode(one)[0] for one in questions])
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    command = [
-        Path(sys.executable).with_name("transformers"),
-        "serve",
-        "--host",
-        "127.0.0.1",
-        "--port",
-        str(port),
-        "--device",
-        "cpu",
-        "--dtype",
-        "float32",
-    ]
-    process = subprocess.Popen(command, env=os.environ | {"HF_HUB_OFFLINE": "1"})
+    process = PROCESSES.Process(target=transformers_serve, args=[port])
+    process.start()
     try:
         for _ in range(600):
-            assert process.poll() is None
+            assert process.is_alive()
             try:
                 requests.get(f"http://127.0.0.1:{port}/health", timeout=5)
                 break
@@ -263,4 +266,4 @@ def test_a_real_server_gives_the_replies_of_the_same_model_run_here(tmp_path):
         assert [served.reply(one) for one in questions] == expected and all(expected)
     finally:
         process.kill()
-        process.wait()
+        process.join()

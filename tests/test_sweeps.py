@@ -202,6 +202,8 @@ PartitionName=short Nodes=ALL State=UP
                 assert time.monotonic() < deadline, f"{command[0]} did not come up"
                 time.sleep(0.1)
         yield
+        while not is_idle():  # a job that is still ending would hang without its daemons
+            time.sleep(0.1)
     finally:
         for daemon in reversed(daemons):
             daemon.terminate()

@@ -16,6 +16,7 @@ from semres.errors import InputError, unknown
 OUTPUT = "output"
 POOLINGS = ("mean", "max", "cls", "last", "flatten")
 BATCH = 32
+PICTURES_ON_CPU = 8  # in a batch; their feature maps then fit in the cache
 _MOST_LISTED = 40  # layers, in an error message
 
 # A model's inputs and activations are of whatever type the model chooses, hence `Any`.
@@ -39,6 +40,7 @@ class Encoder:
     # The mean and the deviation, by colour, that an image model was trained on.
     pixel_scale: tuple[Sequence[float], ...] = ()
     embedding: Callable[[Any], torch.Tensor] | None = None
+    batch_size: int = BATCH
 
 
 def wrap(model: Callable[..., Any]) -> Encoder:
@@ -74,10 +76,11 @@ def embed(
     to_pool = [name for name in names if name != OUTPUT or embedding is None]
 
     rows: dict[str, list[NDArray[Any]]] = {name: [] for name in names}
-    starts = range(0, len(inputs), BATCH)
+    starts = range(0, len(inputs), encoder.batch_size)
     with _observing(encoder.module, hooked) as seen:
         for start in tqdm(starts, "embedding", unit="batch", delay=2, leave=False):
-            items = [inputs[place] for place in range(start, min(start + BATCH, len(inputs)))]
+            stop = min(start + encoder.batch_size, len(inputs))
+            items = [inputs[place] for place in range(start, stop)]
             if encoder.prepare is not None:
                 items = [encoder.prepare(item) for item in items]
             batch = _batch(items)

@@ -9,7 +9,7 @@ import torch
 
 from semres.errors import InputError, unknown
 from semres.models.devices import choose_device
-from semres.models.encoders import OUTPUT, Encoder, wrap
+from semres.models.encoders import OUTPUT, PICTURES_ON_CPU, Encoder, wrap
 from semres.models.hub import revision as revision
 
 
@@ -27,13 +27,17 @@ def load_encoder(name: str, texts: bool, device: str = "auto") -> Encoder:
     target = choose_device(device)
     with loading(name):
         if library == "timm":
-            return _timm(short, target)
-        if library == "torchvision":
-            return _torchvision(short, target)
-        from semres.models import hugging_face
+            encoder = _timm(short, target)
+        elif library == "torchvision":
+            encoder = _torchvision(short, target)
+        else:
+            from semres.models import hugging_face
 
-        with quiet():
-            return hugging_face.load(name, texts, target)
+            with quiet():
+                encoder = hugging_face.load(name, texts, target)
+    if not texts and target.type == "cpu":
+        encoder.batch_size = PICTURES_ON_CPU
+    return encoder
 
 
 def _is_timm_folder(folder: Path) -> bool:

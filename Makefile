@@ -23,8 +23,9 @@ endif
 	$(BIN)/python -m pip install --quiet --editable ".[dev]"
 	touch $@
 
+# The tests start many processes, and without bytecode each would compile semres again.
 test: $(INSTALLED)
-	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist worksteal
+	PYTHONDONTWRITEBYTECODE= OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist worksteal
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -45,10 +45,10 @@ def heed_ctrl_c():
 
 
 def space_chapter():
-    """The source of `vlm_space` without its two simulated examples, which no parameter changes."""
+    """The source of `vlm_space` without its three examples, which no parameter changes."""
     cells = re.split(r"\n(?=# %%)", (ROOT / "notebooks" / "vlm_space.py").read_text())
-    kept = [cell for cell in cells if "blocks=250" not in cell]
-    assert len(kept) == len(cells) - 2
+    kept = [cell for cell in cells if not re.search(r"blocks=250|figures.examples\(", cell)]
+    assert len(kept) == len(cells) - 3
     return "\n".join(kept)
 
 

@@ -13,7 +13,29 @@ ROOT = Path(__file__).resolve().parent.parent
 if (ROOT.parent / "shared" / "data").is_dir():
     os.environ.setdefault("SEMRES_DATA", str(ROOT.parent / "shared" / "data"))
 
+os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")  # huge pages for torch: fewer page faults
 gc.set_threshold(50_000)  # by default, a fifth of the time to import torch goes on collecting
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """Start one worker on the tests of commands and the other on those of models.
+
+    Each worker begins with half of the list. Both kinds are long and need seconds of imports, which
+    are then made once, and the short tests are left to even out the end.
+    """
+    commands, models, short = [], [], []
+    for item in items:
+        code = getattr(getattr(item, "function", None), "__code__", None)
+        uses = {*item.fixturenames, *(code.co_names if code else ())}
+        if uses & {"project", "Project", "warm"}:
+            commands.append(item)
+        elif uses & {"downloaded", "tiny_models"}:
+            models.append(item)
+        else:
+            short.append(item)
+    rest_of_half = max(0, len(items) // 2 - len(commands))
+    items[:] = [*commands, *short[:rest_of_half], *models, *short[rest_of_half:]]
 
 
 def pytest_collection_finish():
@@ -99,7 +121,7 @@ def judge(request):
 
 @pytest.fixture
 def without_null(monkeypatch):
-    """For tests that call `measure` dozens of times and never read its null, half of its work."""
+    """For tests that call `measure` on dozens of sets and never read its null, half of its work."""
     from semres.diagnostics.measure import references
     from semres.diagnostics.measure.results import Pair
 

@@ -61,7 +61,7 @@ def test_a_code_for_digits_has_structure_but_does_not_pass_for_time(planted, cod
     assert f"more closely than time in {count} of 1" in said
 
 
-def test_a_slice_of_the_recorded_hidden_states_is_reproduced(downloaded):
+def test_a_slice_of_the_recorded_hidden_states_is_reproduced(downloaded, without_null):
     record = records.read(records.committed("hidden_states"))
     name = downloaded("google/flan-t5-base")
     parameters = as_parameters(Parameters, record.run["parameters"] | {"device": "cpu"})

@@ -156,7 +156,12 @@ def git_url(tmp_path):
         "add .",
         "-c user.name=test -c user.email=test@localhost commit -m test",
     ):
-        subprocess.run(["git", *command.split()], cwd=clone, check=True, capture_output=True)
+        subprocess.run(
+            ["git", "-c", "core.compression=0", *command.split()],
+            cwd=clone,
+            check=True,
+            capture_output=True,
+        )
     return f"git+{clone.as_uri()}"
 
 

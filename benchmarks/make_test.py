@@ -1,10 +1,11 @@
-"""Time of `make test`, against that of another commit.
+"""Time of `make test`, which should be at most two thirds of that of another commit.
 
-    python benchmarks/make_test.py CHECKOUT
+    python make_test.py CHECKOUT
 
-CHECKOUT is a checkout such as `git worktree add ../release b8cfde0`. Both use this environment.
-Run each one's tests once beforehand, so that neither pays for downloads or for compiling. To skip
-nothing, set SEMRES_DATA and SEMRES_TEST_EVERYTHING=1.
+CHECKOUT is a folder such as the one that `git worktree add ../release b8cfde0` makes. Both suites
+use the environment of the Python that runs this script. Run each once beforehand, so that neither
+pays for downloads or for compiling. Set SEMRES_DATA to the folder of the data sets, and
+SEMRES_TEST_EVERYTHING=1: a test that lacks its data then fails, where it would be skipped.
 """
 
 import os

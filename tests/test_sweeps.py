@@ -88,10 +88,7 @@ def press_ctrl_c(sweep, processes):
 @pytest.mark.parametrize("stop", [kill_everything, press_ctrl_c])
 def test_a_stopped_sweep_ends_and_resumes_inside_the_point_with_the_same_result(project, stop):
     (project.root / "hang").touch()
-    if stop is press_ctrl_c:  # it needs a process group and real pipes
-        sweep = project.start(*SWEEP)
-    else:
-        sweep = warm.Command(*SWEEP, package_parent=project.root, cwd=project.root)
+    sweep = project.start(*SWEEP)
     while "2 1 None" not in log(project):
         assert sweep.poll() is None
         time.sleep(0.2)

@@ -25,32 +25,16 @@ LIBRARIES = """pytest click filelock jinja2.sandbox jupytext pandas papermill py
     sphinxcontrib.bibtex"""
 
 
-class Command:
-    """A command that has been started, with the parts of `subprocess.Popen` that tests use."""
-
-    def __init__(self, *arguments, package_parent, cwd):
-        if sys.platform == "linux":
-            CONTEXT.set_forkserver_preload(LIBRARIES.split())
-        self._logs = TemporaryDirectory()
-        request = [*map(str, arguments)], package_parent, cwd, dict(os.environ), self._logs.name
-        self._process = CONTEXT.Process(target=_main, args=request)
-        self._process.start()
-        self.pid = self._process.pid
-
-    def poll(self):
-        return self._process.exitcode
-
-    def communicate(self, timeout=None):
-        self._process.join(timeout)
-        assert self.poll() is not None
-        with self._logs as logs:
-            return [Path(logs, name).read_text() for name in ("1", "2")]
-
-
 def semres(*arguments, package_parent, cwd):
-    command = Command(*arguments, package_parent=package_parent, cwd=cwd)
-    printed = command.communicate()
-    return subprocess.CompletedProcess(arguments, command.poll(), *printed)
+    if sys.platform == "linux":
+        CONTEXT.set_forkserver_preload(LIBRARIES.split())
+    with TemporaryDirectory() as logs:
+        request = [*map(str, arguments)], package_parent, cwd, dict(os.environ), logs
+        process = CONTEXT.Process(target=_main, args=request)
+        process.start()
+        process.join()
+        printed = [Path(logs, name).read_text() for name in ("1", "2")]
+    return subprocess.CompletedProcess(arguments, process.exitcode, *printed)
 
 
 def _main(arguments, package_parent, cwd, environment, logs):

@@ -145,6 +145,13 @@ def test_a_grid_of_thousands_parses_its_sources_once(tmp_path, monkeypatch):
     assert calls_for(1) == calls_for(2000) > 0
 
 
+def wait_until(condition, failure):
+    deadline = time.monotonic() + 30
+    while not condition():
+        assert time.monotonic() < deadline, failure
+        time.sleep(0.1)
+
+
 def is_idle():
     return subprocess.run(["sinfo", "-ho", "%t"], capture_output=True).stdout.strip() == b"idle"
 
@@ -197,13 +204,10 @@ PartitionName=short Nodes=ALL State=UP
             (["slurmd", "-D"], is_idle),
         ):
             daemons.append(subprocess.Popen(command))
-            deadline = time.monotonic() + 30
-            while not is_up():
-                assert time.monotonic() < deadline, f"{command[0]} did not come up"
-                time.sleep(0.1)
+            wait_until(is_up, f"{command[0]} did not come up")
         yield
-        while not is_idle():  # a job that is still ending would hang without its daemons
-            time.sleep(0.1)
+        # A job that is still ending would hang without its daemons.
+        wait_until(is_idle, "the last job did not end")
     finally:
         for daemon in reversed(daemons):
             daemon.terminate()

@@ -18,16 +18,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 CONTEXT = multiprocessing.get_context("forkserver" if sys.platform == "linux" else "spawn")
-LIBRARIES = """pytest click filelock jinja2.sandbox jupytext pandas papermill pydantic.type_adapter
-    ipykernel.kernelapp matplotlib.figure matplotlib.backends.backend_agg
-    matplotlib.backends.backend_pdf scipy.optimize scipy.stats sympy numba
-    jupyter_book.cli.main jupyter_book.sphinx myst_nb.sphinx_ext sphinx_book_theme
-    sphinxcontrib.bibtex"""
 
 
 def semres(*arguments, package_parent, cwd):
     if sys.platform == "linux":
-        CONTEXT.set_forkserver_preload(LIBRARIES.split())
+        CONTEXT.set_forkserver_preload(["tests.warm_libraries"])
     with TemporaryDirectory() as logs:
         request = [*map(str, arguments)], package_parent, cwd, dict(os.environ), logs
         process = CONTEXT.Process(target=_main, args=request)

@@ -45,11 +45,12 @@ def heed_ctrl_c():
 
 
 def space_chapter():
-    """The source of `vlm_space` without its three examples, which no parameter changes."""
+    """The source of `vlm_space`, fitting one kernel and without its three fixed examples."""
     cells = re.split(r"\n(?=# %%)", (ROOT / "notebooks" / "vlm_space.py").read_text())
     kept = [cell for cell in cells if not re.search(r"blocks=250|figures.examples\(", cell)]
     assert len(kept) == len(cells) - 3
-    return "\n".join(kept)
+    before, after = "\n".join(kept).split("semres.fit_choices(rows)")
+    return f'{before}semres.fit_choices(rows, kernels="exponential"){after}'
 
 
 class Project:

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+import tiny_models
 from browsing import opened
 from semres.cli import main
 from semres.diagnostics.concepts.analysis import _strongest
@@ -70,16 +71,15 @@ def test_the_report_stands_alone_and_shows_a_name_as_text(
         assert not faults
 
 
-def test_a_model_near_chance_is_called_so(tmp_path, capsys, downloaded):
+def test_a_model_near_chance_is_called_so(tmp_path, tmp_path_factory, capsys):
     rng = np.random.default_rng(0)
     for place in range(48):
         (tmp_path / str(place % 4)).mkdir(exist_ok=True)
         Image.fromarray(rng.integers(0, 256, (40, 40, 3), np.uint8)).save(
             tmp_path / str(place % 4) / f"{place}.png"
         )
-    assert "near chance" in semres_concepts(
-        capsys, tmp_path, "--model", downloaded("timm/resnet18.a1_in1k")
-    )
+    model = tiny_models.resnet(tmp_path_factory.mktemp("model"))  # no model finds classes in noise
+    assert "near chance" in semres_concepts(capsys, tmp_path, "--model", model)
 
 
 @pytest.mark.parametrize(

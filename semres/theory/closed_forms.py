@@ -14,12 +14,13 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import gammaln, xlog1py, xlogy
+from scipy.special import gammaln
 
 from semres.checks import Floats, as_counts, as_share
 from semres.errors import InputError
 
 _BLOCK = 1 << 20
+_LOG_OF_ZERO = -1e6  # finite, so that 0 times it is 0; its exponential is 0 all the same
 
 
 @dataclass(frozen=True)
@@ -137,11 +138,15 @@ def binomial_mean(values: Floats, b: Floats) -> Floats:
     n = len(values) - 1
     k = np.arange(n + 1)
     ways = gammaln(n + 1) - gammaln(k + 1) - gammaln(n - k + 1)
-    means = []
-    for part in np.array_split(b[:, None], 1 + len(b) * n // _BLOCK):
-        mass = np.exp(ways + xlogy(k, part) + xlog1py(n - k, -part))
-        means.append(mass @ values / mass.sum(axis=1))
-    return np.concatenate(means)
+    with np.errstate(divide="ignore"):
+        inside = np.maximum(np.log(b), _LOG_OF_ZERO)[:, None]
+        outside = np.maximum(np.log1p(-b), _LOG_OF_ZERO)[:, None]
+    rows, means = 1 + _BLOCK // (n + 1), np.empty(len(b))
+    for start in range(0, len(b), rows):
+        part = slice(start, start + rows)
+        mass = np.exp(ways + k * inside[part] + (n - k) * outside[part])
+        means[part] = mass @ values / mass.sum(axis=1)
+    return means
 
 
 def _mixture(
@@ -155,11 +160,13 @@ def _mixture(
         raise InputError(f"b, n and noise have shapes {shapes}, which do not broadcast.") from None
     p_s, p_i = np.empty(mass.shape), np.empty(mass.shape)
     for one_count in np.unique(count):
-        for one_floor in np.unique(floor[count == one_count]):
-            where = (count == one_count) & (floor == one_floor)
+        places = np.flatnonzero(count == one_count)
+        floors = floor.flat[places]
+        for one_floor in np.unique(floors):
+            where = places[floors == one_floor]
             c = chances(int(one_count), float(one_floor))
-            p_s[where] = binomial_mean(c, mass[where])
-            p_i[where] = binomial_mean(c[1:], mass[where])
+            p_s.flat[where] = binomial_mean(c, mass.flat[where])
+            p_i.flat[where] = binomial_mean(c[1:], mass.flat[where])
     return Scores(p_s, p_i) if mass.ndim else Scores(float(p_s), float(p_i))
 
 

@@ -162,7 +162,8 @@ def _least_error(pairs: Floats, offset: Floats, used: NDArray[np.bool_]) -> Floa
     """The distribution that minimises μ·pairs·μ + 2·offset·μ, by a primal-dual active set."""
     for _ in range(_MOST_PIVOTS):
         sides = np.column_stack([np.ones(used.sum()), offset[used]])
-        flat, tilted = cho_solve(cho_factor(pairs[used][:, used]), sides).T
+        factor = cho_factor(pairs[used][:, used], overwrite_a=True, check_finite=False)
+        flat, tilted = cho_solve(factor, sides, check_finite=False).T
         level = (1 + tilted.sum()) / flat.sum()
         mass = np.zeros(len(offset))
         mass[used] = level * flat - tilted

@@ -131,11 +131,12 @@ def test_a_bad_grid_is_refused_before_any_work(tmp_path, capsys, options, words)
 
 
 def test_a_grid_of_thousands_parses_its_sources_once(tmp_path, monkeypatch):
-    parsers = [(catalogue.jupytext, "read"), (catalogue.yaml, "safe_load"), (catalogue, "declared")]
+    parsers = [(catalogue.jupytext, "reads"), (catalogue.yaml, "safe_load"), (catalogue, "declared")]
     for module, name in parsers:
         monkeypatch.setattr(module, name, Mock(wraps=getattr(module, name)))
 
     def calls_for(points):
+        catalogue._parsed.cache_clear()
         catalogue._profile.cache_clear()
         before = sum(getattr(*parser).call_count for parser in parsers)
         grid = [f"seed={','.join(map(str, range(points)))}"]

@@ -16,7 +16,7 @@ from semres.publishing.parameters import OUT, Parameter, Value, checked, declare
 
 @dataclass(frozen=True)
 class Notebook:
-    """A Jupytext source, as it stood when it was read."""
+    """A Jupytext source, as it stood when it was read. It is shared: copy `source` to change it."""
 
     name: str
     source: NotebookNode
@@ -64,7 +64,12 @@ def load(name: str) -> Notebook:
     """Read one notebook."""
     if name not in names():
         raise unknown("notebook", name, names())
-    return Notebook(name, jupytext.read(sources() / "notebooks" / f"{name}.py", fmt="py:percent"))
+    return _parsed(name, (sources() / "notebooks" / f"{name}.py").read_text(encoding="utf-8"))
+
+
+@cache
+def _parsed(name: str, text: str) -> Notebook:
+    return Notebook(name, jupytext.reads(text, fmt="py:percent"))
 
 
 def rough_seconds() -> dict[str, float]:

@@ -30,7 +30,20 @@ def prepare():
     soupsieve.compile("nav > ul li.current:not(.a), a[href]")
 
 
+def shorten_the_wait_for_silence():
+    """Jupyter calls a new kernel ready after 0.2 s without a message, a third of a small run."""
+    from jupyter_client.channels import AsyncZMQSocketChannel
+
+    get_msg = AsyncZMQSocketChannel.get_msg
+
+    def sooner(channel, timeout=None):
+        return get_msg(channel, 0.02 if timeout == 0.2 else timeout)
+
+    AsyncZMQSocketChannel.get_msg = sooner
+
+
 gc.disable()
 prepare()
+shorten_the_wait_for_silence()
 gc.freeze()
 gc.enable()

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import statsmodels.api as sm
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import entropy, ttest_rel
+from statsmodels.datasets import nile
 
 from semres import InputError, concepts
 from semres.concepts import final_layer
@@ -138,8 +138,8 @@ def test_an_attribute_that_no_concept_shows_leaves_the_prior():
 
 
 def test_two_lines_matches_simonsohns_code_on_the_nile():
-    nile = sm.datasets.nile.load_pandas().data
-    result = concepts.two_lines(nile.year, nile.volume)
+    flow = nile.load_pandas().data
+    result = concepts.two_lines(flow.year, flow.volume)
     assert result.breakpoint == pytest.approx(1907.08, abs=0.005)
     assert result.slopes == pytest.approx((-8.25249, 0.37884), abs=1e-5)
     assert result.z == pytest.approx((-3.56014, 0.34908), abs=1e-5) and not result.is_u

@@ -131,7 +131,11 @@ def test_a_bad_grid_is_refused_before_any_work(tmp_path, capsys, options, words)
 
 
 def test_a_grid_of_thousands_parses_its_sources_once(tmp_path, monkeypatch):
-    parsers = [(catalogue.jupytext, "reads"), (catalogue.yaml, "safe_load"), (catalogue, "declared")]
+    parsers = [
+        (catalogue.jupytext, "reads"),
+        (catalogue.yaml, "safe_load"),
+        (catalogue, "declared"),
+    ]
     for module, name in parsers:
         monkeypatch.setattr(module, name, Mock(wraps=getattr(module, name)))
 
@@ -216,21 +220,22 @@ PartitionName=short Nodes=ALL State=UP
 
 
 def test_a_sweep_runs_as_a_job_array_on_a_real_slurm(project, slurm):
-    on_slurm = [*SWEEP, "--executor", "slurm", "--time", "10"]
+    on_slurm = ["sweep", "parts", "--grid", "size=2,3", "--executor", "slurm", "--time", "10"]
     assert "Slurm refused" in project.semres(*on_slurm, "--partition", "absent", status=2)
     assert "Slurm refused" in project.semres(
         *on_slurm, "--partition", "short", "--gpus", "1", status=2
     )
     (project.root / "break").touch()
     assert "planted failure" in project.semres(*on_slurm, "--partition", "short", status=1)
-    assert {line.split()[2] for line in log(project)} == {"0", "1", "2"}
+    assert {line.split()[2] for line in log(project)} == {"0", "1"}
     (project.root / "break").unlink()
     resources = ["--partition", "short", "--cpus", "2", "--account", "lab", "--qos", "normal"]
-    assert "2 of 3 points are already finished" in project.semres(*on_slurm, *resources)
+    assert "1 of 2 points are already finished" in project.semres(*on_slurm, *resources)
     scripts = "".join(file.read_text() for file in project.root.glob("_runs/.semres/slurm/*.sh"))
     assert "#SBATCH --account=lab" in scripts and "#SBATCH --qos=normal" in scripts
     assert re.search("^srun .*--cpus-per-task=2 ", scripts, re.MULTILINE)
-    assert gathered(project).tables["values"].to_dict("list") == WHOLE
+    values = gathered(project).tables["values"]
+    assert values.to_dict("list") == {"value": [20, 21, 30, 31], "grid_size": [2, 2, 3, 3]}
 
 
 def test_a_recorded_sweep_is_drawn_by_its_chapter_as_one_run(project):

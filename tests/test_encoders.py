@@ -156,3 +156,13 @@ def test_a_model_that_cannot_be_loaded_is_named(tmp_path):
     if not torch.cuda.is_available():
         with pytest.raises(InputError, match="'cuda' is not available"):
             load_encoder("resnet18", False, "cuda")
+
+
+def test_a_users_own_pooling_can_view_the_maps_of_a_timm_model(downloaded):
+    encoder = load_encoder(downloaded("timm/resnet18.a1_in1k"), False, "cpu")
+    images = [Image.new("RGB", (32, 32), colour) for colour in ("red", "blue")]
+    viewed, flat = (
+        embed(encoder, images, ["layer4"], pooling)["layer4"]
+        for pooling in (lambda maps: maps.view(len(maps), -1), "flatten")
+    )
+    assert viewed.shape == (2, 512 * 7 * 7) and (viewed == flat).all()

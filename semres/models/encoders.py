@@ -158,7 +158,8 @@ def _pool(
     activation: object, pooling: Pooling, mask: torch.Tensor | None, channels_last: bool
 ) -> object:
     if callable(pooling):
-        return pooling(activation)
+        # A user's function may call `view`, which fails on a map that is laid out channels-last.
+        return pooling(activation.contiguous() if torch.is_tensor(activation) else activation)
     x = _first(activation)
     x = x if isinstance(x, torch.Tensor) else torch.tensor(as_array(x, "The model's output"))
     if x.ndim <= 2 or pooling == "flatten":

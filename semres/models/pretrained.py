@@ -8,7 +8,7 @@ from typing import Any
 import torch
 
 from semres.errors import InputError, unknown
-from semres.models.devices import choose_device
+from semres.models.devices import choose_device, place
 from semres.models.encoders import OUTPUT, PICTURES_ON_CPU, Encoder, wrap
 from semres.models.hub import revision as revision
 
@@ -63,7 +63,7 @@ def loading(name: str) -> Iterator[None]:
 def _timm(name: str, device: torch.device) -> Encoder:
     import timm
 
-    model: Any = timm.create_model(name, pretrained=True, num_classes=0).to(device)
+    model: Any = place(timm.create_model(name, pretrained=True, num_classes=0), device)
     encoder = wrap(model)
     encoder.prepare = timm.data.create_transform(**timm.data.resolve_model_data_config(model))
     encoder.stages = [*(stage["module"] for stage in getattr(model, "feature_info", [])), OUTPUT]

@@ -44,6 +44,10 @@ def pytest_collection_finish():
     gc.freeze()  # what the test modules have imported lives to the end
 
 
+def pytest_sessionfinish():
+    gc.freeze()  # and nothing needs collecting on the way out
+
+
 @pytest.fixture(scope="session")
 def lacking():
     """Skip for want of data, a model or a browser; where all are promised, fail."""

@@ -2,6 +2,7 @@
 
 import runpy
 from pathlib import Path
+from unittest.mock import patch
 
 from semres.experiments.definition import as_parameters
 from semres.publishing import claims, records
@@ -28,6 +29,14 @@ def recorded(kind, name):
     return record.tables, as_parameters(kind, record.run["parameters"])
 
 
+def drawn_but_not_encoded(figure, kind):
+    """Draws a figure once, where saving it as PNG and PDF would draw it three times."""
+    if kind == "png":
+        figure.set_layout_engine(None)
+        figure.draw_without_rendering()
+    return b""
+
+
 def drawn_from(name, change, folder):
     """The verdicts of the real notebook on its recorded run, with `change` applied to each table."""
     record = records.read(records.committed(name))
@@ -38,5 +47,6 @@ def drawn_from(name, change, folder):
     (folder / "chapter.py").write_text(
         (NOTEBOOKS / f"{name}.py").read_text().replace("\npage = ", chosen)
     )
-    page = runpy.run_path(str(folder / "chapter.py"), {"display": print})["page"]
+    with patch("semres.publishing.chapter.encoded", drawn_but_not_encoded):
+        page = runpy.run_path(str(folder / "chapter.py"), {"display": print})["page"]
     return {key: claims.load()[key].verdict(found) for key, found in page.evidence.items()}

@@ -1,5 +1,6 @@
 """A copy of the package with a two-chapter book, which tests may edit."""
 
+import ctypes
 import re
 import shutil
 import signal
@@ -39,9 +40,12 @@ exec(compile(original.read_bytes(), str(original), "exec"))
 """
 
 
-def heed_ctrl_c():
-    """A shell's background job ignores SIGINT, and its children would inherit that."""
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
+def start_as_in_a_container():
+    """Without an init, the first process adopts every orphan, and a killed one stays a zombie."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # a shell's background job would ignore Ctrl-C
+    if sys.platform == "linux":
+        set_child_subreaper = 36
+        assert ctypes.CDLL(None).prctl(set_child_subreaper, 1, 0, 0, 0) == 0
 
 
 def space_chapter():
@@ -74,7 +78,11 @@ class Project:
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
         command = [sys.executable, "-m", "semres", *arguments]
         return subprocess.Popen(
-            command, cwd=self.root, start_new_session=True, preexec_fn=heed_ctrl_c, **pipes
+            command,
+            cwd=self.root,
+            start_new_session=True,
+            preexec_fn=start_as_in_a_container,
+            **pipes,
         )
 
     def semres(self, *arguments, status=0):

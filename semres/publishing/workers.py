@@ -124,7 +124,15 @@ class _Forked(psutil.Process):
     stdin = stdout = stderr = None
 
     def poll(self) -> int | None:
-        return None if self.is_running() else 0
+        """0 once it has ended. A container with no init may never reap it, so a zombie counts."""
+        with suppress(psutil.NoSuchProcess):
+            if self.is_running() and self.status() != psutil.STATUS_ZOMBIE:
+                return None
+        return 0
+
+    def wait(self, timeout: float | None = None) -> int:
+        """Jupyter calls this only after `poll` has given 0. Reaping is the server's job."""
+        return 0
 
     def send_signal(self, sig: int) -> None:
         with suppress(psutil.NoSuchProcess):

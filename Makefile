@@ -8,7 +8,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 
-.PHONY: install book test lint check-site check-released check-core clean
+.PHONY: install book test lint check-site check-core clean
 
 book: $(INSTALLED)
 	$(BIN)/semres build $(if $(JOBS),--jobs $(JOBS))
@@ -23,9 +23,8 @@ endif
 	$(BIN)/python -m pip install --quiet --editable ".[dev]"
 	touch $@
 
-# The tests start many processes, and without bytecode each would compile semres again.
 test: $(INSTALLED)
-	PYTHONDONTWRITEBYTECODE= OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist worksteal
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist worksteal
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
@@ -34,9 +33,6 @@ lint: $(INSTALLED)
 
 check-site: book
 	$(BIN)/pytest -n 2 -m site tests/test_site.py tests/test_site_figures.py
-
-check-released: $(INSTALLED)
-	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist worksteal -m released tests/test_released_notebooks.py
 
 check-core:
 	$(PYTHON) core/check.py

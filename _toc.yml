@@ -14,8 +14,6 @@ parts:
       - file: notebooks/birds
       - file: notebooks/llm_years
       - file: notebooks/llm_capacity
-      - file: notebooks/llm_sizes
-      - file: notebooks/vlm_head
       - file: notebooks/vlm_space
       - file: notebooks/vlm_colour
       - file: notebooks/hidden_states
@@ -26,7 +24,6 @@ parts:
     chapters:
       - file: notebooks/dimensions
       - file: notebooks/any_kernel
-      - file: notebooks/frontier
       - file: notebooks/bound
       - file: notebooks/attention
       - file: notebooks/people
@@ -39,7 +36,6 @@ parts:
       - file: notebooks/rules_and_similarity
       - file: notebooks/one_domain
       - file: notebooks/new_concepts
-      - file: notebooks/bridge
   - caption: Findings and reference
     chapters:
       - file: claims

@@ -10,11 +10,11 @@ from scipy.spatial.distance import pdist, squareform
 
 from baselines import enumerate_pairs
 from semres.checkpoints import Checkpoints
-from semres.experiments.birds import experiment
-from semres.experiments.birds.parameters import Parameters
-from semres.experiments.definition import as_parameters
-from semres.publishing import records
 from semres.scoring.triplets import Triplets
+from semres_book.birds import experiment
+from semres_book.birds.parameters import Parameters
+from semres_book.experiment import as_parameters
+from semres_book.publishing import records
 from timing import peak_memory, report, seconds
 
 parameters = as_parameters(Parameters, records.read(records.committed("birds")).run["parameters"])

@@ -5,11 +5,11 @@ import sys
 import numpy as np
 import torch
 
-from semres.experiments.definition import as_parameters
-from semres.experiments.llm_years import experiment as llm_years
-from semres.experiments.llm_years.parameters import Design
 from semres.models.subjects.local import Local
-from semres.publishing import records
+from semres_book.experiment import as_parameters
+from semres_book.language.llm_years import experiment as llm_years
+from semres_book.language.llm_years.parameters import Design
+from semres_book.publishing import records
 from timing import report, seconds
 
 recorded = records.read(records.committed("llm_years")).run["parameters"]

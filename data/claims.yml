@@ -129,7 +129,7 @@ any-model:
   where: Abstract, read as the curve of Theorems 1 to 3
   says: >-
     Any model of finite resolution lies on a universal front, if that means the step kernel's curve.
-  chapter: frontier
+  chapter: bound
   shown_in: frontiers
   criterion: At equal noise and $n$, no kernel passes the step kernel's best $p_S$ by more than 0.001.
   rules: {reproduced: gain <= 0.001, not reproduced: gain > 0.001}
@@ -145,7 +145,7 @@ one-front:
   paper: 1
   where: Abstract, read as a bound
   says: One front bounds every model of finite resolution, if that means a noise floor above 0.
-  chapter: frontier
+  chapter: bound
   shown_in: frontiers
   criterion: >-
     At equal noise and $n$, nothing that was tried passes the computed frontier by more than 0.001,
@@ -699,7 +699,7 @@ capacity-models:
 sizes-wider:
   paper: book
   says: In one family of language models, a larger model has a wider resolution for years.
-  chapter: llm_sizes
+  chapter: llm_years
   shown_in: resolution_by_size
   criterion: >-
     The fitted decay length of the largest model is surely above that of the smallest that beats
@@ -715,7 +715,7 @@ sizes-wider:
 sizes-finite:
   paper: book
   says: The largest of three flan-t5 models still tells years apart worse when they are far from the one asked about.
-  chapter: llm_sizes
+  chapter: llm_years
   shown_in: resolution_by_size
   criterion: >-
     It is more accurate near a birth than far from both, also without the probes that repeat a birth
@@ -731,7 +731,7 @@ sizes-finite:
 sizes-scores:
   paper: book
   says: Size raises generalization and identification together.
-  chapter: llm_sizes
+  chapter: llm_years
   shown_in: scores_by_size
   criterion: >-
     Among $n$ years, averaged over $n$, the largest model is surely more accurate at each task than the
@@ -744,7 +744,7 @@ sizes-scores:
 head-does-tasks:
   paper: book
   says: One attention head on a frozen vision encoder can do the paper's visual tasks.
-  chapter: vlm_head
+  chapter: vlm_colour
   shown_in: leads
   criterion: On fresh images, the 95% interval of its lead over chance lies above zero for each of the three questions.
   rules: {reproduced: least_low > 0, not reproduced: least_high < 0}

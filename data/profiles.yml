@@ -9,7 +9,6 @@ smoke:
   toy_model: {seeds: 2, epochs: 20}
   dimensions: {most: 3, trials: 5000}
   any_kernel: {trials: 5000}
-  frontier: {n: [2, 4], starts: 2, seeds: 1, epochs: 20}
   attention: {source: run, seeds: [0, 1], n: [4], noise: [0.1], widths: [8], head_steps: 10, steps: 10, trials: 100}
   brains: {source: run, recordings: 1, probes: 10, draws: 1, simulated: 100}
   people: {source: run, models: [timm/resnet18.a1_in1k], images: 16, shuffles: 2}
@@ -19,9 +18,6 @@ smoke:
      alphas: [0, 1], seeds: [42, 43], epochs: 1, second_epochs: 2, batch: 8, accumulate: 2, optimiser: sgd}
   llm_years: {source: run, models: [google/flan-t5-small, HuggingFaceTB/SmolLM2-135M-Instruct], centres: 2, gaps: [50], step: 150}
   llm_capacity: {source: run, models: [google/flan-t5-small], n: [2, 4, 100], trials: 2}
-  llm_sizes:
-    {source: run, models: ["simulated:20:0.1", google/flan-t5-small], centres: 2, gaps: [50], step: 150, n: [2, 4], trials: 2}
-  vlm_head: {source: run, size: 56, steps: 5, blocks: 2, n: [4], trials: 2}
   vlm_space: {source: run, blocks: 1}
   vlm_colour: {source: run, n: [4], trials: 1}
   hidden_states:
@@ -34,7 +30,6 @@ smoke:
   one_domain:
     {source: run, classes: 3, images: 9, networks: 2, epochs: 1, steady_networks: 1, steady_epochs: 2, pictures: 12, objects: 2}
   new_concepts: {source: run, backbone_size: 64, birds: 4, draws: 2}
-  bridge: {source: run, seeds: [0, 1], levels: 6, images: 2, species: 6, backbone_size: 64}
 
 cpu:
   hidden_states: {source: run}
@@ -44,11 +39,8 @@ cpu:
   attention: {source: run}
   one_domain: {source: run}
   new_concepts: {source: run}
-  bridge: {source: run}
   llm_years: {source: run}
   llm_capacity: {source: run}
-  llm_sizes: {source: run}
-  vlm_head: {source: run}
   vlm_space: {source: run}
   vlm_colour: {source: run}
   birds: {source: run}
@@ -95,7 +87,6 @@ paper:
     {<<: *six, needs_gpu: true, network: resnet18, size: 224, backbone_size: 224, epochs: 20, batch: 256}
   rules_and_similarity: *trained
   # Neither paper has these experiments, so they run at the recorded size.
-  llm_sizes: {source: run}
   attention: {source: run}
   one_domain: {source: run}
   new_concepts: {source: run}
@@ -103,8 +94,6 @@ paper:
   behaviour: {source: run}
   brains: {source: run}
   hidden_states: {source: run}
-  bridge: {source: run}
-  vlm_head: {source: run}
 
 # The trials that the authors published for their two models: `semres data fetch vlm-trials`.
 published:

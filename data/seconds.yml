@@ -10,4 +10,3 @@ any_kernel: 12
 theorem_3: 12
 birds: 11
 people: 11
-frontier: 10  # after toy_model, whose trained network it shares

@@ -23,12 +23,12 @@ seed: int = 0  # seed of the simulation [0, 4294967295]
 out: str = ""  # folder for figures and their numbers
 
 # %% tags=["hide-input"]
-from semres.publishing.chapter import Chapter
+from semres_book.publishing.chapter import Chapter
 
 page = Chapter("any_kernel", globals())
 
-from semres.experiments.any_kernel import experiment, figures
-from semres.experiments.any_kernel.parameters import Parameters
+from semres_book.theorems.any_kernel import experiment, figures
+from semres_book.theorems.any_kernel.parameters import Parameters
 
 parameters = page.parameters(Parameters)
 

@@ -30,12 +30,12 @@ results: str = ""  # folder of a stored run to draw, in place of the book's (pat
 out: str = ""  # folder for figures, their numbers and the results
 
 # %% tags=["hide-input"]
-from semres.publishing.chapter import Chapter
+from semres_book.publishing.chapter import Chapter
 
 page = Chapter("attention", globals())
 
-from semres.experiments.attention import evidence, figures
-from semres.experiments.attention.experiment import EXPERIMENT
+from semres_book.toy.attention import evidence, figures
+from semres_book.toy.attention.experiment import EXPERIMENT
 
 tables, parameters = page.tables(EXPERIMENT)
 

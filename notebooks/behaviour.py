@@ -27,11 +27,11 @@ results: str = ""  # folder of a stored run to draw, in place of the book's (pat
 out: str = ""  # folder for figures, their numbers and the results
 
 # %% tags=["hide-input"]
-from semres.publishing.chapter import Chapter
+from semres_book.publishing.chapter import Chapter
 
 page = Chapter("behaviour", globals())
 
-from semres.experiments.behaviour.experiment import EXPERIMENT
+from semres_book.living.behaviour.experiment import EXPERIMENT
 
 tables, parameters = page.tables(EXPERIMENT)
 
@@ -95,8 +95,8 @@ print(result)
 # options by value and not by place on the screen, so no position bias is fitted.
 
 # %%
-from semres.experiments.behaviour import evidence, figures
 from semres.scoring.intervals import Estimate
+from semres_book.living.behaviour import evidence, figures
 
 choosers, best = tables["choosers"], evidence.best_fits(tables)
 page.table(choosers[["chooser", "trials", "aborted", "block", "blocks"]])

@@ -42,15 +42,15 @@ results: str = ""  # folder of a stored run or sweep to draw, in place of the bo
 out: str = ""  # folder for figures, their numbers and the results
 
 # %% tags=["hide-input"]
-from semres.publishing.chapter import Chapter
+from semres_book.publishing.chapter import Chapter
 
 page = Chapter("birds", globals())
 
-from semres.experiments.birds import analysis, figures
-from semres.experiments.birds.evidence import evidence, scale, stand_ins
+from semres_book.birds import analysis, figures
+from semres_book.birds.evidence import evidence, scale, stand_ins
 
 # %%
-from semres.experiments.birds.experiment import EXPERIMENT
+from semres_book.birds.experiment import EXPERIMENT
 
 tables, parameters = page.tables(EXPERIMENT)  # the run's results, and the settings that made them
 
@@ -177,7 +177,7 @@ page.figure("figure_9", *figures.species_distances(main["pairs"]))
 # %%
 import pandas as pd
 
-from semres.experiments.birds import analysis
+from semres_book.birds import analysis
 
 rows = []
 for (trains, split), runs in analysis.final(tables["peaks"]).groupby(["trains", "split"]):
@@ -210,7 +210,7 @@ page.table(pd.DataFrame(rows, columns=["trained", "species", "best p_S", "best p
 # and at equal ball mass, the share of pairs that count as similar.
 
 # %%
-from semres.experiments.birds import analysis
+from semres_book.birds import analysis
 
 thresholds = analysis.select(tables["thresholds"], parameters.trains, "seen")
 masses = analysis.select(tables["masses"], parameters.trains, "seen")
@@ -243,7 +243,7 @@ page.figure("figure_10d", *figures.changes(at_threshold, at_mass))
 # %%
 import pandas as pd
 
-from semres.experiments.birds import analysis
+from semres_book.birds import analysis
 
 only_larger = analysis.gains(analysis.enlarged(thresholds, 1.1), "threshold")
 rows = []
@@ -273,7 +273,7 @@ page.table(pd.DataFrame(rows, columns=["compared", "best cell", "p_S gain, %", "
 # %%
 import pandas as pd
 
-from semres.experiments.birds import analysis
+from semres_book.birds import analysis
 
 in_window = at_threshold[at_threshold.threshold.between(30, 50)]
 best = analysis.select(analysis.final(tables["peaks"]), parameters.trains, "seen")

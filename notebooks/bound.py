@@ -20,15 +20,15 @@ seed: int = 0  # draws them [0, 4294967295]
 out: str = ""  # folder for figures and their numbers
 
 # %% tags=["hide-input"]
-from semres.publishing.chapter import Chapter
+from semres_book.publishing.chapter import Chapter
 
 page = Chapter("bound", globals())
 
 import pandas as pd
 
-from semres.experiments.bound import experiment, figures
-from semres.experiments.bound.evidence import evidence
-from semres.experiments.bound.parameters import Parameters
+from semres_book.theorems.bound import experiment, figures
+from semres_book.theorems.bound.evidence import evidence
+from semres_book.theorems.bound.parameters import Parameters
 
 parameters = page.parameters(Parameters)
 

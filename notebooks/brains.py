@@ -26,12 +26,12 @@ results: str = ""  # folder of a stored run to draw, in place of the book's (pat
 out: str = ""  # folder for figures, their numbers and the results
 
 # %% tags=["hide-input"]
-from semres.publishing.chapter import Chapter
+from semres_book.publishing.chapter import Chapter
 
 page = Chapter("brains", globals())
 
-from semres.experiments.brains import evidence, figures, summary
-from semres.experiments.brains.experiment import EXPERIMENT
+from semres_book.living.brains import evidence, figures, summary
+from semres_book.living.brains.experiment import EXPERIMENT
 
 tables, _ = page.tables(EXPERIMENT)
 page.say(summary.introduction(tables["scores"]))

@@ -31,12 +31,12 @@ results: str = ""  # folder of a stored run or sweep to draw, in place of the bo
 out: str = ""  # folder for figures, their numbers and the results
 
 # %% tags=["hide-input"]
-from semres.publishing.chapter import Chapter
+from semres_book.publishing.chapter import Chapter
 
 page = Chapter("bridge", globals())
 
-from semres.experiments.bridge import evidence, figures
-from semres.experiments.bridge.experiment import EXPERIMENT
+from semres_book.concepts.bridge import evidence, figures
+from semres_book.concepts.bridge.experiment import EXPERIMENT
 
 tables, parameters = page.tables(EXPERIMENT)
 scores = tables["scores"]
@@ -128,8 +128,8 @@ page.table(pd.DataFrame(rows))
 # is of about the size of that luck; those for orientation and for the birds are far larger.
 
 # %%
-from semres.experiments.bridge.masks import masked_scores
 from semres.scoring.spaces import grid_distance
+from semres_book.concepts.bridge.masks import masked_scores
 
 rng = np.random.default_rng(0)
 for count in (24, 95):

@@ -45,14 +45,14 @@ results: str = ""  # folder of a stored run or sweep to draw, in place of the bo
 out: str = ""  # folder for figures, their numbers and the results
 
 # %% tags=["hide-input"]
-from semres.publishing.chapter import Chapter
+from semres_book.publishing.chapter import Chapter
 
 page = Chapter("description_length", globals())
 
-from semres.diagnostics.concepts.figures import accuracy_by_k
-from semres.experiments.description_length import evidence, figures
-from semres.experiments.description_length.experiment import EXPERIMENT
-from semres.experiments.description_length.summary import Summary, u_table
+from semres.concepts.figures import accuracy_by_k
+from semres_book.concepts.description_length import evidence, figures
+from semres_book.concepts.description_length.experiment import EXPERIMENT
+from semres_book.concepts.description_length.summary import Summary, u_table
 
 tables, parameters = page.tables(EXPERIMENT)
 summary = Summary.of(tables)

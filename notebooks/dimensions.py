@@ -20,14 +20,14 @@ seed: int = 0  # seed of the simulation [0, 4294967295]
 out: str = ""  # folder for figures and their numbers
 
 # %% tags=["hide-input"]
-from semres.publishing.chapter import Chapter
+from semres_book.publishing.chapter import Chapter
 
 page = Chapter("dimensions", globals())
 
-from semres.experiments.dimensions import experiment, figures
-from semres.experiments.dimensions.evidence import evidence
-from semres.experiments.dimensions.parameters import Parameters
-from semres.experiments.theorems.simulated_checks import agreement
+from semres_book.theorems.dimensions import experiment, figures
+from semres_book.theorems.dimensions.evidence import evidence
+from semres_book.theorems.dimensions.parameters import Parameters
+from semres_book.theorems.simulated_checks import agreement
 
 parameters = page.parameters(Parameters)
 

@@ -24,13 +24,13 @@ device: str = "cpu"  # where to train the toy network {auto, cpu, cuda, mps}
 out: str = ""  # folder for figures and their numbers
 
 # %% tags=["hide-input"]
-from semres.publishing.chapter import Chapter
+from semres_book.publishing.chapter import Chapter
 
 page = Chapter("frontier", globals())
 
-from semres.experiments.frontier import experiment, figures
-from semres.experiments.frontier.evidence import evidence
-from semres.experiments.frontier.parameters import Parameters
+from semres_book.theorems.frontier import experiment, figures
+from semres_book.theorems.frontier.evidence import evidence
+from semres_book.theorems.frontier.parameters import Parameters
 
 parameters = page.parameters(Parameters)
 page.quote(floor=f"{min(noise):g}")

@@ -36,13 +36,13 @@ results: str = ""  # folder of a stored run or sweep to draw, in place of the bo
 out: str = ""  # folder for figures, their numbers and the results
 
 # %% tags=["hide-input"]
-from semres.publishing.chapter import Chapter
+from semres_book.publishing.chapter import Chapter
 
 page = Chapter("hidden_states", globals())
 
-from semres.experiments.hidden_states import evidence, figures
-from semres.experiments.hidden_states.experiment import EXPERIMENT
-from semres.experiments.hidden_states.stimuli import SENTENCE
+from semres_book.language.hidden_states import evidence, figures
+from semres_book.language.hidden_states.experiment import EXPERIMENT
+from semres_book.language.hidden_states.stimuli import SENTENCE
 
 tables, parameters = page.tables(EXPERIMENT)
 layers = tables["layers"]
@@ -161,7 +161,7 @@ page.table(pd.DataFrame(rows, columns=["layer", "follows time", "follows digits"
 # model is at chance, and has none.
 
 # %%
-from semres.publishing import gathered, records
+from semres_book.publishing import gathered, records
 
 behaviour = gathered.as_one_run(records.read(records.committed("llm_years")))
 page.table(evidence.against_behaviour(layers, behaviour.tables["trials"]))

@@ -22,13 +22,13 @@ noise: float = 0.05  # similarity that is left beyond the resolution [0, 1]
 out: str = ""  # folder for figures and their numbers
 
 # %% tags=["hide-input"]
-from semres.publishing.chapter import Chapter
+from semres_book.publishing.chapter import Chapter
 
 page = Chapter("introduction", globals())
 
-from semres.experiments.introduction import figures
-from semres.experiments.introduction.evidence import ITEMS, evidence
-from semres.experiments.introduction.parameters import Parameters
+from semres_book.theorems.introduction import figures
+from semres_book.theorems.introduction.evidence import ITEMS, evidence
+from semres_book.theorems.introduction.parameters import Parameters
 
 parameters = page.parameters(Parameters)
 

@@ -31,13 +31,13 @@ results: str = ""  # folder of a stored run or sweep to draw, in place of the bo
 out: str = ""  # folder for figures, their numbers and the results
 
 # %% tags=["hide-input"]
-from semres.publishing.chapter import Chapter
+from semres_book.publishing.chapter import Chapter
 
 page = Chapter("llm_capacity", globals())
 
-from semres.experiments.choices import figures, wording
-from semres.experiments.llm_capacity.evidence import evidence
-from semres.experiments.llm_capacity.experiment import EXPERIMENT
+from semres_book.language import figures, wording
+from semres_book.language.llm_capacity.evidence import evidence
+from semres_book.language.llm_capacity.experiment import EXPERIMENT
 
 # isort: split
 
@@ -58,8 +58,8 @@ from semres.experiments.llm_capacity.experiment import EXPERIMENT
 # %%
 import numpy as np
 
-from semres.experiments.choices import analysis, births
 from semres.models.subjects.trials import Trial, ask
+from semres_book.language import analysis, births
 
 
 class Chooser:
@@ -107,7 +107,7 @@ page.table(analysis.summary(scored, by=("model", "task")))
 # The table adds a step kernel with a noise floor, fitted to both tasks.
 
 # %%
-from semres.experiments.choices import fits
+from semres_book.language import fits
 
 observed = analysis.curve(scored, by=["model", "task", "n"])
 fitted = {model: fits.capacity(rows) for model, rows in scored.groupby("model", sort=False)}
@@ -130,8 +130,8 @@ page.figure("figure_11", *figures.against_n(observed, predicted))
 # known kernel, run afresh with several seeds. Eq. 8 alone mistakes its noise for a wider ball.
 
 # %%
-from semres.experiments.choices.recovery import capacity_recovery
-from semres.experiments.llm_capacity.experiment import TASK
+from semres_book.language.llm_capacity.experiment import TASK
+from semres_book.language.recovery import capacity_recovery
 
 mass = 41 / 800  # the share of the years that lie within 20 of a probe
 page.table(capacity_recovery(TASK, resolution=20, noise=0.05, mass=mass, n=[2, 8, 32], trials=120))
@@ -208,7 +208,7 @@ page.verdicts(evidence(tables, parameters.scoring))
 # separate verdicts.
 
 # %%
-from semres.experiments.choices.parameters import SetSizes
+from semres_book.language.parameters import SetSizes
 
 
 class Matcher:

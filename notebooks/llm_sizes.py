@@ -37,14 +37,14 @@ results: str = ""  # folder of a stored run or sweep to draw, in place of the bo
 out: str = ""  # folder for figures, their numbers and the results
 
 # %% tags=["hide-input"]
-from semres.publishing.chapter import Chapter
+from semres_book.publishing.chapter import Chapter
 
 page = Chapter("llm_sizes", globals())
 
-from semres.experiments.choices import wording
-from semres.experiments.choices.figures import against_n
-from semres.experiments.llm_sizes import figures
-from semres.experiments.llm_sizes.evidence import evidence
+from semres_book.language import wording
+from semres_book.language.figures import against_n
+from semres_book.language.llm_sizes import figures
+from semres_book.language.llm_sizes.evidence import evidence
 
 # isort: split
 
@@ -69,8 +69,8 @@ from semres.experiments.llm_sizes.evidence import evidence
 import numpy as np
 
 import semres
-from semres.experiments.llm_years.experiment import TASK
 from semres.scoring.intervals import jackknife_error, student
+from semres_book.language.llm_years.experiment import TASK
 
 design = {"gaps": [20, 50, 100, 200], "centres": 20, "step": 30, "repeats": 1, "seed": 0}
 
@@ -99,8 +99,8 @@ print("The decay length is", ratio(narrow, fitted(length=60, noise=0.1)))
 # in {doc}`llm_years`, which explains this table, and short lists as in {doc}`llm_capacity`.
 
 # %%
-from semres.experiments.choices import analysis
-from semres.experiments.llm_sizes.experiment import EXPERIMENT
+from semres_book.language import analysis
+from semres_book.language.llm_sizes.experiment import EXPERIMENT
 
 tables, parameters = page.tables(EXPERIMENT)
 pairs = tables["pairs"]  # a row for each option of each trial
@@ -112,7 +112,7 @@ page.table(analysis.summary(analysis.per_trial(pairs)))
 # Each model that beats chance gets the fit above, written as the paper's $e^{-\mu d} + \Delta$.
 
 # %%
-from semres.experiments.choices import fits
+from semres_book.language import fits
 
 decays = {model: fits.decay(rows) for model, rows in pairs.groupby("model", sort=False)}
 
@@ -133,7 +133,7 @@ page.figure("resolution_by_size", *figures.resolution_by_size(pairs, decays))
 # decision curves' repeatable variance that it misses, as {doc}`llm_years` defines it.
 
 # %%
-from semres.experiments.llm_years.adequacy import with_misfits
+from semres_book.language.llm_years.adequacy import with_misfits
 
 page.table(with_misfits(pairs, decays))
 

@@ -33,14 +33,14 @@ results: str = ""  # folder of a stored run or sweep to draw, in place of the bo
 out: str = ""  # folder for figures, their numbers and the results
 
 # %% tags=["hide-input"]
-from semres.publishing.chapter import Chapter
+from semres_book.publishing.chapter import Chapter
 
 page = Chapter("llm_years", globals())
 
-from semres.experiments.choices import fits, wording
-from semres.experiments.llm_years import figures
-from semres.experiments.llm_years.evidence import evidence
-from semres.experiments.llm_years.experiment import EXPERIMENT
+from semres_book.language import fits, wording
+from semres_book.language.llm_years import figures
+from semres_book.language.llm_years.evidence import evidence
+from semres_book.language.llm_years.experiment import EXPERIMENT
 
 # isort: split
 
@@ -65,8 +65,8 @@ from textwrap import fill
 
 import numpy as np
 
-from semres.experiments.choices import analysis, births
 from semres.models.subjects.trials import Trial, ask
+from semres_book.language import analysis, births
 
 
 class Chooser:
@@ -122,9 +122,9 @@ page.table(analysis.summary(analysis.per_trial(table)))
 
 # %%
 import semres
-from semres.experiments.llm_years.experiment import TASK
-from semres.experiments.llm_years.parameters import Design
 from semres.models.subjects.simulated import Simulated
+from semres_book.language.llm_years.experiment import TASK
+from semres_book.language.llm_years.parameters import Design
 
 design = Design(gaps=[20, 50, 100, 200], centres=40, step=25, repeats=1, seed=0)
 simulated = TASK.put_to(Simulated("exponential", resolution=40, noise=0.05), design)
@@ -163,7 +163,7 @@ page.figure("figure_5b", *figures.decision_curves(table, fitted))
 # The other has a step, and should not.
 
 # %%
-from semres.experiments.llm_years import adequacy
+from semres_book.language.llm_years import adequacy
 
 for kernel in ("exponential", "step"):
     simulated = TASK.put_to(Simulated(kernel, resolution=75, noise=0.05), design)
@@ -186,7 +186,7 @@ page.table(adequacy.with_misfits(table, fitted))
 # recorded models, afresh with several seeds.
 
 # %%
-from semres.experiments.choices.recovery import decay_recovery
+from semres_book.language.recovery import decay_recovery
 
 recorded_size = {"gaps": [20, 50, 100, 200], "centres": 8, "step": 25, "repeats": 1}
 print(decay_recovery(TASK, length=40, noise=0.05, **recorded_size).round(3).to_string(index=False))

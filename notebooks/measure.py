@@ -25,8 +25,8 @@ device: str = "cpu"  # where the small network runs {auto, cpu, cuda, mps}
 out: str = ""  # folder for figures and their numbers
 
 # %% tags=["hide-input"]
-from semres.diagnostics.measure import comparison_figures, figures
-from semres.publishing.chapter import Chapter
+from semres.measuring import comparison_figures, figures
+from semres_book.publishing.chapter import Chapter
 
 page = Chapter("measure", globals())
 page.quote(resolution=f"{resolution:g}", noise=f"{noise:g}")

@@ -29,12 +29,12 @@ results: str = ""  # folder of a stored run to draw, in place of the book's (pat
 out: str = ""  # folder for figures, their numbers and the results
 
 # %% tags=["hide-input"]
-from semres.publishing.chapter import Chapter
+from semres_book.publishing.chapter import Chapter
 
 page = Chapter("new_concepts", globals())
 
-from semres.experiments.new_concepts import evidence, figures
-from semres.experiments.new_concepts.experiment import EXPERIMENT
+from semres_book.concepts.new_concepts import evidence, figures
+from semres_book.concepts.new_concepts.experiment import EXPERIMENT
 
 tables, parameters = page.tables(EXPERIMENT)
 page.say(evidence.introduction(tables, parameters))

@@ -39,12 +39,12 @@ results: str = ""  # folder of a stored run or sweep to draw, in place of the bo
 out: str = ""  # folder for figures, their numbers and the results
 
 # %% tags=["hide-input"]
-from semres.publishing.chapter import Chapter
+from semres_book.publishing.chapter import Chapter
 
 page = Chapter("one_domain", globals())
 
-from semres.experiments.one_domain import evidence, figures
-from semres.experiments.one_domain.experiment import EXPERIMENT
+from semres_book.concepts.one_domain import evidence, figures
+from semres_book.concepts.one_domain.experiment import EXPERIMENT
 
 tables, parameters = page.tables(EXPERIMENT)
 networks, steady = (evidence.with_tests(tables[name]) for name in ("networks", "steady"))
@@ -115,8 +115,8 @@ page.figure("figure_a3", *figures.over_training(steady))
 # correlated, although length does nothing within either.
 
 # %%
-from semres.experiments.one_domain.evidence import power
-from semres.experiments.visual.analysis import partial_correlation
+from semres_book.concepts.analysis import partial_correlation
+from semres_book.concepts.one_domain.evidence import power
 
 domain = np.repeat([0, 1], 30)
 length, score = 3 * domain + rng.normal(size=(2, 60))

@@ -32,14 +32,14 @@ results: str = ""  # folder of a stored run to draw, in place of the book's (pat
 out: str = ""  # folder for figures, their numbers and the results
 
 # %% tags=["hide-input"]
-from semres.publishing.chapter import Chapter
+from semres_book.publishing.chapter import Chapter
 
 page = Chapter("people", globals())
 
-from semres.experiments.people import evidence, figures
+from semres_book.living.people import evidence, figures
 
 # %%
-from semres.experiments.people.experiment import EXPERIMENT
+from semres_book.living.people.experiment import EXPERIMENT
 
 tables, parameters = page.tables(EXPERIMENT)
 memory, colours, layers = tables["memory"], tables["ekman"], tables["layers"]
@@ -71,7 +71,7 @@ import numpy as np
 import pandas as pd
 
 from semres import theory
-from semres.experiments.people.memory import correct
+from semres_book.living.people.memory import correct
 
 rng = np.random.default_rng(0)
 b, trials = 1 / 3, 20_000
@@ -94,7 +94,7 @@ page.table(pd.DataFrame(rows, columns=["n", "by hand", "by the library", "Eq. 8"
 # over subjects.
 
 # %%
-from semres.experiments.people import comparison
+from semres_book.living.people import comparison
 
 page.table(comparison.parameters(memory))
 
@@ -243,7 +243,7 @@ page.say(evidence.findings(control, advantage, layers))
 # It does: this subject is better than Eq. 8 with few items, and worse with many.
 
 # %%
-from semres.experiments.people.models import models as memory_models
+from semres_book.living.people.models import models as memory_models
 
 n = pd.Series([2, 3, 4, 6, 8])
 held = np.minimum(1, 3 / n)

@@ -19,15 +19,15 @@ seed: int = 0  # seed of the simulation [0, 4294967295]
 out: str = ""  # folder for figures and their numbers
 
 # %% tags=["hide-input"]
-from semres.publishing.chapter import Chapter
+from semres_book.publishing.chapter import Chapter
 
 page = Chapter("proposition_1", globals())
 
-from semres.experiments.proposition_1.evidence import evidence
-from semres.experiments.proposition_1.parameters import Parameters
-from semres.experiments.theorems import figures, simulated_checks
 from semres.plots import sliders
 from semres.scoring import kernels
+from semres_book.theorems import figures, simulated_checks
+from semres_book.theorems.proposition_1.evidence import evidence
+from semres_book.theorems.proposition_1.parameters import Parameters
 
 parameters = page.parameters(Parameters)
 
@@ -190,8 +190,8 @@ sliders.tradeoff(
 # mass, and give them the same formula, averaged over their probes.
 
 # %% tags=["remove-output"]
-from semres.experiments.theorems import figures, simulated_checks
 from semres.scoring import kernels, spaces
+from semres_book.theorems import figures, simulated_checks
 
 table = simulated_checks.compare(
     spaces.SPACES,

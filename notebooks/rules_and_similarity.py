@@ -44,13 +44,13 @@ results: str = ""  # folder of a stored run or sweep to draw, in place of the bo
 out: str = ""  # folder for figures, their numbers and the results
 
 # %% tags=["hide-input"]
-from semres.publishing.chapter import Chapter
+from semres_book.publishing.chapter import Chapter
 
 page = Chapter("rules_and_similarity", globals())
 
-from semres.diagnostics.concepts.figures import roa_matrix
-from semres.experiments.rules_and_similarity import evidence, figures, summary
-from semres.experiments.rules_and_similarity.experiment import EXPERIMENT
+from semres.concepts.figures import roa_matrix
+from semres_book.concepts.rules_and_similarity import evidence, figures, summary
+from semres_book.concepts.rules_and_similarity.experiment import EXPERIMENT
 
 tables, parameters = page.tables(EXPERIMENT)
 final = evidence.final_scores(tables["scores"])
@@ -160,7 +160,7 @@ page.table(summary.correlations(final))
 # %%
 from scipy.stats import pearsonr
 
-from semres.experiments.visual.analysis import PRINTED
+from semres_book.concepts.analysis import PRINTED
 
 for test, runs in product(["rules", "similarity"], [1, 5]):
     lengths, scores = np.tile(PRINTED.length, runs), np.tile(PRINTED[test], runs)

@@ -19,15 +19,15 @@ seed: int = 0  # seed of the simulation [0, 4294967295]
 out: str = ""  # folder for figures and their numbers
 
 # %% tags=["hide-input"]
-from semres.publishing.chapter import Chapter
+from semres_book.publishing.chapter import Chapter
 
 page = Chapter("theorem_1", globals())
 
-from semres.experiments.theorem_1.evidence import evidence
-from semres.experiments.theorem_1.figures import heterogeneity
-from semres.experiments.theorem_1.parameters import Parameters
 from semres.plots import sliders
 from semres.scoring import kernels, spaces
+from semres_book.theorems.theorem_1.evidence import evidence
+from semres_book.theorems.theorem_1.figures import heterogeneity
+from semres_book.theorems.theorem_1.parameters import Parameters
 
 parameters = page.parameters(Parameters)
 
@@ -183,8 +183,8 @@ sliders.tradeoff(semres.theory.step, kernels.step, name="step kernel")
 # model choose at random by Luce's rule, and counts.
 
 # %% tags=["remove-output"]
-from semres.experiments.theorems import figures, simulated_checks
 from semres.scoring import kernels, spaces
+from semres_book.theorems import figures, simulated_checks
 
 table = simulated_checks.compare(
     spaces.SPACES, kernels.step, semres.theory.step, np.linspace(0.05, 0.95, 7), trials, seed

@@ -20,15 +20,15 @@ seed: int = 0  # seed of the simulation [0, 4294967295]
 out: str = ""  # folder for figures and their numbers
 
 # %% tags=["hide-input"]
-from semres.publishing.chapter import Chapter
+from semres_book.publishing.chapter import Chapter
 
 page = Chapter("theorem_2", globals())
 
-from semres.experiments.theorem_2.evidence import evidence
-from semres.experiments.theorem_2.parameters import Parameters
-from semres.experiments.theorems import figures
 from semres.plots import sliders
 from semres.scoring import kernels
+from semres_book.theorems import figures
+from semres_book.theorems.theorem_2.evidence import evidence
+from semres_book.theorems.theorem_2.parameters import Parameters
 
 parameters = page.parameters(Parameters)
 
@@ -159,8 +159,8 @@ sliders.tradeoff(
 # ## A check by simulation
 
 # %% tags=["remove-output"]
-from semres.experiments.theorems import figures, simulated_checks
 from semres.scoring import kernels, spaces
+from semres_book.theorems import figures, simulated_checks
 
 table = simulated_checks.compare(
     spaces.SPACES,

@@ -20,16 +20,16 @@ seed: int = 0  # seed of the simulation [0, 4294967295]
 out: str = ""  # folder for figures and their numbers
 
 # %% tags=["hide-input"]
-from semres.publishing.chapter import Chapter
+from semres_book.publishing.chapter import Chapter
 
 page = Chapter("theorem_3", globals())
 
-from semres.experiments.theorem_3.evidence import evidence
-from semres.experiments.theorem_3.figures import against_items
-from semres.experiments.theorem_3.parameters import Parameters
-from semres.experiments.theorems import figures
 from semres.plots import sliders
 from semres.scoring import kernels
+from semres_book.theorems import figures
+from semres_book.theorems.theorem_3.evidence import evidence
+from semres_book.theorems.theorem_3.figures import against_items
+from semres_book.theorems.theorem_3.parameters import Parameters
 
 parameters = page.parameters(Parameters)
 
@@ -229,8 +229,8 @@ sliders.tradeoff(
 # ## A check by simulation
 
 # %% tags=["remove-output"]
-from semres.experiments.theorems import figures, simulated_checks
 from semres.scoring import kernels, spaces
+from semres_book.theorems import figures, simulated_checks
 
 table = simulated_checks.compare(
     spaces.SPACES,

@@ -24,12 +24,12 @@ device: str = "cpu"  # where to train {auto, cpu, cuda, mps}
 out: str = ""  # folder for figures and their numbers
 
 # %% tags=["hide-input"]
-from semres.publishing.chapter import Chapter
+from semres_book.publishing.chapter import Chapter
 
 page = Chapter("toy_model", globals())
 
-from semres.experiments.toy_model import analysis, figures
-from semres.experiments.toy_model.evidence import evidence
+from semres_book.toy.toy_model import analysis, figures
+from semres_book.toy.toy_model.evidence import evidence
 
 page.quote(seeds=seeds, epochs=epochs, latent=latent)
 page.quote(rate=f"{learning_rate:g}", released_rate=f"{released_rate:g}")
@@ -96,8 +96,8 @@ for step in range(601):
 # The paper samples 1,000 triplets to score an epoch. Here every epoch is scored exactly.
 
 # %%
-from semres.experiments.toy_model import experiment
-from semres.experiments.toy_model.parameters import Parameters
+from semres_book.toy.toy_model import experiment
+from semres_book.toy.toy_model.parameters import Parameters
 
 parameters = page.parameters(Parameters)  # the settings at the top of this page
 recipes = experiment.both_recipes(parameters)
@@ -122,7 +122,7 @@ page.figure("figure_4", *figures.trajectories(paths, floors))
 # that figure from a run's end to Proposition 1's curve.
 
 # %%
-from semres.experiments.toy_model import analysis
+from semres_book.toy.toy_model import analysis
 
 for name, runs in recipes.items():
     page.say(f"**Settings of {name}**")
@@ -185,7 +185,7 @@ print(f"Δ = {floor:.3f}, so p_I should be {predicted:.3f}; it is {measured:.3f}
 # %%
 import pandas as pd
 
-from semres.experiments.toy_model import analysis, experiment
+from semres_book.toy.toy_model import analysis, experiment
 
 widths = experiment.by_width(parameters, text)
 noise = pd.DataFrame(
@@ -218,7 +218,7 @@ page.figure("figure_8", *figures.trajectories(paths, noise["Δ"].tolist()))
 # %%
 import pandas as pd
 
-from semres.experiments.toy_model import analysis
+from semres_book.toy.toy_model import analysis
 
 both_ways = [analysis.conventions(runs).assign(settings=name) for name, runs in recipes.items()]
 page.table(pd.concat(both_ways))

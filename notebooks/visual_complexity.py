@@ -35,14 +35,14 @@ results: str = ""  # folder of a stored run or sweep to draw, in place of the bo
 out: str = ""  # folder for figures, their numbers and the results
 
 # %% tags=["hide-input"]
-from semres.publishing.chapter import Chapter
+from semres_book.publishing.chapter import Chapter
 
 page = Chapter("visual_complexity", globals())
 
-from semres.experiments.visual import objects
-from semres.experiments.visual_complexity import evidence, figures
-from semres.experiments.visual_complexity.experiment import EXPERIMENT
 from semres.plots.theme import stimuli
+from semres_book.concepts import objects
+from semres_book.concepts.visual_complexity import evidence, figures
+from semres_book.concepts.visual_complexity.experiment import EXPERIMENT
 
 tables, parameters = page.tables(EXPERIMENT)
 entropy = tables["entropy"]

@@ -31,15 +31,15 @@ results: str = ""  # folder of a stored run or sweep to draw, in place of the bo
 out: str = ""  # folder for figures, their numbers and the results
 
 # %% tags=["hide-input"]
-from semres.publishing.chapter import Chapter
+from semres_book.publishing.chapter import Chapter
 
 page = Chapter("vlm_colour", globals())
 
-from semres.experiments.choices import wording
-from semres.experiments.choices.figures import against_n
-from semres.experiments.vlm_colour import figures
-from semres.experiments.vlm_colour.evidence import evidence
-from semres.experiments.vlm_colour.experiment import EXPERIMENT
+from semres_book.language import wording
+from semres_book.language.figures import against_n
+from semres_book.vision.vlm_colour import figures
+from semres_book.vision.vlm_colour.evidence import evidence
+from semres_book.vision.vlm_colour.experiment import EXPERIMENT
 
 # isort: split
 
@@ -65,11 +65,11 @@ from textwrap import fill
 
 import numpy as np
 
-from semres.experiments.choices import analysis
-from semres.experiments.vlm_colour.experiment import PROMPT, draw
 from semres.models.subjects.questions import Question
 from semres.models.subjects.trials import Trial, ask
 from semres.scoring.spaces import around  # distance round a circle
+from semres_book.language import analysis
+from semres_book.vision.vlm_colour.experiment import PROMPT, draw
 
 hues = np.array([0.0, 0.07, 0.33, 0.66])  # of A, B, C and D, in turns
 
@@ -127,7 +127,7 @@ page.table(analysis.summary(scored, by=("model", "task")))
 # it counts in no verdict here.
 
 # %%
-from semres.publishing import records
+from semres_book.publishing import records
 
 if not any(analysis.beats_chance(rows) for _, rows in scored.groupby("model")):
     table = records.read(records.committed("vlm_head")).tables["colour"]
@@ -140,7 +140,7 @@ if not any(analysis.beats_chance(rows) for _, rows in scored.groupby("model")):
 # step kernel with a noise floor, fitted to both tasks.
 
 # %%
-from semres.experiments.choices import fits
+from semres_book.language import fits
 
 observed = analysis.curve(scored, by=["model", "task", "n"])
 fitted = {model: fits.capacity(rows) for model, rows in scored.groupby("model", sort=False)}
@@ -162,8 +162,8 @@ page.figure("figure_14a", *against_n(observed, fits.theorem_curves(fitted, score
 # known kernel, run afresh with several seeds. Eq. 8 alone mistakes its noise for a wider ball.
 
 # %%
-from semres.experiments.choices.recovery import capacity_recovery
-from semres.experiments.vlm_colour.experiment import TASK
+from semres_book.language.recovery import capacity_recovery
+from semres_book.vision.vlm_colour.experiment import TASK
 
 mass = 0.2  # the share of the hues that lie within 0.1 of a probe
 page.table(capacity_recovery(TASK, resolution=0.1, noise=0.05, mass=mass, n=[4, 8, 12], trials=120))
@@ -176,7 +176,7 @@ page.table(capacity_recovery(TASK, resolution=0.1, noise=0.05, mass=mass, n=[4, 
 # is 1 for a guess.
 
 # %%
-from semres.experiments.vlm_colour.analysis import by_hue, wrong_options
+from semres_book.vision.vlm_colour.analysis import by_hue, wrong_options
 
 scores = by_hue(wrong_options(table))
 
@@ -256,9 +256,9 @@ page.verdicts(evidence(tables, parameters.scoring))
 # step explains more of them. The verdicts on Gemma's and Qwen's shapes use it.
 
 # %%
-from semres.experiments.choices.parameters import SetSizes
-from semres.experiments.vlm_colour.analysis import step_advantage
 from semres.models.subjects.simulated import Simulated
+from semres_book.language.parameters import SetSizes
+from semres_book.vision.vlm_colour.analysis import step_advantage
 
 design = SetSizes(n=[4, 8, 12], trials=400, seed=0)
 for kernel in ("step", "exponential"):

@@ -33,7 +33,7 @@ results: str = ""  # folder of a stored run to draw, in place of the book's (pat
 out: str = ""  # folder for figures, their numbers and the results
 
 # %% tags=["hide-input"]
-from semres.publishing.chapter import Chapter
+from semres_book.publishing.chapter import Chapter
 
 page = Chapter("vlm_head", globals())
 
@@ -51,9 +51,9 @@ page = Chapter("vlm_head", globals())
 import torch
 from torch.nn.functional import cosine_similarity, cross_entropy
 
-from semres.experiments.vlm_head import figures
-from semres.experiments.vlm_head.evidence import evidence
-from semres.experiments.vlm_head.experiment import EXPERIMENT
+from semres_book.vision.vlm_head import figures
+from semres_book.vision.vlm_head.evidence import evidence
+from semres_book.vision.vlm_head.experiment import EXPERIMENT
 
 torch.manual_seed(0)
 hue = 2 * torch.pi * torch.rand(400, 5)  # in each trial, a probe and then four options
@@ -90,7 +90,7 @@ page.say(
 # the second for colours.
 
 # %%
-from semres.experiments.choices import analysis
+from semres_book.language import analysis
 
 for task, by in (("space", ("model",)), ("colour", ("model", "task"))):
     scored = analysis.per_trial(tables[task])  # a row for each fresh trial

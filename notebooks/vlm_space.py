@@ -30,14 +30,14 @@ results: str = ""  # folder of a stored run or sweep to draw, in place of the bo
 out: str = ""  # folder for figures, their numbers and the results
 
 # %% tags=["hide-input"]
-from semres.publishing.chapter import Chapter
+from semres_book.publishing.chapter import Chapter
 
 page = Chapter("vlm_space", globals())
 
-from semres.experiments.choices import wording
-from semres.experiments.vlm_space import figures
-from semres.experiments.vlm_space.evidence import evidence
-from semres.experiments.vlm_space.experiment import EXPERIMENT
+from semres_book.language import wording
+from semres_book.vision.vlm_space import figures
+from semres_book.vision.vlm_space.evidence import evidence
+from semres_book.vision.vlm_space.experiment import EXPERIMENT
 
 # isort: split
 
@@ -73,10 +73,10 @@ from textwrap import fill
 
 import numpy as np
 
-from semres.experiments.choices import analysis
-from semres.experiments.vlm_space.experiment import CORNERS, PROMPT, SHAPES, draw
 from semres.models.subjects.questions import Question
 from semres.models.subjects.trials import Trial, ask
+from semres_book.language import analysis
+from semres_book.vision.vlm_space.experiment import CORNERS, PROMPT, SHAPES, draw
 
 
 class Chooser:
@@ -126,7 +126,7 @@ page.table(analysis.summary(scored))
 # counts in no verdict here.
 
 # %%
-from semres.publishing import records
+from semres_book.publishing import records
 
 if not any(analysis.beats_chance(rows) for _, rows in scored.groupby("model")):
     table = records.read(records.committed("vlm_head")).tables["space"]
@@ -151,8 +151,8 @@ page.figure("figure_5c", *figures.maps_of_table(table, smoothing=90))
 import json
 
 import semres
-from semres.experiments.choices import fits
 from semres.labels import as_markdown
+from semres_book.language import fits
 
 for model, rows in table.groupby("model", sort=False):
     if not fits.can_be_fitted(rows):
@@ -173,8 +173,8 @@ for model, rows in table.groupby("model", sort=False):
 # known kernel, run afresh with several seeds on as many images as the paper has.
 
 # %%
-from semres.experiments.choices.recovery import decay_recovery
-from semres.experiments.vlm_space.experiment import TASK
+from semres_book.language.recovery import decay_recovery
+from semres_book.vision.vlm_space.experiment import TASK
 
 page.table(decay_recovery(TASK, length=120, noise=0.05, blocks=250))
 
@@ -224,8 +224,8 @@ page.verdicts(evidence(tables, parameters.scoring))
 # kernel hesitates. The fall is about as large with a floor as without one.
 
 # %%
-from semres.experiments.vlm_space.parameters import Design
 from semres.models.subjects.simulated import Simulated
+from semres_book.vision.vlm_space.parameters import Design
 
 for floor in (0, 0.05):
     subject = Simulated("exponential", resolution=120, noise=floor)

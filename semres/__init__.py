@@ -6,9 +6,6 @@ loads no torch, SymPy or Matplotlib.
 
 import lazy_loader
 
-from semres import released
-
 __version__ = "0.1.0"
-released.install()
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
 __all__.remove("differentiable")  # it needs torch, and `import *` must work without

@@ -1,12 +1,12 @@
 # lazy_loader reads this file at run time, and needs its imports to be relative.
 from . import concepts, differentiable, experiments, plots, theory
-from .diagnostics.choices.api import fit_choices
-from .diagnostics.choices.choices import Choices
-from .diagnostics.choices.results import ChoiceFit
-from .diagnostics.measure.api import measure
-from .diagnostics.measure.measurement import Measurement
-from .diagnostics.measure.results import Curve, KernelFit, Pair, Representation
+from .choices.api import fit_choices
+from .choices.choices import Choices
+from .choices.results import ChoiceFit
 from .errors import InputError
+from .measuring.api import measure
+from .measuring.measurement import Measurement
+from .measuring.results import Curve, KernelFit, Pair, Representation
 from .scoring.exact import score
 
 __version__: str

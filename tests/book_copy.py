@@ -8,7 +8,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import warm
 from semres.files import fingerprint
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -48,6 +47,12 @@ def start_as_in_a_container():
         assert ctypes.CDLL(None).prctl(set_child_subreaper, 1, 0, 0, 0) == 0
 
 
+def semres(*arguments, cwd):
+    """Run the command in a new process, which prefers a copy of the packages in `cwd`."""
+    command = [sys.executable, "-m", "semres", *map(str, arguments)]
+    return subprocess.run(command, cwd=cwd, capture_output=True, text=True)
+
+
 def space_chapter():
     """The source of `vlm_space`, fitting one kernel and without its three fixed examples."""
     cells = re.split(r"\n(?=# %%)", (ROOT / "notebooks" / "vlm_space.py").read_text())
@@ -60,7 +65,8 @@ def space_chapter():
 class Project:
     def __init__(self, root):
         self.root, self.html = root, root / "_build" / "html"
-        shutil.copytree(ROOT / "semres", root / "semres")
+        for package in ("semres", "semres_book"):
+            shutil.copytree(ROOT / package, root / package)
         for name, text in {
             "_config.yml": "execute: {execute_notebooks: 'off'}\nexclude_patterns: [downloads]",
             "_toc.yml": "format: jb-book\nroot: index\nchapters:\n- file: notebooks/first\n- file: notebooks/second",
@@ -86,7 +92,7 @@ class Project:
         )
 
     def semres(self, *arguments, status=0):
-        done = warm.semres(*arguments, package_parent=self.root, cwd=self.root)
+        done = semres(*arguments, cwd=self.root)
         assert done.returncode == status, done.stderr
         return done.stderr if status else done.stdout
 

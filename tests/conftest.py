@@ -1,4 +1,3 @@
-import gc
 import os
 import shutil
 from pathlib import Path
@@ -14,38 +13,6 @@ collect_ignore = ["warm_libraries.py"]  # or the search for doctests would impor
 ROOT = Path(__file__).resolve().parent.parent
 if (ROOT.parent / "shared" / "data").is_dir():
     os.environ.setdefault("SEMRES_DATA", str(ROOT.parent / "shared" / "data"))
-
-os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")  # huge pages for torch: fewer page faults
-gc.set_threshold(50_000)  # by default, a fifth of the time to import torch goes on collecting
-
-
-@pytest.hookimpl(trylast=True)
-def pytest_collection_modifyitems(items):
-    """Start one worker on the tests of commands and the other on those of models.
-
-    Each worker begins with half of the list. Both kinds are long and need seconds of imports, which
-    are then made once, and the short tests are left to even out the end.
-    """
-    commands, models, short = [], [], []
-    for item in items:
-        code = getattr(getattr(item, "function", None), "__code__", None)
-        uses = {*item.fixturenames, *(code.co_names if code else ())}
-        if uses & {"project", "Project", "warm"}:
-            commands.append(item)
-        elif uses & {"downloaded", "tiny_models"}:
-            models.append(item)
-        else:
-            short.append(item)
-    rest_of_half = max(0, len(items) // 2 - len(commands))
-    items[:] = [*commands, *short[:rest_of_half], *models, *short[rest_of_half:]]
-
-
-def pytest_collection_finish():
-    gc.freeze()  # what the test modules have imported lives to the end
-
-
-def pytest_sessionfinish():
-    gc.freeze()  # and nothing needs collecting on the way out
 
 
 @pytest.fixture(scope="session")
@@ -109,7 +76,7 @@ def downloaded(lacking):
 @pytest.fixture
 def judge(request):
     """Checks the claims of a test's `control` mark on the evidence from a true and a false world."""
-    from semres.publishing import claims
+    from semres_book.publishing import claims
 
     keys, known, judged = request.node.get_closest_marker("control").args, claims.load(), []
 
@@ -128,8 +95,8 @@ def judge(request):
 @pytest.fixture
 def without_null(monkeypatch):
     """For tests that call `measure` on dozens of sets and never read its null, half of its work."""
-    from semres.diagnostics.measure import references
-    from semres.diagnostics.measure.results import Pair
+    from semres.measuring import references
+    from semres.measuring.results import Pair
 
     def no_null(samples, similarity, n, observed, rng):
         return Pair(0.0 * n, 0.0 * n)

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 from scipy.spatial.distance import cdist
 
-from semres.diagnostics.measure.alignment import align_all
-from semres.diagnostics.measure.options import ModelInput, TruthInput
-from semres.diagnostics.measure.reading import read_sources, read_truth
 from semres.inputs.options import ReadingOptions
+from semres.measuring.alignment import align_all
+from semres.measuring.options import ModelInput, TruthInput
+from semres.measuring.reading import read_sources, read_truth
 
 _rng = np.random.default_rng(0)
 NAMES = "pear fig lime plum kiwi date apple mango peach melon grape lemon".split()  # noqa: SIM905

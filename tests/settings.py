@@ -1,12 +1,14 @@
 """A notebook's parameter values, as an experiment receives them."""
 
+import re
 import runpy
 from pathlib import Path
+from types import SimpleNamespace
 from unittest.mock import patch
 
-from semres.experiments.definition import as_parameters
-from semres.publishing import claims, records
-from semres.publishing.parameters import declared
+from semres_book.experiment import as_parameters
+from semres_book.publishing import claims, records
+from semres_book.publishing.parameters import declared
 
 NOTEBOOKS = Path(__file__).resolve().parent.parent / "notebooks"
 
@@ -21,6 +23,16 @@ def values(name, **changes):
 def parameters(kind, name, **changes):
     """The same values, as the chapter's dataclass."""
     return as_parameters(kind, values(name, **changes))
+
+
+def method(name, **changes):
+    """What a notebook's `method` cells define, as attributes. They see only its parameters."""
+    cells = re.split(r"\n(?=# %%)", (NOTEBOOKS / f"{name}.py").read_text())
+    namespace = values(name, **changes)
+    for cell in cells:
+        if '"method"' in cell.partition("\n")[0]:
+            exec(cell, namespace)
+    return SimpleNamespace(**namespace)
 
 
 def recorded(kind, name):
@@ -47,6 +59,6 @@ def drawn_from(name, change, folder):
     (folder / "chapter.py").write_text(
         (NOTEBOOKS / f"{name}.py").read_text().replace("\npage = ", chosen)
     )
-    with patch("semres.publishing.chapter.encoded", drawn_but_not_encoded):
+    with patch("semres_book.publishing.chapter.encoded", drawn_but_not_encoded):
         page = runpy.run_path(str(folder / "chapter.py"), {"display": print})["page"]
     return {key: claims.load()[key].verdict(found) for key, found in page.evidence.items()}

@@ -91,7 +91,7 @@ def commands(command=cli, name="semres"):
 
 
 def notebook_parameters():
-    from semres.publishing import catalogue
+    from semres_book.publishing import catalogue
 
     return {
         name: {key: parameter.kind for key, parameter in catalogue.load(name).parameters.items()}
@@ -139,8 +139,8 @@ def example_bird_run(scorer_class, epochs, checkpoint):
     """The scores after each epoch of a linear layer on made-up features of 20 species."""
     import torch
 
-    from semres.experiments.birds.photographs import Photographs
-    from semres.experiments.birds.training import Recipe, Trainer
+    from semres_book.birds.photographs import Photographs
+    from semres_book.birds.training import Recipe, Trainer
 
     rng = np.random.default_rng(0)
     species = np.repeat(np.arange(20), 10)
@@ -157,7 +157,7 @@ def example_bird_run(scorer_class, epochs, checkpoint):
 
 
 def write_fixtures(folder):
-    from semres.experiments.birds.run import Scorer
+    from semres_book.birds.run import Scorer
 
     def write(name, content, indent=None):
         (folder / name).write_text(json.dumps(content, indent=indent) + "\n", encoding="utf-8")

@@ -5,11 +5,11 @@ import sympy as sp
 
 from oracles import brute_force, circle_steps
 from semres import InputError, theory
-from semres.experiments.any_kernel import experiment
 from semres.scoring import homogeneous, kernels
 from semres.theory.symbolic import any_kernel, n_items, paper, peaks, rules, two_items
 from semres.theory.symbolic.compare import agree
 from semres.theory.symbolic.rules import b, n, noise, q
+from semres_book.theorems.any_kernel import experiment
 
 
 def test_the_noisy_step_formula_equals_the_function_and_brute_force():

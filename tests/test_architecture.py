@@ -91,7 +91,7 @@ def test_theory_and_scoring_use_no_files_tables_torch_or_plots():
 
 def test_no_modules_import_each_other_in_a_cycle():
     graph = {module: imported_by(module) & MODULES.keys() for module in MODULES}
-    assert "semres.diagnostics.measure.report" in graph["semres.diagnostics.measure.measurement"]
+    assert "semres.measuring.report" in graph["semres.measuring.measurement"]
     try:
         TopologicalSorter(graph).prepare()
     except CycleError as error:
@@ -118,5 +118,5 @@ def test_plots_holds_only_what_all_figures_share():
 def test_experiments_take_dataclasses_and_not_mappings_of_settings():
     untyped = re.compile(r"Mapping\[str, Any\]|(:|->) Values\b")
     # `as_parameters` is the one place where a notebook's values become a dataclass.
-    modules = set(modules_of("experiments")) - {"semres.experiments.definition"}
+    modules = set(modules_of("experiments")) - {"semres_book.experiment"}
     assert {name for name in modules if untyped.search(MODULES[name].read_text("utf-8"))} == set()

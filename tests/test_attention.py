@@ -7,11 +7,11 @@ from torch.nn.functional import scaled_dot_product_attention
 
 import semres
 from semres.checkpoints import Checkpoints
-from semres.experiments.attention import experiment
-from semres.experiments.attention.evidence import ceiling
-from semres.experiments.attention.parameters import DISTANCE, VALUES, Parameters
-from semres.experiments.attention.transformer import Block
-from semres.experiments.attention.trials import draw
+from semres_book.toy.attention import experiment
+from semres_book.toy.attention.evidence import ceiling
+from semres_book.toy.attention.parameters import DISTANCE, VALUES, Parameters
+from semres_book.toy.attention.transformer import Block
+from semres_book.toy.attention.trials import draw
 from settings import parameters, recorded
 
 

@@ -6,12 +6,12 @@ import pytest
 from scipy.io import savemat
 
 import semres
-from semres.experiments.behaviour import choosers, raters, reading
-from semres.experiments.behaviour.observer import Cells
-from semres.experiments.behaviour.parameters import Parameters
 from semres.inputs.datasets import DATA_SETS
 from semres.paths import data_home
 from semres.scoring.spaces import around
+from semres_book.living.behaviour import choosers, raters, reading
+from semres_book.living.behaviour.observer import Cells
+from semres_book.living.behaviour.parameters import Parameters
 from settings import recorded
 
 

@@ -10,13 +10,13 @@ from PIL import Image
 import tiny_models
 from semres import InputError
 from semres.checkpoints import Checkpoints
-from semres.experiments.birds import analysis, experiment, figures, photographs, training
-from semres.experiments.birds.evidence import evidence, stand_ins
-from semres.experiments.birds.parameters import Parameters
-from semres.experiments.birds.scoring import Scorer
-from semres.experiments.definition import as_parameters
 from semres.inputs.species import match_species
-from semres.publishing import claims, records
+from semres_book.birds import analysis, experiment, figures, photographs, training
+from semres_book.birds.evidence import evidence, stand_ins
+from semres_book.birds.parameters import Parameters
+from semres_book.birds.scoring import Scorer
+from semres_book.experiment import as_parameters
+from semres_book.publishing import claims, records
 from settings import NOTEBOOKS, parameters
 
 

@@ -8,12 +8,12 @@ from scipy.stats import poisson
 
 from controls.planted_cells import CIRCLE, LINE, SETTINGS, recorded, tuned
 from semres import InputError
-from semres.experiments.brains import evidence, experiment, kernels, measurements, recordings
-from semres.experiments.brains.decoding import held_out, likelihood
-from semres.experiments.brains.parameters import Parameters
-from semres.experiments.brains.widths import Twin
 from semres.inputs.datasets import DATA_SETS
-from semres.publishing import records
+from semres_book.living.brains import evidence, experiment, kernels, measurements, recordings
+from semres_book.living.brains.decoding import held_out, likelihood
+from semres_book.living.brains.parameters import Parameters
+from semres_book.living.brains.widths import Twin
+from semres_book.publishing import records
 from settings import recorded as stored
 
 

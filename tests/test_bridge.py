@@ -3,13 +3,13 @@ import pandas as pd
 import pytest
 
 from semres.concepts.attributes import attribute_likelihood
-from semres.experiments.bridge import evidence, experiment
-from semres.experiments.bridge.masks import masked_scores
-from semres.experiments.bridge.parameters import Parameters
-from semres.experiments.definition import as_parameters
 from semres.inputs.datasets import DATA_SETS
-from semres.publishing import records
 from semres.scoring.spaces import grid_distance
+from semres_book.concepts.bridge import evidence, experiment
+from semres_book.concepts.bridge.masks import masked_scores
+from semres_book.concepts.bridge.parameters import Parameters
+from semres_book.experiment import as_parameters
+from semres_book.publishing import records
 
 TRUTH = grid_distance(16, periodic=True)
 TUNED = (2 - TRUTH).repeat(4, axis=1)  # four attributes prefer each concept
@@ -44,8 +44,8 @@ def test_attributes_that_are_tuned_to_another_circle_do_not_act_as_a_resolution(
 def test_a_slice_of_the_recorded_bridge_is_reproduced(downloaded, data_set):
     import torch
 
-    from semres.experiments.birds import photographs
     from semres.models.feature_maps import LastMap
+    from semres_book.birds import photographs
 
     data_set(*experiment.DATA)
     record = records.read(records.committed("bridge"))

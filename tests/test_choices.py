@@ -10,20 +10,20 @@ from book_copy import space_chapter
 from choosers import Chooser, guessing, kernel, run_tables
 from semres import InputError
 from semres.checkpoints import Checkpoints
-from semres.experiments.choices import analysis, fits
-from semres.experiments.choices.answers import Answers, leaving_out
-from semres.experiments.choices.evidence import greatest, least
-from semres.experiments.choices.wording import GEMMA_VISION
-from semres.experiments.definition import as_parameters
-from semres.experiments.llm_capacity import experiment as llm_capacity
-from semres.experiments.llm_years import experiment as llm_years
-from semres.experiments.visual.continua import vivid
-from semres.experiments.vlm_colour import experiment as vlm_colour
-from semres.experiments.vlm_space import experiment as vlm_space
-from semres.experiments.vlm_space.evidence import core_radius
 from semres.models.subjects import trials
-from semres.publishing import claims, records
 from semres.scoring.intervals import UNKNOWN, Estimate
+from semres_book.concepts.continua import vivid
+from semres_book.experiment import as_parameters
+from semres_book.language import analysis, fits
+from semres_book.language.answers import Answers, leaving_out
+from semres_book.language.evidence import greatest, least
+from semres_book.language.llm_capacity import experiment as llm_capacity
+from semres_book.language.llm_years import experiment as llm_years
+from semres_book.language.wording import GEMMA_VISION
+from semres_book.publishing import claims, records
+from semres_book.vision.vlm_colour import experiment as vlm_colour
+from semres_book.vision.vlm_space import experiment as vlm_space
+from semres_book.vision.vlm_space.evidence import core_radius
 from settings import parameters, values
 
 TASKS = {

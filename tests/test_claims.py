@@ -7,10 +7,10 @@ import pytest
 
 from book_copy import Project
 from semres.errors import BuildError
-from semres.experiments.findings import Evidence, leaving_one_out
 from semres.paths import sources
-from semres.publishing import catalogue, claims, records
 from semres.scoring.intervals import UNKNOWN, Estimate
+from semres_book.findings import Evidence, leaving_one_out
+from semres_book.publishing import catalogue, claims, records
 
 RULES = {"reproduced": "effect_low > 0", "not reproduced": "effect_high < 0"}
 CLAIM = claims.Claim(1, "§1", "It rises.", "reproduced", rules=RULES)
@@ -112,7 +112,7 @@ effect: int = 1
 out: str = ""
 
 # %%
-from semres.publishing.chapter import Chapter
+from semres_book.publishing.chapter import Chapter
 
 Chapter("second", globals()).claim("rises", f"It is {effect}.", "tiny", effect=effect)
 """

@@ -8,9 +8,9 @@ from PIL import Image
 import tiny_models
 from browsing import opened
 from semres.cli import main
-from semres.diagnostics.concepts.analysis import _strongest
-from semres.experiments.visual import objects
+from semres.concepts.analysis import _strongest
 from semres.inputs.images import ImageFiles
+from semres_book.concepts import objects
 
 HOSTILE = "<img src=x onerror=alert(1)> $\\oops{$"
 

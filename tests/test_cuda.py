@@ -11,15 +11,15 @@ from oracles import circle_steps
 from semres import differentiable
 from semres.checkpoints import Checkpoints
 from semres.experiments import toy
-from semres.experiments.attention import experiment as attention
-from semres.experiments.birds import experiment as birds
-from semres.experiments.hidden_states import experiment as hidden_states
-from semres.experiments.llm_years import experiment as llm_years
-from semres.experiments.visual import scratch, sets
-from semres.experiments.visual.parameters import NetworkParameters
-from semres.experiments.vlm_colour import experiment as vlm_colour
 from semres.models import devices
 from semres.models.subjects.local import Local
+from semres_book.birds import experiment as birds
+from semres_book.concepts import scratch, sets
+from semres_book.concepts.parameters import NetworkParameters
+from semres_book.language.hidden_states import experiment as hidden_states
+from semres_book.language.llm_years import experiment as llm_years
+from semres_book.toy.attention import experiment as attention
+from semres_book.vision.vlm_colour import experiment as vlm_colour
 from settings import parameters
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")

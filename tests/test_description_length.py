@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 import torch
 
-from semres.experiments.description_length import experiment
-from semres.experiments.description_length.parameters import Parameters
-from semres.experiments.description_length.summary import Summary
-from semres.experiments.outcome import unmarked
-from semres.experiments.visual import analysis
+from semres_book.concepts import analysis
+from semres_book.concepts.description_length import experiment
+from semres_book.concepts.description_length.parameters import Parameters
+from semres_book.concepts.description_length.summary import Summary
+from semres_book.experiment import unpack_tables
 from settings import drawn_from, recorded
 
 CPU = torch.device("cpu")
@@ -16,7 +16,7 @@ def test_a_slice_of_the_recorded_lengths_is_reproduced(downloaded):
     tables, settings = recorded(Parameters, "description_length")
     downloaded(settings.backbone)
     backbone = experiment.frozen_backbone(settings, CPU)
-    found = unmarked([experiment.graded("parts", 10, backbone, settings)])["graded"]
+    found = unpack_tables([experiment.graded("parts", 10, backbone, settings)])["graded"]
     rows = tables["graded"].query("family == 'parts' and level == 10")
     for column in ("balanced_area", "calibrated_area"):
         assert found[column].tolist() == pytest.approx(rows[column].tolist(), abs=0.2)

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from semres import theory
-from semres.experiments.dimensions import experiment
-from semres.experiments.theorems.simulated_checks import agreement
 from semres.scoring import homogeneous
+from semres_book.theorems.dimensions import experiment
+from semres_book.theorems.simulated_checks import agreement
 
 
 @pytest.mark.parametrize("count", range(1, 9))

@@ -15,20 +15,19 @@ import pandas as pd
 import pytest
 import requests
 
+import book_copy
 import tiny_models
-import warm
-from book_copy import ROOT
 from semres import InputError
 from semres.checkpoints import Checkpoints
 from semres.cli import main
-from semres.experiments.choices.births import question
-from semres.experiments.choices.parameters import SetSizeParameters
-from semres.experiments.llm_years import experiment as llm_years
-from semres.experiments.llm_years.parameters import Design
-from semres.experiments.vlm_colour import experiment as vlm_colour
 from semres.models.subjects.endpoint import KEY, Endpoint
 from semres.models.subjects.local import Local
 from semres.models.subjects.questions import Thinks, TooLong
+from semres_book.language.births import question
+from semres_book.language.llm_years import experiment as llm_years
+from semres_book.language.llm_years.parameters import Design
+from semres_book.language.parameters import SetSizeParameters
+from semres_book.vision.vlm_colour import experiment as vlm_colour
 from settings import parameters
 
 ASKED, SECRET = question(["Eve", "Bob"], [1500, 1600], 1590), "sk-planted-secret"
@@ -217,7 +216,7 @@ def test_images_are_sent_inline_and_likelihood_needs_log_probabilities(server):
 def test_a_whole_run_writes_the_key_nowhere(server, tmp_path):
     options = f"-p source run -p models big -p scoring generate -p endpoint {server.url} -p centres 2 -p gaps 50 -p step 300"
     command = f"run llm_years {options} --out ."
-    done = warm.semres(*command.split(), package_parent=ROOT, cwd=tmp_path)
+    done = book_copy.semres(*command.split(), cwd=tmp_path)
     assert done.returncode == 0, done.stderr
     assert len(server.seen) == 20 and SECRET not in done.stdout + done.stderr
     assert not any(

@@ -4,9 +4,9 @@ import pytest
 
 import semres
 from oracles import brute_force, circle_steps
-from semres.experiments.frontier import experiment
 from semres.scoring import homogeneous
 from semres.theory.frontier import best_kernel, frontier, scores_and_slopes
+from semres_book.theorems.frontier import experiment
 
 
 def test_the_frontiers_objective_equals_score_and_its_gradient_is_right():

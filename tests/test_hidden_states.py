@@ -2,13 +2,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from semres.experiments.definition import as_parameters
-from semres.experiments.hidden_states import evidence, experiment
-from semres.experiments.hidden_states.layers import measure_layers
-from semres.experiments.hidden_states.parameters import Parameters
-from semres.experiments.hidden_states.stimuli import sentences
-from semres.experiments.outcome import unmarked
-from semres.publishing import records
+from semres_book.experiment import as_parameters, unpack_tables
+from semres_book.language.hidden_states import evidence, experiment
+from semres_book.language.hidden_states.layers import measure_layers
+from semres_book.language.hidden_states.parameters import Parameters
+from semres_book.language.hidden_states.stimuli import sentences
+from semres_book.publishing import records
 
 
 @pytest.fixture(scope="module")
@@ -24,7 +23,7 @@ def planted():
         "digits, redrawn": 10 * digits @ rng.normal(size=(40, 300)),
         "noise": rng.normal(size=(len(year), 40)),
     }
-    return unmarked([measure_layers(states, stimuli, 0)])["layers"].set_index("layer")
+    return unpack_tables([measure_layers(states, stimuli, 0)])["layers"].set_index("layer")
 
 
 def model(planted, trained, untrained):
@@ -65,7 +64,7 @@ def test_a_slice_of_the_recorded_hidden_states_is_reproduced(downloaded, without
     record = records.read(records.committed("hidden_states"))
     name = downloaded("google/flan-t5-base")
     parameters = as_parameters(Parameters, record.run["parameters"] | {"device": "cpu"})
-    rerun = unmarked([experiment.one_model(name, True, parameters)])["layers"]
+    rerun = unpack_tables([experiment.one_model(name, True, parameters)])["layers"]
     stored = record.tables["layers"].query("model == @name")
     assert rerun.p_s.tolist() == pytest.approx(stored.p_s.tolist(), abs=1e-3)
     assert set(rerun.weights) == {"trained", "untrained"}

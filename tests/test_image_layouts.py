@@ -3,8 +3,8 @@
 import pytest
 
 from semres import InputError
-from semres.experiments.outcome import Plan
 from semres.inputs.images import class_folders, list_images
+from semres_book.experiment import Plan
 
 
 def lay_out(root, folders):

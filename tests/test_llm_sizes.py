@@ -6,11 +6,11 @@ import pandas as pd
 import pytest
 
 from semres.checkpoints import Checkpoints
-from semres.experiments.definition import as_parameters
-from semres.experiments.llm_sizes import experiment
-from semres.experiments.llm_sizes.parameters import Parameters
 from semres.models.subjects.trials import ask
-from semres.publishing import records
+from semres_book.experiment import as_parameters
+from semres_book.language.llm_sizes import experiment
+from semres_book.language.llm_sizes.parameters import Parameters
+from semres_book.publishing import records
 from settings import parameters
 
 

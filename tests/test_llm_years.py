@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from choosers import Chooser, Likelihoods, kernel
-from semres.experiments.choices import analysis, fits
-from semres.experiments.llm_years.adequacy import misfit
-from semres.experiments.llm_years.experiment import TASK
-from semres.experiments.llm_years.parameters import Design
+from semres_book.language import analysis, fits
+from semres_book.language.llm_years.adequacy import misfit
+from semres_book.language.llm_years.experiment import TASK
+from semres_book.language.llm_years.parameters import Design
 
 DESIGN = Design(gaps=[20, 50, 100, 200], centres=8, step=25, repeats=1, seed=0)
 

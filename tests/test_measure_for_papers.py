@@ -12,7 +12,7 @@ from scipy.stats import t
 import semres
 from semres import InputError, measure
 from semres.cli import main
-from semres.diagnostics.measure import report
+from semres.measuring import report
 
 PLACE = np.random.default_rng(0).random(10)
 D = cdist(PLACE[:, None], PLACE[:, None])

@@ -3,13 +3,13 @@ import pytest
 import torch
 
 from semres.concepts.splits import held_out
-from semres.experiments.new_concepts import hierarchy
-from semres.experiments.new_concepts.parameters import Parameters
-from semres.experiments.new_concepts.top_attributes import chance_to_outrank
-from semres.experiments.visual import birds
 from semres.models.feature_maps import LastMap, activations
 from semres.models.vision import Squares
-from semres.publishing import records
+from semres_book.concepts import birds
+from semres_book.concepts.new_concepts import hierarchy
+from semres_book.concepts.new_concepts.parameters import Parameters
+from semres_book.concepts.new_concepts.top_attributes import chance_to_outrank
+from semres_book.publishing import records
 from settings import recorded
 
 CPU = torch.device("cpu")

@@ -15,13 +15,12 @@ import pandas as pd
 import pytest
 import yaml
 
-import warm
 from book_copy import Project
 from semres import __version__
 from semres.cli import main
 from semres.files import fingerprints
-from semres.publishing import catalogue, pipeline, records
-from semres.publishing.parameters import declared
+from semres_book.publishing import catalogue, pipeline, records
+from semres_book.publishing.parameters import declared
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -210,7 +209,7 @@ def test_an_installed_copy_works_from_an_empty_folder_and_is_left_unchanged(tmp_
         "build --only birds --results mine --out site",
         "measure --embeddings x.npy --coordinates hue.npy --n 2 --report report.html",
     ):
-        done = warm.semres(*command.split(), package_parent=packages, cwd=work)
+        done = python(packages / "bin" / "semres", *command.split(), cwd=work)
         assert done.returncode == 0, done.stderr
     assert "noise = 0.2" in (work / "_runs" / "introduction.ipynb").read_text()
     assert (work / "site" / "birds.ipynb").exists() and (work / "report.html").exists()

@@ -3,10 +3,10 @@ from dataclasses import replace
 import pytest
 import torch
 
-from semres.experiments.one_domain import experiment
-from semres.experiments.one_domain.parameters import Parameters
-from semres.experiments.outcome import unmarked
-from semres.experiments.visual import probes, scratch, sets
+from semres_book.concepts import probes, scratch, sets
+from semres_book.concepts.one_domain import experiment
+from semres_book.concepts.one_domain.parameters import Parameters
+from semres_book.experiment import unpack_tables
 from settings import recorded
 
 CPU = torch.device("cpu")
@@ -21,7 +21,7 @@ def test_a_slice_of_the_recorded_training_is_reproduced(data_set, tmp_path, monk
     tests = probes.Probes(settings.size, settings.pictures, settings.objects)
     images = sets.rendered(settings.classes, settings.images)
     short = replace(settings, steady_epochs=3)
-    found = unmarked([experiment.steady(images, 0, lambda: tests, short, CPU)])["steady"]
+    found = unpack_tables([experiment.steady(images, 0, lambda: tests, short, CPU)])["steady"]
     rows = tables["steady"].query("set == 'rendered' and network == 0 and epoch <= 3")
     scores = [*probes.KINDS, *probes.DOMAINS]
     assert found[scores].to_numpy()[0] == pytest.approx(rows[scores].to_numpy()[0], abs=0.005)

@@ -9,8 +9,8 @@ import pytest
 from nbformat.v4 import new_markdown_cell, new_notebook
 
 from semres.paths import sources
-from semres.publishing import catalogue, myst, origin, pages, rerunning
-from semres.publishing.cache import Job
+from semres_book.publishing import catalogue, myst, origin, pages, rerunning
+from semres_book.publishing.cache import Job
 
 MYST = """(a-label)=
 See {doc}`theorem_2`, {doc}`../guide/running`, {term}`probes <probe>` and {cite:t}`shi2023complexity`.

@@ -5,12 +5,12 @@ from scipy.special import i0e, i1e
 
 from semres import InputError, measure, theory
 from semres.checkpoints import Checkpoints
-from semres.experiments.people import comparison, evidence, judgments, memory
-from semres.experiments.people.experiment import run
-from semres.experiments.people.models import SIZES, models
-from semres.experiments.people.parameters import Parameters
-from semres.publishing import records
 from semres.scoring.spaces import grid_distance
+from semres_book.living.people import comparison, evidence, judgments, memory
+from semres_book.living.people.experiment import run
+from semres_book.living.people.models import SIZES, models
+from semres_book.living.people.parameters import Parameters
+from semres_book.publishing import records
 
 
 @pytest.fixture(scope="module")

@@ -11,8 +11,8 @@ import pytest
 from book_copy import Project
 from semres.cli import main
 from semres.files import MARK, publish_folder, replace_folder, unpublish_folder
-from semres.publishing import catalogue, site, workers
-from semres.publishing.cache import Job
+from semres_book.publishing import catalogue, site, workers
+from semres_book.publishing.cache import Job
 
 
 @pytest.fixture

@@ -10,17 +10,17 @@ import pytest
 import semres
 from semres.checkpoints import Checkpoints
 from semres.errors import InputError
-from semres.experiments.choices.parameters import SetSizeParameters
-from semres.experiments.choices.wording import GEMMA_VISION, QWEN_VISION
-from semres.experiments.vlm import published
-from semres.experiments.vlm_colour import evidence as colour_evidence
-from semres.experiments.vlm_colour import experiment as colour
-from semres.experiments.vlm_space import evidence as space_evidence
-from semres.experiments.vlm_space import experiment as space
-from semres.experiments.vlm_space.parameters import Parameters as SpaceParameters
-from semres.publishing import claims
 from semres.scoring.kernels import exponential, step
 from semres.scoring.simulation import luce
+from semres_book.language.parameters import SetSizeParameters
+from semres_book.language.wording import GEMMA_VISION, QWEN_VISION
+from semres_book.publishing import claims
+from semres_book.vision import published
+from semres_book.vision.vlm_colour import evidence as colour_evidence
+from semres_book.vision.vlm_colour import experiment as colour
+from semres_book.vision.vlm_space import evidence as space_evidence
+from semres_book.vision.vlm_space import experiment as space
+from semres_book.vision.vlm_space.parameters import Parameters as SpaceParameters
 from settings import parameters
 
 SHAPES = np.array(["square", "triangle", "heart", "star"])

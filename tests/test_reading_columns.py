@@ -346,9 +346,9 @@ def test_a_distance_given_as_vectors_is_noted():
 
 
 def test_images_matched_by_position_are_said_to_be_in_natural_order(tmp_path):
-    from semres.diagnostics.measure.alignment import align
-    from semres.diagnostics.measure.items import Items
     from semres.inputs.table import Labels
+    from semres.measuring.alignment import align
+    from semres.measuring.items import Items
 
     for names, is_noted in (
         (["1.png", "2.png", "10.png"], True),

@@ -2,13 +2,13 @@
 
 import math
 
-from semres.experiments.choices.fits import decay
-from semres.experiments.description_length.evidence import evidence
-from semres.experiments.description_length.parameters import Parameters
-from semres.experiments.description_length.summary import Summary
-from semres.experiments.llm_years.adequacy import misfit
 from semres.paths import sources
-from semres.publishing import claims, records
+from semres_book.concepts.description_length.evidence import evidence
+from semres_book.concepts.description_length.parameters import Parameters
+from semres_book.concepts.description_length.summary import Summary
+from semres_book.language.fits import decay
+from semres_book.language.llm_years.adequacy import misfit
+from semres_book.publishing import claims, records
 from settings import recorded
 
 

@@ -7,10 +7,10 @@ import pytest
 
 from semres import InputError
 from semres.checkpoints import Checkpoints
-from semres.experiments.outcome import Outcome
 from semres.paths import sources
-from semres.publishing import gathered, records
-from semres.publishing.chapter import Chapter
+from semres_book.experiment import Outcome
+from semres_book.publishing import gathered, records
+from semres_book.publishing.chapter import Chapter
 
 FORMAT_1 = Path(__file__).parent / "fixtures" / "record-format-1"
 CELL = 'source: str = "recorded"  # {recorded, run}\nseed: int = 0\nout: str = ""'

@@ -11,8 +11,8 @@ import pandas as pd
 import pytest
 
 import surface
-from semres.experiments.birds.scoring import Scorer
-from semres.publishing import claims, gathered, overview, records
+from semres_book.birds.scoring import Scorer
+from semres_book.publishing import claims, gathered, overview, records
 
 RELEASE = Path(__file__).parent / "fixtures" / "release-b8cfde0"
 

@@ -12,11 +12,11 @@ from huggingface_hub import constants
 from book_copy import Project
 from semres import InputError
 from semres.checkpoints import Checkpoints
-from semres.experiments.outcome import Outcome, Plan
 from semres.files import read_or_discard
 from semres.models import hub
-from semres.publishing import dependencies, records
-from semres.publishing.chapter import Chapter
+from semres_book.experiment import Outcome, Plan
+from semres_book.publishing import dependencies, records
+from semres_book.publishing.chapter import Chapter
 
 CELL = 'source: str = "run"\nsubjects: list[str] = ["none"]\nseed: int = 0\nout: str = ""'
 LISTS_THE_PACKAGE = "import semres.paths, semres.plots; list(semres.paths.PACKAGE.rglob('*.py'))"
@@ -27,9 +27,9 @@ out: str = ""
 
 # %%
 import os, pandas as pd
-from semres.experiments.outcome import Outcome
+from semres_book.experiment import Outcome
 from semres.experiments.figures import draw
-from semres.publishing.chapter import Chapter
+from semres_book.publishing.chapter import Chapter
 
 def experiment(checkpoints):
     print("ran", file=open("log", "a"), flush=True)

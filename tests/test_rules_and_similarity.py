@@ -1,9 +1,9 @@
 import pytest
 import torch
 
-from semres.experiments.rules_and_similarity.parameters import Parameters
-from semres.experiments.visual import probes
 from semres.models.feature_maps import LastMap
+from semres_book.concepts import probes
+from semres_book.concepts.rules_and_similarity.parameters import Parameters
 from settings import drawn_from, recorded
 
 CPU = torch.device("cpu")

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from semres import theory
-from semres.experiments.theorems.simulated_checks import agreement, compare, linear_decay
 from semres.scoring import kernels, spaces
+from semres_book.theorems.simulated_checks import agreement, compare, linear_decay
 
 
 @pytest.mark.parametrize("space", spaces.SPACES, ids=lambda space: space.name)

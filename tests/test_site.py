@@ -13,7 +13,7 @@ from playwright.sync_api import expect
 
 import semres
 from browsing import faults_of, opened
-from semres.publishing import catalogue, claims
+from semres_book.publishing import catalogue, claims
 
 pytestmark = pytest.mark.site
 ROOT = Path(__file__).resolve().parent.parent

@@ -10,14 +10,14 @@ import torch
 import tiny_models
 from semres import InputError
 from semres.checkpoints import Checkpoints
-from semres.experiments.choices.births import question
-from semres.experiments.choices.parameters import SetSizeParameters
-from semres.experiments.llm_capacity import experiment as llm_capacity
-from semres.experiments.llm_years import experiment as llm_years
-from semres.experiments.llm_years.parameters import Design
-from semres.experiments.vlm_colour import experiment as vlm_colour
 from semres.models.subjects import loading, local
 from semres.models.subjects.questions import Thinks, TooLong, parse
+from semres_book.language.births import question
+from semres_book.language.llm_capacity import experiment as llm_capacity
+from semres_book.language.llm_years import experiment as llm_years
+from semres_book.language.llm_years.parameters import Design
+from semres_book.language.parameters import SetSizeParameters
+from semres_book.vision.vlm_colour import experiment as vlm_colour
 from settings import parameters
 
 YEARS = [t.question for t in next(llm_years.batches(parameters(Design, "llm_years", step=300)))]

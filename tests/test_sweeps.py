@@ -11,11 +11,10 @@ import pandas as pd
 import psutil
 import pytest
 
-import warm
-from book_copy import ROOT, Project
+from book_copy import Project, semres
 from semres.cli import main
-from semres.publishing import catalogue, records, sweeps
-from semres.publishing.gathered import as_one_run
+from semres_book.publishing import catalogue, records, sweeps
+from semres_book.publishing.gathered import as_one_run
 
 # Each part logs that it ran. Files named `break` and `hang` make the point with size 2 do so.
 PARTS = """# %% tags=["parameters"]
@@ -26,8 +25,10 @@ out: str = ""
 # %%
 import os, pathlib, time
 import pandas as pd
-from semres.experiments.outcome import Outcome
-from semres.publishing.chapter import Chapter
+from dataclasses import make_dataclass
+from semres_book.experiment import Experiment
+from semres_book.experiment import Outcome
+from semres_book.publishing.chapter import Chapter
 
 def part(number):
     with open("log", "a") as log:
@@ -37,9 +38,10 @@ def part(number):
         time.sleep(0.1)
     return pd.DataFrame({"value": [10 * size + number]})
 
-Chapter("parts", globals()).results(
-    lambda kept: Outcome({"values": pd.concat(kept.table(k, lambda: part(k)) for k in range(2))})
-)
+def run(kept, parameters):
+    return Outcome({"values": pd.concat(kept.table(k, lambda: part(k)) for k in range(2))})
+
+Chapter("parts", globals()).tables(Experiment(make_dataclass("Parameters", []), None, run))
 """
 SWEEP = ["sweep", "parts", "--grid", "size=1,2,3"]
 WHOLE = {"value": [10, 11, 20, 21, 30, 31], "grid_size": [1, 1, 2, 2, 3, 3]}
@@ -104,7 +106,7 @@ def test_a_stopped_sweep_ends_and_resumes_inside_the_point_with_the_same_result(
 
 def test_a_chapter_without_recorded_results_gives_its_figures_numbers(tmp_path):
     command = "sweep introduction --grid noise=0.1,3e-1 --jobs 2 --out ."
-    done = warm.semres(*command.split(), package_parent=ROOT, cwd=tmp_path)
+    done = semres(*command.split(), cwd=tmp_path)
     assert done.returncode == 0, done.stderr
     table = records.read(tmp_path / "sweeps" / "introduction").tables["figure_1"]
     floors = table[table.kernel == "step kernel"].groupby("grid_noise").similarity_to_item_1.min()

@@ -4,9 +4,9 @@ import pytest
 from oracles import circle_steps
 from semres.experiments.toy import runs
 from semres.experiments.toy.recipe import LOSSES, Recipe
-from semres.experiments.toy_model import analysis
-from semres.experiments.toy_model.evidence import evidence
-from semres.publishing import claims
+from semres_book.publishing import claims
+from semres_book.toy.toy_model import analysis
+from semres_book.toy.toy_model.evidence import evidence
 
 
 def test_planted_noise_and_kernel_are_read_back():

@@ -3,10 +3,10 @@ import pytest
 import sympy as sp
 
 import semres
-from semres.experiments.visual import sets
-from semres.experiments.visual_complexity import experiment
-from semres.experiments.visual_complexity.parameters import Parameters
 from semres.theory.symbolic import attributes
+from semres_book.concepts import sets
+from semres_book.concepts.visual_complexity import experiment
+from semres_book.concepts.visual_complexity.parameters import Parameters
 from settings import recorded
 
 

@@ -7,8 +7,8 @@ import torch
 from scipy.stats import pearsonr
 
 from semres import InputError
-from semres.experiments.visual import analysis, objects, probes, progress, scratch, sets
-from semres.experiments.visual.parameters import SetParameters
+from semres_book.concepts import analysis, objects, probes, progress, scratch, sets
+from semres_book.concepts.parameters import SetParameters
 
 CPU = torch.device("cpu")
 

@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 import torch
 
-from semres.experiments.visual.continua import vivid
-from semres.experiments.vlm_head import tokens
-from semres.experiments.vlm_head.experiment import TASKS, trials_of
-from semres.experiments.vlm_head.parameters import Parameters
 from semres.models.encoders import Encoder
 from semres.scoring.spaces import around
+from semres_book.concepts.continua import vivid
+from semres_book.vision.vlm_head import tokens
+from semres_book.vision.vlm_head.experiment import TASKS, trials_of
+from semres_book.vision.vlm_head.parameters import Parameters
 from settings import recorded
 
 TABLES, RECORDED = recorded(Parameters, "vlm_head")

@@ -30,8 +30,8 @@ def overrides(pairs: tuple[tuple[str, str], ...]) -> dict[str, str]:
 @click.command("list")
 def list_notebooks() -> None:
     """List the notebooks, with their parameters and defaults."""
-    from semres.publishing import catalogue
-    from semres.publishing.parameters import OUT
+    from semres_book.publishing import catalogue
+    from semres_book.publishing.parameters import OUT
 
     for notebook in map(catalogue.load, catalogue.names()):
         click.echo(f"{click.style(notebook.name, bold=True)}: {notebook.title}")
@@ -58,7 +58,7 @@ def run(
     dry_run: bool,
 ) -> None:
     """Execute the notebook NAME, and write it and its figures to the output folder."""
-    from semres.publishing import pipeline
+    from semres_book.publishing import pipeline
 
     if dry_run:
         click.echo("\n".join(pipeline.dry_run(name, overrides(pairs), profile, out)))
@@ -87,6 +87,6 @@ def build(
     profile: str, out: Path, only: tuple[str, ...], results: Path | None, jobs: int | None
 ) -> None:
     """Execute the notebooks that have changed, and write the site."""
-    from semres.publishing import pipeline
+    from semres_book.publishing import pipeline
 
     click.echo(pipeline.build(profile, out, only, results, click.echo, jobs))

@@ -41,9 +41,9 @@ def choices(as_json: bool, report: str | None, csv: str | None, **options: Any) 
     count; block and position are optional. With --probe, --options and --choice it has a row for
     each trial, whose cells are stimulus values. It may be CSV, TSV or xlsx.
     """
-    from semres.diagnostics import saving
-    from semres.diagnostics.choices.api import fit_choices
-    from semres.diagnostics.pages import report_path
+    from semres.choices.api import fit_choices
+    from semres.reports import saving
+    from semres.reports.pages import report_path
 
     # Refuse a bad name before the work.
     page = report_path(report) if report is not None else None

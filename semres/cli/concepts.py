@@ -37,14 +37,14 @@ def concepts(
     report: str | None,
 ) -> None:
     """How many attributes describe each concept? DIR has a folder of images for each."""
-    from semres.diagnostics.concepts.analysis import describe
-    from semres.diagnostics.layout import laid_out
-    from semres.diagnostics.pages import report_path, write_report
+    from semres.concepts.analysis import describe
+    from semres.reports.layout import laid_out
+    from semres.reports.pages import report_path, write_report
 
     target = report_path(report) if report is not None else None
     result = describe(folder.expanduser(), model, tolerance, seed, device)
     click.echo(result.to_json() if as_json else laid_out(result.parts()))
     if target:
-        from semres.diagnostics.concepts.report import concepts_html
+        from semres.concepts.report import concepts_html
 
         click.echo(f"Wrote {write_report(target, concepts_html(result))}", err=True)

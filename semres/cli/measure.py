@@ -100,9 +100,9 @@ def measure(
     to 100,000 items; FILE:NAME picks a sheet or an array. --columns, --label-column, --sep and
     --decimal apply to every table that they fit, or to one input, as in --columns coordinates=x,y.
     """
-    from semres.diagnostics import saving
-    from semres.diagnostics.measure import api
-    from semres.diagnostics.pages import report_path
+    from semres.measuring import api
+    from semres.reports import saving
+    from semres.reports.pages import report_path
 
     # Refuse a bad name before the work.
     target = report_path(report) if report is not None else None

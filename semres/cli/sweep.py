@@ -47,7 +47,7 @@ def sweep(
     **resources: Any,
 ) -> None:
     """Execute the notebook NAME at every point of a grid, and gather its tables."""
-    from semres.publishing import sweeps
+    from semres_book.publishing import sweeps
 
     resources = {key: value for key, value in resources.items() if value is not None}
     if resources and executor == "local":

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from semres.experiments.brains.parameters import Parameters
-from semres.experiments.brains.recordings import Recording, Space
+from semres_book.living.brains.parameters import Parameters
+from semres_book.living.brains.recordings import Recording, Space
 
 SETTINGS = Parameters(recordings=1, probes=40, draws=2, simulated=800, seed=0)
 CIRCLE, LINE = Space(16, 22.5, period=16), Space(25, 10)

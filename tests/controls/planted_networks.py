@@ -5,7 +5,7 @@ import pandas as pd
 
 from semres.concepts.generalizing import cosines
 from semres.concepts.orders import Activations, compare_orders
-from semres.experiments.visual import objects, probes
+from semres_book.concepts import objects, probes
 
 LABEL, WIDTH = np.arange(180) % 3, 64
 TEST = np.arange(180) >= 120

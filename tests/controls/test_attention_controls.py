@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from semres.experiments.attention.evidence import evidence
-from semres.experiments.attention.experiment import exact_scores
-from semres.experiments.attention.parameters import DISTANCE, VALUES
 from semres.theory.region import certify
+from semres_book.toy.attention.evidence import evidence
+from semres_book.toy.attention.experiment import exact_scores
+from semres_book.toy.attention.parameters import DISTANCE, VALUES
 
 FLOOR, PREFERENCES = 0.01, (0.0, 0.5, 1.0)
 STEPS = np.round(DISTANCE * VALUES)

@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from semres.experiments.behaviour import choosers, evidence, raters
-from semres.experiments.behaviour.experiment import stacked
-from semres.experiments.behaviour.parameters import Parameters
-from semres.experiments.behaviour.reading import Recording
-from semres.publishing import claims
 from semres.scoring import kernels
 from semres.scoring.spaces import around
+from semres_book.living.behaviour import choosers, evidence, raters
+from semres_book.living.behaviour.experiment import stacked
+from semres_book.living.behaviour.parameters import Parameters
+from semres_book.living.behaviour.reading import Recording
+from semres_book.publishing import claims
 
 PARAMETERS = Parameters(trials=100_000, folds=5, random_kernels=40, seed=0)
 

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from semres.experiments.birds import analysis
-from semres.experiments.birds.evidence import evidence
-from semres.experiments.birds.parameters import Parameters
-from semres.experiments.birds.photographs import Photographs
-from semres.experiments.birds.scoring import Scorer, as_rows, as_tables
+from semres_book.birds import analysis
+from semres_book.birds.evidence import evidence
+from semres_book.birds.parameters import Parameters
+from semres_book.birds.photographs import Photographs
+from semres_book.birds.scoring import Scorer, as_rows, as_tables
 from settings import parameters
 
 SPECIES = 64

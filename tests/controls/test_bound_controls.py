@@ -3,9 +3,9 @@ from functools import cache
 import numpy as np
 import pytest
 
-from semres.experiments.bound import experiment
-from semres.experiments.bound.evidence import evidence
 from semres.theory import best_resolution, bound
+from semres_book.theorems.bound import experiment
+from semres_book.theorems.bound.evidence import evidence
 
 
 @cache

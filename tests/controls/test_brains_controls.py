@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from planted_cells import CIRCLE, LINE, SETTINGS, recorded, tuned
 
-from semres.experiments.brains import evidence, measurements
-from semres.experiments.brains.experiment import by_level, each
-from semres.publishing import claims
+from semres_book.living.brains import evidence, measurements
+from semres_book.living.brains.experiment import by_level, each
+from semres_book.publishing import claims
 
 
 def six(tuning, **options):

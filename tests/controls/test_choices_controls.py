@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 from choosers import Chooser, Likelihoods, guessing, kernel, knows_or_guesses, run_tables
-from semres.experiments.choices.parameters import SetSizes
-from semres.experiments.choices.wording import GEMMA, GEMMA_VISION, QWEN, QWEN_VISION
-from semres.experiments.llm_years.parameters import Design as Years
-from semres.experiments.vlm_space.parameters import Design as Space
-from semres.publishing import claims
+from semres_book.language.llm_years.parameters import Design as Years
+from semres_book.language.parameters import SetSizes
+from semres_book.language.wording import GEMMA, GEMMA_VISION, QWEN, QWEN_VISION
+from semres_book.publishing import claims
+from semres_book.vision.vlm_space.parameters import Design as Space
 
 CLAIMS = claims.load()
 DESIGNS = {

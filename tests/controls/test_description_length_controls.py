@@ -4,11 +4,11 @@ import pytest
 from planted_networks import LABEL, TEST, WIDTH, one_of
 
 from semres.concepts.orders import Activations, compare_orders
-from semres.experiments.description_length import evidence, experiment
-from semres.experiments.description_length.parameters import Parameters
-from semres.experiments.description_length.summary import LENGTH, Summary
-from semres.experiments.outcome import unmarked
-from semres.experiments.visual import analysis
+from semres_book.concepts import analysis
+from semres_book.concepts.description_length import evidence, experiment
+from semres_book.concepts.description_length.parameters import Parameters
+from semres_book.concepts.description_length.summary import LENGTH, Summary
+from semres_book.experiment import unpack_tables
 from settings import parameters
 
 SETTINGS = parameters(Parameters, "description_length")
@@ -27,7 +27,7 @@ def world(features, graded=((0, 1, 0),), names=SETS):
         rows = experiment.graded_rows(both(one_of(rng, *code)), LABEL, level)
         generated.append(rows.assign(family="parts", level=level, complexity=complexity))
     sets = pd.DataFrame({"set": SETS, "complexity": range(len(SETS))})
-    return Summary.of(unmarked(parts) | {"sets": sets, "graded": pd.concat(generated)})
+    return Summary.of(unpack_tables(parts) | {"sets": sets, "graded": pd.concat(generated)})
 
 
 def found(features):

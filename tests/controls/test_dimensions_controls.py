@@ -3,9 +3,9 @@ from functools import cache
 import numpy as np
 import pytest
 
-from semres.experiments.dimensions import experiment
-from semres.experiments.dimensions.evidence import evidence
 from semres.scoring import kernels
+from semres_book.theorems.dimensions import experiment
+from semres_book.theorems.dimensions.evidence import evidence
 
 MOST = 3
 

@@ -8,7 +8,7 @@ import inspect
 from importlib import import_module
 from pathlib import Path
 
-from semres.publishing import claims
+from semres_book.publishing import claims
 
 
 def control_marks():

@@ -3,10 +3,10 @@ from functools import cache
 import pandas as pd
 import pytest
 
-from semres.experiments.frontier import experiment
-from semres.experiments.frontier.evidence import evidence
 from semres.scoring import kernels
 from semres.scoring.spaces import grid_distance
+from semres_book.theorems.frontier import experiment
+from semres_book.theorems.frontier.evidence import evidence
 
 
 @cache

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from semres.experiments.introduction.evidence import UNLIMITED, evidence
-from semres.experiments.introduction.parameters import Parameters
 from semres.scoring import kernels
+from semres_book.theorems.introduction.evidence import UNLIMITED, evidence
+from semres_book.theorems.introduction.parameters import Parameters
 
 
 def world(share_left):

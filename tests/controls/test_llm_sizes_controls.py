@@ -5,11 +5,11 @@ import math
 import pytest
 
 from choosers import Likelihoods, guessing, kernel, knows_or_guesses, run_tables
-from semres.experiments.choices.parameters import SetSizes
-from semres.experiments.llm_sizes.evidence import evidence
-from semres.experiments.llm_sizes.experiment import LISTS, PAIRS
-from semres.experiments.llm_years.parameters import Design
-from semres.publishing import claims
+from semres_book.language.llm_sizes.evidence import evidence
+from semres_book.language.llm_sizes.experiment import LISTS, PAIRS
+from semres_book.language.llm_years.parameters import Design
+from semres_book.language.parameters import SetSizes
+from semres_book.publishing import claims
 
 # The recorded design.
 DESIGNS = {

@@ -3,10 +3,10 @@ import pytest
 from statsmodels.stats.power import TTestPower
 
 from semres.concepts.orders import Activations
-from semres.experiments.new_concepts import evidence, experiment
-from semres.experiments.new_concepts.parameters import Parameters
-from semres.experiments.visual.sets import ImageSet
-from semres.publishing import claims
+from semres_book.concepts.new_concepts import evidence, experiment
+from semres_book.concepts.new_concepts.parameters import Parameters
+from semres_book.concepts.sets import ImageSet
+from semres_book.publishing import claims
 from settings import parameters
 
 SETTINGS = parameters(Parameters, "new_concepts", draws=20)

@@ -3,11 +3,11 @@ import pandas as pd
 import pytest
 from planted_networks import generalization, masks_of, one_of
 
-from semres.experiments.rules_and_similarity import evidence
-from semres.experiments.rules_and_similarity.experiment import typical_lengths
-from semres.experiments.rules_and_similarity.parameters import Parameters
-from semres.experiments.visual.analysis import PRINTED
-from semres.publishing import claims
+from semres_book.concepts.analysis import PRINTED
+from semres_book.concepts.rules_and_similarity import evidence
+from semres_book.concepts.rules_and_similarity.experiment import typical_lengths
+from semres_book.concepts.rules_and_similarity.parameters import Parameters
+from semres_book.publishing import claims
 from settings import parameters
 
 

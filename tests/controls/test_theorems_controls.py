@@ -6,14 +6,14 @@ import pytest
 import sympy as sp
 
 from semres import theory
-from semres.experiments.proposition_1 import evidence as proposition_1
-from semres.experiments.theorem_1 import evidence as theorem_1
-from semres.experiments.theorem_2 import evidence as theorem_2
-from semres.experiments.theorem_3 import evidence as theorem_3
-from semres.experiments.theorems.simulated_checks import compare, linear_decay
 from semres.scoring import kernels, spaces
 from semres.theory.symbolic import n_items, paper, rules, two_items
 from semres.theory.symbolic.rules import b, k, mean_b, n, noise, var_b
+from semres_book.theorems.proposition_1 import evidence as proposition_1
+from semres_book.theorems.simulated_checks import compare, linear_decay
+from semres_book.theorems.theorem_1 import evidence as theorem_1
+from semres_book.theorems.theorem_2 import evidence as theorem_2
+from semres_book.theorems.theorem_3 import evidence as theorem_3
 
 TRIALS = 20_000
 STEP, NOISY, LINEAR = rules.step_kernel(), rules.step_kernel(noise), rules.linear_kernel()

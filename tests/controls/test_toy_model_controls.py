@@ -5,7 +5,7 @@ import pytest
 
 from semres.experiments.toy.recipe import LOSSES, STIMULI
 from semres.experiments.toy.runs import scored
-from semres.experiments.toy_model.evidence import evidence
+from semres_book.toy.toy_model.evidence import evidence
 
 SEEDS = range(4)
 LATENT = 2 * STIMULI + 1

@@ -4,12 +4,12 @@ import pytest
 import sympy as sp
 from PIL import Image
 
-from semres.experiments.visual.analysis import STANDS_FOR
-from semres.experiments.visual.sets import ImageSet
-from semres.experiments.visual_complexity import evidence
-from semres.experiments.visual_complexity.experiment import entropies
-from semres.experiments.visual_complexity.parameters import Parameters
 from semres.theory.symbolic import attributes
+from semres_book.concepts.analysis import STANDS_FOR
+from semres_book.concepts.sets import ImageSet
+from semres_book.concepts.visual_complexity import evidence
+from semres_book.concepts.visual_complexity.experiment import entropies
+from semres_book.concepts.visual_complexity.parameters import Parameters
 from settings import parameters
 
 

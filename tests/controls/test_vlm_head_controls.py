@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from semres.experiments.vlm_head.evidence import evidence
-from semres.experiments.vlm_head.experiment import TASKS, train_and_test
-from semres.experiments.vlm_head.parameters import Parameters
+from semres_book.vision.vlm_head.evidence import evidence
+from semres_book.vision.vlm_head.experiment import TASKS, train_and_test
+from semres_book.vision.vlm_head.parameters import Parameters
 from settings import parameters
 
 SMALL = parameters(Parameters, "vlm_head", steps=30, blocks=10, n=[4], trials=32, width=8)

@@ -1,0 +1,169 @@
+"""`semres.fit_choices`: check the request, read the trials, align them, and analyse."""
+
+import os
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from semres.checks import as_floats
+from semres.choices import reading
+from semres.choices.alignment import align
+from semres.choices.analysis import analyse
+from semres.choices.choices import Choices
+from semres.choices.families import NAMES
+from semres.errors import InputError, listing, unknown
+from semres.inputs.frames import read_frame
+from semres.inputs.options import ReadingOptions
+from semres.inputs.table import FilePath, TableSource
+from semres.labels import repeated
+from semres.measuring.options import Tree, TruthInput
+from semres.measuring.reading import read_truth
+
+
+def fit_choices(
+    trials: FilePath | pd.DataFrame | None = None,
+    *,
+    probe: str | None = None,
+    options: Sequence[str] | None = None,
+    choice: str | None = None,
+    period: ArrayLike | None = None,
+    block: str | None = None,
+    confusions: TableSource | None = None,
+    distance: TableSource | None = None,
+    coordinates: TableSource | None = None,
+    tree: "Tree | None" = None,
+    shared_only: bool = False,
+    kernels: str | Sequence[str] = NAMES,
+    position_bias: bool = True,
+    intervals: bool = True,
+    columns: str | Sequence[str | int] | None = None,
+    label_column: str | int | None = None,
+    sep: str | None = None,
+    decimal: str | None = None,
+) -> Choices:
+    """Estimate a chooser's resolution and noise from its choices.
+
+    Luce's rule, in which an option is chosen in proportion to g(its distance from the probe), is
+    fitted by maximum likelihood with each of several kernels g. They are compared on held-out
+    blocks. Give either `trials`, or `confusions` with one of `distance`, `coordinates` and `tree`.
+
+    Parameters
+    ----------
+    trials
+        A DataFrame or a file. Without `probe` it has a row for each option, with the columns
+        `trial`, `distance`, and one of `chosen` (1 or 0), `probability` and `count`; `block` and
+        `position` are optional. Trials may have any numbers of options.
+    probe, options, choice
+        For a table with a row for each trial: the column of the probe's value, the columns of the
+        options' values, and the column that holds the chosen value or the name of its column.
+    period
+        The length after which stimulus values or coordinates wrap, such as 360 for hue.
+    block
+        The column of the independent units, such as subjects or days; by default "block", if there
+        is one. Intervals and held-out losses are over these.
+    confusions
+        A square matrix of how often each probe (row) drew each response (column), from trials
+        that each offered all the items.
+    distance, coordinates, tree
+        The truth for `confusions`, as `measure` takes it.
+    shared_only
+        Leave out the labels that only the confusions or only the truth has.
+    kernels
+        Which to fit, by default all of "step", "linear", "exponential", "gaussian",
+        "exponential, no floor", "gaussian, no floor", "power law" and "free".
+    position_bias
+        Whether to fit a bias for each position. Without a column `position`, an option's position
+        is its place among its trial's rows, or in `options`.
+    intervals
+        With False each kernel is fitted only once, with no intervals or held-out losses.
+    columns, label_column
+        Which columns of the confusions or their truth hold data and labels, as in `measure`.
+    sep, decimal
+        The file's separator and decimal mark, if they are not to be detected.
+
+    Returns
+    -------
+    Choices
+        The kernels in `fits`, best first, with their rivals and the checks of the fit.
+
+    Raises
+    ------
+    InputError
+        If the arguments do not go together, a file cannot be read, a column or a value is missing
+        or out of range, or a choice is not among its trial's options.
+
+    Examples
+    --------
+    >>> import numpy as np, pandas as pd, semres
+    >>> rng = np.random.default_rng(0)
+    >>> distance = rng.integers(0, 60, (20_000, 4))
+    >>> appeal = (0.1 + 0.9 * np.exp(-distance / 10)) / rng.exponential(size=distance.shape)
+    >>> chosen = appeal == appeal.max(axis=1, keepdims=True)  # Luce's rule, as a race
+    >>> table = pd.DataFrame({"distance": distance.ravel(), "chosen": chosen.ravel()})
+    >>> table["trial"] = table.index // 4
+    >>> best = semres.fit_choices(table, kernels=["step", "exponential"], intervals=False).fits[0]
+    >>> best.kernel, round(best.resolution), round(best.noise, 1)
+    ('exponential', 10, 0.1)
+    """
+    names = _checked_kernels(kernels)
+    layout = {"probe": probe, "options": options, "choice": choice}
+    notes: list[str] = []
+    if trials is not None and confusions is not None:
+        raise InputError("Give either a table of trials or confusions, and not both.")
+    if confusions is not None:
+        _refuse("a table of trials", **layout, block=block)
+        dialect = ReadingOptions(columns, label_column, sep, decimal)
+        truth = read_truth(TruthInput(distance, coordinates, tree, period), notes, dialect)
+        offered = reading.from_confusions(confusions, truth, dialect, shared_only, notes)
+    elif not isinstance(trials, str | os.PathLike | pd.DataFrame):
+        raise InputError("Give the trials as a file or a DataFrame, or give confusions.")
+    else:
+        _refuse("confusions", distance=distance, coordinates=coordinates, tree=tree)
+        _refuse("confusions", columns=columns, label_column=label_column)
+        _refuse("confusions", shared_only=shared_only or None)
+        frame = read_frame(trials, notes, sep=sep, decimal=decimal)
+        if probe is None or options is None or choice is None:
+            _refuse("all of probe, options and choice", **layout, period=period)
+            offered = reading.from_option_rows(frame, block, notes)
+        else:
+            options, period = _checked_options(probe, options, choice), _checked_period(period)
+            offered = reading.from_trial_rows(frame, probe, options, choice, period, block, notes)
+    design = align(offered, position_bias, notes)
+    results, choosers = analyse(design, names, intervals, notes)
+    return Choices(results, design, choosers)
+
+
+def _refuse(case: str, **arguments: object) -> None:
+    """Refuse arguments that would be ignored, because their case does not apply."""
+    for name, value in arguments.items():
+        if value is not None:
+            raise InputError(f"{name} goes only with {case}. Leave it out.")
+
+
+def _checked_kernels(kernels: str | Sequence[str]) -> list[str]:
+    names = list(dict.fromkeys([kernels] if isinstance(kernels, str) else kernels))
+    for name in names or [""]:
+        if name not in NAMES:
+            raise unknown("kernel", name, NAMES)
+    return names
+
+
+def _checked_options(probe: str, options: Sequence[str], choice: str) -> list[str]:
+    names = (
+        [name.strip() for name in options.split(",")] if isinstance(options, str) else [*options]
+    )
+    if len(names) < 2:
+        raise InputError(f"options must name two or more columns, not {options!r}.")
+    if twice := repeated([*names, choice]) or repeated([probe, choice]):
+        raise InputError(f"The column {listing(twice)} is named twice. Give each its own column.")
+    return names
+
+
+def _checked_period(period: ArrayLike | None) -> float:
+    """The period of the stimulus values; 0 for none."""
+    periods = as_floats(0 if period is None else period, "period").ravel()
+    if len(periods) != 1 or not 0 <= periods[0] < np.inf:
+        raise InputError(f"period must be one positive number, not {period!r}.")
+    return float(periods[0])

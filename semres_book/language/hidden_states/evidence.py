@@ -1,0 +1,85 @@
+"""What the `hidden_states` chapter finds. These are the book's own findings, and no claim of the paper."""
+
+import numpy as np
+import pandas as pd
+
+from semres.labels import short
+from semres.scoring.intervals import Estimate
+from semres_book.language import fits
+
+SIGNIFICANCE = 0.01  # of the permutation test for structure
+
+
+def training_effects(layers: pd.DataFrame) -> pd.DataFrame:
+    """Each model's last layer beside its untrained twin's.
+
+    Training "helps" or "hurts" where the two intervals of p_S do not overlap, and is else "unclear".
+    """
+    rows = []
+    for (space, model), both in layers.groupby(["space", "model"], sort=False):
+        trained, untrained = (both[both.weights == w].iloc[-1] for w in ("trained", "untrained"))
+        effect = "unclear"
+        if trained.p_s_low > untrained.p_s_high:
+            effect = "helps"
+        elif trained.p_s_high < untrained.p_s_low:
+            effect = "hurts"
+        decimals = 0 if space == "year" else 2
+        rows.append(
+            {
+                "space": space,
+                "model": short(str(model)),
+                "p_S": f"{_estimate(trained, 'p_s'):.2f}",
+                "p_S, untrained": f"{_estimate(untrained, 'p_s'):.2f}",
+                "decay length": f"{_estimate(trained, 'resolution'):.{decimals}f}",
+                "training": effect,
+            }
+        )
+    return pd.DataFrame(rows)
+
+
+def against_behaviour(layers: pd.DataFrame, trials: pd.DataFrame) -> pd.DataFrame:
+    """Each language model's decay lengths: from its choices in `trials`, and from its layers."""
+    rows = []
+    for model, trained in _trained_on_years(layers).groupby("model", sort=False):
+        choices = trials[trials.model == model]
+        fit = fits.decay(choices) if len(choices) else None
+        lengths = trained.get("resolution", pd.Series(dtype=float))
+        rows.append(
+            {
+                "model": short(str(model)),
+                "1/μ of its choices": f"{fit.length:.0f}" if fit else "none",
+                "Δ of its choices": f"{fit.noise:.2f}" if fit else "none",
+                "decay length of its layers": f"{lengths.min():.0f} to {lengths.max():.0f}",
+            }
+        )
+    return pd.DataFrame(rows)
+
+
+def findings(layers: pd.DataFrame) -> str:
+    """The findings, as Markdown."""
+    structured = layers.structure_p <= SIGNIFICANCE
+    is_trained = layers.weights == "trained"
+    effects = training_effects(layers).training
+    years = _trained_on_years(layers)
+    return (
+        f"- **Structure.** Similarity follows the true distance better than chance, with "
+        f"$p \\le {SIGNIFICANCE}$, in {_count(structured[is_trained])} trained layers, and in "
+        f"{_count(structured[~is_trained])} untrained ones. A faint trend is enough for that.\n"
+        f"- **Training.** In the last layer it raises $p_S$ in {_count(effects == 'helps')} cases "
+        f"and lowers it in {(effects == 'hurts').sum()}; in the rest the intervals overlap.\n"
+        f"- **Years.** Similarity follows shared digits more closely than time in "
+        f"{_count(years.follows_digits > years.follows_time)} trained layers."
+    )
+
+
+def _trained_on_years(layers: pd.DataFrame) -> pd.DataFrame:
+    return layers[(layers.space == "year") & (layers.weights == "trained")]
+
+
+def _estimate(row: pd.Series, column: str) -> Estimate:
+    """A stored run leaves out a column that is empty in every row."""
+    return Estimate(*(row.get(column + end, np.nan) for end in ("", "_low", "_high")))
+
+
+def _count(holds: pd.Series) -> str:
+    return f"{holds.sum()} of {len(holds)}"

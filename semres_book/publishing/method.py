@@ -1,0 +1,175 @@
+"""The text of an experiment's method, as the notebook's `method` cells define it.
+
+A kernel is not told which cells have which tags. So the text is gathered from the objects that the
+notebook hands to the experiment: each function's source, and whatever that uses in turn. It is
+therefore the code that runs, in whichever cell, and however often, a reader has edited it.
+"""
+
+import ast
+import inspect
+import symtable
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from textwrap import dedent
+from types import ModuleType
+from typing import Any
+
+import yaml
+
+from semres.errors import InputError
+from semres.files import digest
+from semres.paths import sources
+from semres_book import PACKAGES
+
+
+def source_of(
+    objects: Mapping[str, object],
+    namespace: Mapping[str, Any],
+    cells: Sequence[str],
+    parameters: Mapping[str, object],
+) -> str:
+    """Python that defines `objects`, from a notebook's variables and the cells that it has run.
+
+    The notebook's `parameters` are left out, because a run stores them separately.
+    """
+    gathered = _Definitions(cells, parameters)
+    for name, value in sorted(objects.items()):
+        gathered.add(name, value, namespace)
+    return "\n\n".join(gathered.statements)
+
+
+def fingerprint(source: str) -> str:
+    """A hash of what the code does. Comments, docstrings and layout do not count."""
+    tree = ast.parse(source)
+    for node in ast.walk(tree):
+        if isinstance(node, ast.FunctionDef | ast.ClassDef) and ast.get_docstring(node):
+            del node.body[0]
+        if isinstance(node, ast.ImportFrom) and (node.module or "").startswith("semres_book."):
+            node.module = "semres_book"  # its modules may move between releases
+    return digest(_structure(tree), 16)
+
+
+def is_the_books(chapter: str, source: str) -> bool:
+    """Whether this is the method for which the chapter's claims were written."""
+    path = sources() / "data" / "methods.yml"
+    known = yaml.safe_load(path.read_bytes()) if path.exists() else {}
+    return chapter not in known or known[chapter] == fingerprint(source)
+
+
+def _structure(node: object) -> object:
+    """As `ast.dump`, without the empty fields that differ between versions of Python."""
+    if isinstance(node, ast.AST):
+        fields = {key: value for key, value in ast.iter_fields(node) if value not in (None, [])}
+        return [type(node).__name__, {key: _structure(value) for key, value in fields.items()}]
+    return [_structure(item) for item in node] if isinstance(node, list) else repr(node)
+
+
+class _Definitions:
+    """Collects the statements that define some values, each after those that it uses."""
+
+    def __init__(self, cells: Sequence[str], parameters: Mapping[str, object]) -> None:
+        self.statements: list[str] = []
+        self._parameters = parameters
+        self._seen: set[tuple[str, int]] = set()
+        self._written = dict(_imports_and_classes(cells))
+
+    def add(self, name: str, value: object, namespace: Mapping[str, Any]) -> None:
+        """Add the statement that gives `name` this value."""
+        is_parameter = name in self._parameters and repr(value) == repr(self._parameters[name])
+        if is_parameter or (name, id(value)) in self._seen:
+            return
+        self._seen.add((name, id(value)))
+        definition = inspect.unwrap(value) if inspect.isroutine(value) else value  # type: ignore[arg-type]
+        if _is_the_readers(definition) and isinstance(definition, ModuleType):
+            self.statements.append(inspect.getsource(definition))
+        elif _is_the_readers(definition) and getattr(definition, "__name__", "") == name:
+            self._add_definition(name, definition, namespace)
+        elif self._written.get(name, "").startswith(("import ", "from ")) and not _is_plain(value):
+            self.statements.append(self._written[name])
+        else:
+            self.statements.append(f"{name} = {self._expression(name, value, namespace)}")
+
+    def _add_definition(self, name: str, value: Any, namespace: Mapping[str, Any]) -> None:
+        if inspect.isfunction(value):
+            source = dedent(inspect.getsource(value))
+            namespace = value.__globals__ | dict(inspect.getclosurevars(value).nonlocals)
+        elif self._written.get(name, "").startswith(("class ", "@")):
+            source = self._written[name]  # `inspect` cannot find a class in a notebook
+        else:
+            source, namespace = inspect.getsource(value), vars(sys.modules[value.__module__])
+        for used in sorted(_global_names(symtable.symtable(source, name, "exec"))):
+            if used in namespace:
+                self.add(used, namespace[used], namespace)
+        self.statements.append(source.strip())
+
+    def _expression(self, name: str, value: Any, namespace: Mapping[str, Any]) -> str:
+        """Python for a value, which is all or part of the variable `name`."""
+        if isinstance(value, dict):
+            pairs = (f"{key!r}: {self._expression(name, value[key], namespace)}" for key in value)
+            return "{" + ", ".join(pairs) + "}"
+        if isinstance(value, list | tuple):
+            return f"[{', '.join(self._expression(name, item, namespace) for item in value)}]"
+        if _is_plain(value):
+            return repr(value)
+        if hasattr(value, "tolist"):  # an array or a tensor
+            return repr(value.tolist())
+        if isinstance(value, ModuleType) or inspect.isroutine(value) or inspect.isclass(value):
+            if not _is_the_readers(value):
+                return value.__name__
+            if value.__name__.isidentifier():  # a lambda has no source of its own
+                self.add(value.__name__, value, namespace)
+                return value.__name__
+        raise InputError(
+            f"The method uses `{name}`, which holds a {type(value).__name__} that cannot be stored "
+            "with the run. Write functions with `def`, and make such a value inside one."
+        )
+
+
+def _is_plain(value: object) -> bool:
+    return value is None or type(value) in (bool, int, float, str, range, dict, list, tuple)
+
+
+def _is_the_readers(value: object) -> bool:
+    """Whether this is code from the notebook or a file beside it, and not from a library."""
+    if inspect.isfunction(value):
+        file = value.__globals__.get("__file__")
+    elif isinstance(value, ModuleType | type):
+        module = value if isinstance(value, ModuleType) else sys.modules.get(value.__module__)
+        if module is None or module.__name__ == "__main__":
+            return True
+        if not (file := getattr(module, "__file__", None)):
+            return False  # built into Python
+    else:
+        return False
+    if not file:
+        return True
+    path = Path(file).resolve()
+    libraries = [*PACKAGES, Path(inspect.__file__).resolve().parent]
+    return not (
+        {"site-packages", "dist-packages"} & set(path.parts)
+        or any(path.is_relative_to(folder) for folder in libraries)
+    )
+
+
+def _global_names(scope: symtable.SymbolTable) -> set[str]:
+    """The names that some code takes from outside itself."""
+    names = {
+        one.get_name() for one in scope.get_symbols() if one.is_global() and one.is_referenced()
+    }
+    return names.union(*map(_global_names, scope.get_children()))
+
+
+def _imports_and_classes(cells: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """Each name that the cells import or define as a class, with its statement."""
+    for cell in cells:
+        with suppress(SyntaxError):  # a cell that was mistyped in Jupyter, and did not run
+            for node in ast.parse(cell).body:
+                if isinstance(node, ast.ClassDef):
+                    first = min(line.lineno for line in [node, *node.decorator_list])
+                    yield node.name, "\n".join(cell.splitlines()[first - 1 : node.end_lineno])
+                elif isinstance(node, ast.Import | ast.ImportFrom):
+                    for alias in node.names:
+                        node.names = [alias]
+                        yield alias.asname or alias.name.partition(".")[0], ast.unparse(node)

@@ -1,0 +1,173 @@
+"""A notebook as readers get it: today's prose around the outputs of a stored run."""
+
+import json
+import re
+from copy import deepcopy
+from dataclasses import replace
+
+import nbformat
+from docutils.nodes import make_id
+from nbformat import NotebookNode
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+
+from semres_book.publishing import myst, origin, rerunning
+from semres_book.publishing.cache import Job
+from semres_book.publishing.catalogue import Notebook
+from semres_book.publishing.execution import OUTPUT
+
+YOURS = "_yours"  # ends the name of a page that shows a reader's own run
+_INJECTED = "injected-parameters"
+_FIGURE_FILES = {"pdf": "PDF", "csv": "Numbers (CSV)"}
+_WHOSE_RESULTS = (
+    "Figures, tables and verdicts are computed by the run. The prose and captions were written for "
+    "the book's own parameters."
+)
+
+
+def merged(job: Job) -> NotebookNode:
+    """The current source with the run's outputs, less its progress bars and local paths."""
+    executed = nbformat.read(job.executed, as_version=4)
+    runs = (c for c in executed.cells if c.cell_type == "code" and _INJECTED not in c.metadata.tags)
+    cells = []
+    for cell in deepcopy(job.notebook.source.cells):
+        cells.append(cell)
+        if cell.cell_type != "code":
+            continue
+        run = next(runs)
+        cell.execution_count = run.execution_count
+        cell.outputs = [output for output in run.outputs if output.get("name") != "stderr"]
+        if "parameters" in cell.metadata.get("tags", []) and job.settings:
+            lines = [
+                "# Parameters",
+                *(f"{name} = {value!r}" for name, value in job.settings.items()),
+            ]
+            cells.append(new_code_cell("\n".join(lines), metadata={"tags": [_INJECTED]}))
+    metadata = {key: executed.metadata[key] for key in ("kernelspec", "language_info")}
+    return _numbered(cells, metadata)
+
+
+def for_jupyter(job: Job, notebook: NotebookNode) -> NotebookNode:
+    """The `merged` notebook in plain Markdown. Anyone may run it again, with any parameters."""
+    cells = deepcopy(notebook.cells)
+    _open_with_the_question(cells, _rerun_note(job))
+    quoted = _quoted(notebook)
+    for cell in cells:
+        if cell.cell_type == "markdown":
+            cell.source = myst.as_plain_markdown(cell.source, quoted)
+    cells = [cell for cell in cells if cell.source]
+    if address := origin.repository():
+        install = f'import sys\n\nif "google.colab" in sys.modules:\n    %pip install git+{address}'
+        cells.insert(1, new_code_cell(install))
+    return _numbered([*cells, new_markdown_cell(rerunning.in_jupyter())], notebook.metadata)
+
+
+def for_site(job: Job, notebook: NotebookNode) -> NotebookNode:
+    """The `merged` notebook, with links to its figures' files and the way to run it."""
+    cells = _with_links(notebook, job.notebook.name)
+    if job.settings:
+        _open_with_the_question(cells, _rerun_note(job))
+    ending = new_markdown_cell(rerunning.on_the_site(job.notebook))
+    return _numbered([*cells, ending], notebook.metadata)
+
+
+def for_own_run(job: Job) -> NotebookNode:
+    """The same chapter drawn from a reader's run, to stand beside the recorded one."""
+    name, notebook = job.notebook.name, merged(job)
+    cells = _with_links(notebook, f"{name}{YOURS}")
+    cells[0].source = cells[0].source.replace("\n", ": your run\n", 1)
+    note = f"**This is your run**, and not {{doc}}`the recorded one <{name}>`. {_WHOSE_RESULTS}"
+    _open_with_the_question(cells, note)
+    # The injected cell would show a local path.
+    cells = [cell for cell in cells if _INJECTED not in cell.metadata.get("tags", [])]
+    return _numbered(cells, notebook.metadata)
+
+
+def placeholder(notebook: Notebook) -> NotebookNode:
+    """The page of a chapter that `--only` left out, and that has no current run."""
+    text = f"# {notebook.title}\n\nThis build did not execute this chapter. Run `semres build`."
+    return _numbered([new_markdown_cell(text)], {})
+
+
+def figure_files(job: Job, page: str) -> dict[str, bytes]:
+    """The files that the figures of a page link to, by their paths in the site."""
+    folder = job.entry / OUTPUT / "figures" / job.notebook.name
+    files = [file for kind in _FIGURE_FILES for file in sorted(folder.glob(f"*.{kind}"))]
+    return {f"figures/{page}/{file.name}": file.read_bytes() for file in files}
+
+
+def as_script(download: NotebookNode) -> bytes:
+    """A notebook for _static/reading.js to save: a page opened from disk can load only scripts."""
+    return f"saveNotebook({json.dumps(nbformat.v4.writes(download))});\n".encode()
+
+
+def anchor(notebook: Notebook, key: str, shown_in: str) -> str:
+    """The id, on a chapter's page, of the place that shows the numbers of the claim `key`."""
+    if shown_in == "verdict":
+        return f"verdict-{key}"
+    figure = re.compile(rf"\{{{myst.FIGURE}\}} *{re.escape(shown_in)}$", re.MULTILINE)
+    is_figure = any(figure.search(cell.source) for cell in notebook.source.cells)
+    return f"fig-{shown_in}" if is_figure else make_id(shown_in)
+
+
+def _with_links(notebook: NotebookNode, page: str) -> list[NotebookNode]:
+    """Its cells, with the parameters folded, and an address and links for each figure."""
+
+    def linked(directive: myst.Directive) -> object:
+        if directive.name != myst.FIGURE:
+            return directive
+        key = directive.argument
+        links = [
+            f'<a href="../figures/{page}/{key}.{kind}">{text}</a>'
+            for kind, text in _FIGURE_FILES.items()
+        ]
+        figure = replace(directive, body=f"{directive.body}\n{' · '.join(links)}\n")
+        return f'\n<div class="figure-address" id="fig-{key}"></div>\n\n{figure}'
+
+    cells = deepcopy(notebook.cells)
+    for cell in cells:
+        if cell.cell_type == "markdown":
+            cell.source = myst.with_directives(cell.source, linked)
+        elif "parameters" in cell.metadata.get("tags", []):
+            cell.metadata.tags.append("hide-input")
+            cell.metadata.mystnb = {
+                "code_prompt_show": "Parameters",
+                "code_prompt_hide": "Parameters",
+            }
+    return cells
+
+
+def _open_with_the_question(cells: list[NotebookNode], note: str) -> None:
+    """Fold away the answer in a chapter's first paragraph, which another run need not give."""
+    if cells[0].cell_type != "markdown":
+        return
+    title, _, opening = cells[0].source.partition("\n\n")
+    summary, _, rest = opening.partition("\n\n")
+    question, mark, answer = summary.rpartition("?")
+    fold = (
+        "<details><summary>What the book finds with its own parameters</summary>\n\n"
+        f"{answer.strip()}\n\n</details>"
+    )
+    parts = [title, question + mark, f"> {note}", answer and fold, rest]
+    cells[0].source = "\n\n".join(filter(None, parts))
+
+
+def _rerun_note(job: Job) -> str:
+    changed = ", ".join(f"`{name}`" for name in job.settings)
+    return f"**This run changes {changed}.** {_WHOSE_RESULTS}" if changed else _WHOSE_RESULTS
+
+
+def _quoted(notebook: NotebookNode) -> dict[str, str]:
+    """The values that the run gave to `page.quote`, which are stored as the reprs of strings."""
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    return {
+        glue["name"]: output.data[f"{glue['mime_prefix']}text/plain"].strip("'\"")
+        for output in outputs
+        if (glue := output.get("metadata", {}).get("scrapbook"))
+    }
+
+
+def _numbered(cells: list[NotebookNode], metadata: dict[str, object]) -> NotebookNode:
+    """Fixed cell ids, so that an unchanged book gives an unchanged file."""
+    for number, cell in enumerate(cells):
+        cell.id = f"cell-{number}"
+    return new_notebook(cells=cells, metadata=metadata)

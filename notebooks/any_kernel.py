@@ -28,9 +28,8 @@ from semres_book.publishing.chapter import Chapter
 page = Chapter("any_kernel", globals())
 
 from semres_book.theorems.any_kernel import experiment, figures
-from semres_book.theorems.any_kernel.parameters import Parameters
 
-parameters = page.parameters(Parameters)
+parameters = page.parameters
 
 # %% [markdown]
 # ## The formula (proved here)

@@ -28,9 +28,8 @@ import pandas as pd
 
 from semres_book.theorems.bound import experiment, figures
 from semres_book.theorems.bound.evidence import evidence
-from semres_book.theorems.bound.parameters import Parameters
 
-parameters = page.parameters(Parameters)
+parameters = page.parameters
 
 # %% [markdown]
 # The two tasks, Luce's rule and the noise floor $\Delta$ are **the paper's**. The theorems below are

@@ -26,10 +26,9 @@ page = Chapter("dimensions", globals())
 
 from semres_book.theorems.dimensions import experiment, figures
 from semres_book.theorems.dimensions.evidence import evidence
-from semres_book.theorems.dimensions.parameters import Parameters
 from semres_book.theorems.simulated_checks import agreement
 
-parameters = page.parameters(Parameters)
+parameters = page.parameters
 
 # %% [markdown]
 # ```{admonition} The paper's claims (A.7 and Figure 6)

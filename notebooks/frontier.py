@@ -30,9 +30,8 @@ page = Chapter("frontier", globals())
 
 from semres_book.theorems.frontier import experiment, figures
 from semres_book.theorems.frontier.evidence import evidence
-from semres_book.theorems.frontier.parameters import Parameters
 
-parameters = page.parameters(Parameters)
+parameters = page.parameters
 page.quote(floor=f"{min(noise):g}")
 
 # %% [markdown]

@@ -28,9 +28,8 @@ page = Chapter("introduction", globals())
 
 from semres_book.theorems.introduction import figures
 from semres_book.theorems.introduction.evidence import ITEMS, evidence
-from semres_book.theorems.introduction.parameters import Parameters
 
-parameters = page.parameters(Parameters)
+parameters = page.parameters
 
 # %% [markdown]
 # ## Distance is in the world, similarity in the model

@@ -69,7 +69,7 @@ from semres_book.language.llm_sizes.evidence import evidence
 import numpy as np
 
 import semres
-from semres.scoring.intervals import jackknife_error, student
+from semres.scoring.intervals import jackknife_error, t_interval
 from semres_book.language.llm_years.experiment import TASK
 
 design = {"gaps": [20, 50, 100, 200], "centres": 20, "step": 30, "repeats": 1, "seed": 0}
@@ -83,7 +83,7 @@ def fitted(length, noise):
 def ratio(small, large):
     without_one = np.log(large.replicates[:, 0] / small.replicates[:, 0])  # a value for each centre
     whole = np.log(large.resolution / small.resolution)
-    log_ratio = student(whole, jackknife_error(without_one), len(without_one))
+    log_ratio = t_interval(whole, jackknife_error(without_one), len(without_one))
     value, low, high = np.exp([log_ratio.value, log_ratio.low, log_ratio.high])
     return f"{value:.2f} times, with the interval {low:.2f} to {high:.2f}"
 

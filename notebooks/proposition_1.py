@@ -27,9 +27,8 @@ from semres.plots import sliders
 from semres.scoring import kernels
 from semres_book.theorems import figures, simulated_checks
 from semres_book.theorems.proposition_1.evidence import evidence
-from semres_book.theorems.proposition_1.parameters import Parameters
 
-parameters = page.parameters(Parameters)
+parameters = page.parameters
 
 # %% [markdown]
 # ```{prf:proposition} Linear decay; the paper's Eq. 9

@@ -27,9 +27,8 @@ from semres.plots import sliders
 from semres.scoring import kernels, spaces
 from semres_book.theorems.theorem_1.evidence import evidence
 from semres_book.theorems.theorem_1.figures import heterogeneity
-from semres_book.theorems.theorem_1.parameters import Parameters
 
-parameters = page.parameters(Parameters)
+parameters = page.parameters
 
 # %% [markdown]
 # ```{prf:theorem} Two items; the paper's Eqs. 3 and 4

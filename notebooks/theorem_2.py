@@ -28,9 +28,8 @@ from semres.plots import sliders
 from semres.scoring import kernels
 from semres_book.theorems import figures
 from semres_book.theorems.theorem_2.evidence import evidence
-from semres_book.theorems.theorem_2.parameters import Parameters
 
-parameters = page.parameters(Parameters)
+parameters = page.parameters
 
 # %% [markdown]
 # ```{prf:theorem} Two items with noise; the paper's Eqs. 5 and 6

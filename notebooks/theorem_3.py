@@ -29,9 +29,8 @@ from semres.scoring import kernels
 from semres_book.theorems import figures
 from semres_book.theorems.theorem_3.evidence import evidence
 from semres_book.theorems.theorem_3.figures import against_items
-from semres_book.theorems.theorem_3.parameters import Parameters
 
-parameters = page.parameters(Parameters)
+parameters = page.parameters
 
 # %% [markdown]
 # ```{prf:theorem} n items; the paper's Eqs. 7 and 8

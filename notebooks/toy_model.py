@@ -97,9 +97,8 @@ for step in range(601):
 
 # %%
 from semres_book.toy.toy_model import experiment
-from semres_book.toy.toy_model.parameters import Parameters
 
-parameters = page.parameters(Parameters)  # the settings at the top of this page
+parameters = page.parameters  # the settings at the top of this page
 recipes = experiment.both_recipes(parameters)
 text = recipes["the text"]
 page.table(text.scores.tail(3))

@@ -1,9 +1,9 @@
 """How a chapter describes its experiment: what a run needs, and what it returns."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import pandas as pd
 
@@ -12,7 +12,30 @@ from semres.inputs.datasets import DATA_SETS
 from semres.labels import repeated
 
 _CLASSES_SHOWN = 6
-P = TypeVar("P")  # a chapter's frozen dataclass of parameters
+
+
+class Parameters:
+    """The values of a notebook's `parameters` cell, or of a stored run's, as attributes.
+
+    >>> Parameters(seeds=10, epochs=500).replace(epochs=2)
+    Parameters(seeds=10, epochs=2)
+    """
+
+    def __init__(self, **values: Any) -> None:
+        vars(self).update(values)
+
+    def replace(self, **changes: Any) -> "Parameters":
+        """A copy with some values changed."""
+        return Parameters(**vars(self) | changes)
+
+    def __getattr__(self, name: str) -> Any:
+        raise AttributeError(f"There is no parameter {name!r}. Declare it, or run again.")
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError("Parameters cannot be changed. Use `replace`.")
+
+    def __repr__(self) -> str:
+        return f"Parameters({', '.join(f'{key}={value!r}' for key, value in vars(self).items())})"
 
 
 @dataclass(frozen=True)
@@ -87,13 +110,11 @@ def _state_of(path: Path) -> str:
 
 
 @dataclass(frozen=True)
-class Experiment(Generic[P]):
+class Experiment:
     """An experiment that is run once and recorded.
 
     Attributes
     ----------
-    parameters
-        Its dataclass. The notebook's `parameters` cell holds the defaults and the help.
     plan
         Says what a run needs, for `--dry-run`.
     run
@@ -104,20 +125,9 @@ class Experiment(Generic[P]):
         over them can be drawn as one run.
     """
 
-    parameters: type[P]
-    plan: Callable[[P], Plan]
+    plan: Callable[[Parameters], Plan]
     run: Callable[..., Outcome]
     stackable: tuple[str, ...] = ()
-
-
-def as_parameters(kind: type[P], values: Mapping[str, Any]) -> P:
-    """The dataclass `kind`, from a notebook's checked values or from a stored run's."""
-    names = [field.name for field in fields(kind)]  # type: ignore[arg-type]
-    if absent := [name for name in names if name not in values]:
-        raise InputError(
-            f"The parameters {listing(absent)} are missing. Declare them, or run again."
-        )
-    return kind(**{name: values[name] for name in names})
 
 
 def require_distinct(**lists: Sequence[object]) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from types import SimpleNamespace
 from unittest.mock import patch
 
-from semres_book.experiment import as_parameters
+from semres_book.experiment import Parameters
 from semres_book.publishing import claims, records
 from semres_book.publishing.parameters import declared
 
@@ -20,9 +20,9 @@ def values(name, **changes):
     return defaults | ({"device": "cpu"} if "device" in defaults else {}) | changes
 
 
-def parameters(kind, name, **changes):
-    """The same values, as the chapter's dataclass."""
-    return as_parameters(kind, values(name, **changes))
+def parameters(name, **changes):
+    """The same values, as an experiment receives them."""
+    return Parameters(**values(name, **changes))
 
 
 def method(name, **changes):
@@ -35,10 +35,10 @@ def method(name, **changes):
     return SimpleNamespace(**namespace)
 
 
-def recorded(kind, name):
-    """The tables of a chapter's recorded run, and its parameters as the dataclass `kind`."""
+def recorded(name):
+    """The tables of a chapter's recorded run, and its parameters."""
     record = records.read(records.committed(name))
-    return record.tables, as_parameters(kind, record.run["parameters"])
+    return record.tables, Parameters(**record.run["parameters"])
 
 
 def drawn_but_not_encoded(figure, kind):

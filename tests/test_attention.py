@@ -9,7 +9,7 @@ import semres
 from semres.checkpoints import Checkpoints
 from semres_book.toy.attention import experiment
 from semres_book.toy.attention.evidence import ceiling
-from semres_book.toy.attention.parameters import DISTANCE, VALUES, Parameters
+from semres_book.toy.attention.parameters import DISTANCE, VALUES
 from semres_book.toy.attention.transformer import Block
 from semres_book.toy.attention.trials import draw
 from settings import parameters, recorded
@@ -45,11 +45,11 @@ def test_a_block_attends_as_torch_does():
 
 def test_an_odd_width_is_refused_before_any_training():
     with pytest.raises(semres.InputError, match="even widths"):
-        experiment.run(Checkpoints(), parameters(Parameters, "attention", widths=[8, 9]))
+        experiment.run(Checkpoints(), parameters("attention", widths=[8, 9]))
 
 
 def test_a_slice_of_the_recorded_heads_is_reproduced():
-    tables, settings = recorded(Parameters, "attention")
+    tables, settings = recorded("attention")
     stored = tables["heads"].query("seed == 0 and noise == 0.01 and trained_n == 2")
     again = experiment.heads(settings, seed=0, noise=0.01, n=2)
     columns = ["preference", "n", "p_s", "p_i"]

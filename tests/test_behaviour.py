@@ -11,7 +11,6 @@ from semres.paths import data_home
 from semres.scoring.spaces import around
 from semres_book.living.behaviour import choosers, raters, reading
 from semres_book.living.behaviour.observer import Cells
-from semres_book.living.behaviour.parameters import Parameters
 from settings import recorded
 
 
@@ -81,7 +80,7 @@ def test_a_decay_straight_across_the_circle_is_predicted_with_no_floor():
 
 def test_a_slice_of_the_record_comes_out_again(data_set):
     data_set("hue-choices", "ratings")
-    tables, parameters = recorded(Parameters, "behaviour")
+    tables, parameters = recorded("behaviour")
     buster = reading.hue_choices(DATA_SETS["hue-choices"].paths[1])
     layout = {"probe": "probe", "options": buster.options, "choice": "choice", "period": 360}
     fit = semres.fit_choices(

@@ -25,7 +25,6 @@ def small(tmp_path_factory):
     home = tmp_path_factory.mktemp("aviary")
     sizes = {"alphas": [0.5], "seeds": [1], "size": 32, "epochs": 2, "batch": 8, "second": "none"}
     return parameters(
-        Parameters,
         "birds",
         model=tiny_models.resnet(home / "net"),
         **tiny_models.aviary(home),
@@ -196,7 +195,7 @@ def test_a_species_with_too_few_photographs_is_named(tmp_path):
     paths = tiny_models.aviary(tmp_path, each=4)
     Image.new("RGB", (9, 9)).save(tmp_path / "images" / "Genus s0" / "extra.png")
     with pytest.raises(InputError, match="^'Genus s2'.*fewer than 5"):
-        experiment.load(parameters(Parameters, "birds", **paths))
+        experiment.load(parameters("birds", **paths))
 
 
 def test_a_band_is_found_where_one_is_planted_and_not_in_noise():
@@ -286,7 +285,7 @@ def test_the_papers_thresholds_are_tested_only_on_features_of_its_scale():
 
 
 def test_other_weights_than_the_authors_are_a_stand_in():
-    paper = parameters(Parameters, "birds", trains="all", size=224, optimiser="sgd")
+    paper = parameters("birds", trains="all", size=224, optimiser="sgd")
     authors = replace(paper, model="timm/resnet50.tv_in1k")
     assert set(stand_ins(paper)) - set(stand_ins(authors)) == {
         "other ImageNet weights for the authors'"

@@ -15,7 +15,6 @@ from semres.models import devices
 from semres.models.subjects.local import Local
 from semres_book.birds import experiment as birds
 from semres_book.concepts import scratch, sets
-from semres_book.concepts.parameters import NetworkParameters
 from semres_book.language.hidden_states import experiment as hidden_states
 from semres_book.language.llm_years import experiment as llm_years
 from semres_book.toy.attention import experiment as attention
@@ -32,7 +31,6 @@ def test_the_birds_train_in_mixed_precision_as_on_the_cpu(tmp_path, trains, half
     monkeypatch.setattr(torch.cuda, "is_bf16_supported", lambda *_: half == torch.bfloat16)
     files = {"model": tiny_models.resnet(tmp_path / "net"), **tiny_models.aviary(tmp_path, 30)}
     settings = parameters(
-        birds.EXPERIMENT.parameters,
         "birds",
         **files,
         trains=trains,
@@ -73,9 +71,7 @@ def test_the_differentiable_score_and_its_gradient_stay_on_the_gpu(n):
 
 
 def test_attention_learns_both_tasks():
-    settings = parameters(
-        attention.EXPERIMENT.parameters, "attention", jitter=[0.25], device="cuda"
-    )
+    settings = parameters("attention", jitter=[0.25], device="cuda")
     head = attention.heads(settings, seed=0, noise=0.0, n=2).query("n == 2")
     transformer = attention.transformers(settings, seed=0, width=16, n=2).query("jitter == 0")
     for rows in (head, transformer):
@@ -88,7 +84,7 @@ def test_images_are_decoded_by_workers():
 
 def test_a_network_from_scratch_learns_the_rendered_objects(tmp_path, monkeypatch):
     monkeypatch.setattr(scratch, "cache_home", lambda: tmp_path)
-    recipe = scratch.Recipe.of(parameters(NetworkParameters, "description_length"))
+    recipe = scratch.Recipe.of(parameters("description_length"))
     (trained,) = scratch.snapshots(sets.rendered(8, 30), 0, recipe, CUDA, only_last=True)
     assert trained.accuracies()["accuracy"] > 0.6
 
@@ -108,7 +104,7 @@ def test_a_subject_answers_as_on_the_cpu(tmp_path, kind):
 
 def test_hidden_states_are_those_of_the_cpu(tmp_path):
     folder = tiny_models.language_model(tmp_path, "llama")
-    settings = parameters(hidden_states.EXPERIMENT.parameters, "hidden_states", years=20)
+    settings = parameters("hidden_states", years=20)
     gpu, cpu = (
         hidden_states.one_model(folder, True, replace(settings, device=d)).p_s.dropna()
         for d in ("cuda", "cpu")

@@ -4,7 +4,6 @@ import torch
 
 from semres_book.concepts import analysis
 from semres_book.concepts.description_length import experiment
-from semres_book.concepts.description_length.parameters import Parameters
 from semres_book.concepts.description_length.summary import Summary
 from semres_book.experiment import unpack_tables
 from settings import drawn_from, recorded
@@ -13,7 +12,7 @@ CPU = torch.device("cpu")
 
 
 def test_a_slice_of_the_recorded_lengths_is_reproduced(downloaded):
-    tables, settings = recorded(Parameters, "description_length")
+    tables, settings = recorded("description_length")
     downloaded(settings.backbone)
     backbone = experiment.frozen_backbone(settings, CPU)
     found = unpack_tables([experiment.graded("parts", 10, backbone, settings)])["graded"]
@@ -34,7 +33,7 @@ def test_a_run_stored_before_calibration_is_drawn_and_decides_nothing(tmp_path):
 
 def test_where_accuracy_follows_complexity_a_planted_u_is_mostly_missed():
     """The limit on its power that the chapter states."""
-    graded = Summary.of(recorded(Parameters, "description_length")[0]).graded
+    graded = Summary.of(recorded("description_length")[0]).graded
     parts = graded[(graded.family == "parts") & (graded.order == analysis.MAIN)]
     place = (parts.complexity - parts.complexity.min()) / np.ptp(parts.complexity)
     rng, found = np.random.default_rng(0), 0

@@ -25,8 +25,6 @@ from semres.models.subjects.local import Local
 from semres.models.subjects.questions import Thinks, TooLong
 from semres_book.language.births import question
 from semres_book.language.llm_years import experiment as llm_years
-from semres_book.language.llm_years.parameters import Design
-from semres_book.language.parameters import SetSizeParameters
 from semres_book.vision.vlm_colour import experiment as vlm_colour
 from settings import parameters
 
@@ -197,9 +195,7 @@ def test_a_key_in_the_address_is_refused_unsent(server):
 
 
 def test_images_are_sent_inline_and_likelihood_needs_log_probabilities(server):
-    settings = parameters(
-        SetSizeParameters, "vlm_colour", models=["big"], endpoint=server.url, n=[4], trials=1
-    )
+    settings = parameters("vlm_colour", models=["big"], endpoint=server.url, n=[4], trials=1)
     with pytest.raises(InputError, match="scoring generate"):
         vlm_colour.TASK.run(Checkpoints(), settings)
     trials = vlm_colour.TASK.run(Checkpoints(), replace(settings, scoring="generate")).tables[
@@ -244,9 +240,7 @@ def test_a_real_server_gives_the_replies_of_the_same_model_run_here(tmp_path):
     """The model ships a repetition penalty, which both must turn off."""
     model = tiny_models.language_model(tmp_path, "llama")
     tiny_models.ship(model, repetition_penalty=5.0)
-    questions = [
-        trial.question for trial in next(llm_years.batches(parameters(Design, "llm_years")))
-    ][:2]
+    questions = [trial.question for trial in next(llm_years.batches(parameters("llm_years")))][:2]
     here = Local(model, "generate", False, "cpu")
     expected = here.replies([here.encode(one)[0] for one in questions])
     with socket.create_server(("127.0.0.1", 0)) as free:

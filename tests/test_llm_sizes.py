@@ -16,7 +16,7 @@ from settings import parameters
 
 def test_the_two_tasks_do_not_read_each_others_saved_parts(tmp_path):
     small = {"centres": 1, "gaps": [50], "n": [4], "trials": 2}
-    settings = parameters(Parameters, "llm_sizes", models=["simulated:40:0.1"], **small)
+    settings = parameters("llm_sizes", models=["simulated:40:0.1"], **small)
     saved, unsaved = (experiment.run(Checkpoints(at), settings).tables for at in (tmp_path, None))
     assert set(saved["pairs"].n) == {2} and set(saved["lists"].n) == {4}
     pd.testing.assert_frame_equal(saved["lists"], unsaved["lists"])

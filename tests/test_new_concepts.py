@@ -7,7 +7,6 @@ from semres.models.feature_maps import LastMap, activations
 from semres.models.vision import Squares
 from semres_book.concepts import birds
 from semres_book.concepts.new_concepts import hierarchy
-from semres_book.concepts.new_concepts.parameters import Parameters
 from semres_book.concepts.new_concepts.top_attributes import chance_to_outrank
 from semres_book.publishing import records
 from settings import recorded
@@ -26,7 +25,7 @@ def test_unrelated_concepts_score_a_third_however_noisy_their_means():
 def test_a_slice_of_the_recorded_top_attributes_is_reproduced(downloaded, data_set):
     """One species against a fifth of the other test photographs, which gives nearly the same area."""
     data_set(*birds.DATA)
-    tables, settings = recorded(Parameters, "new_concepts")
+    tables, settings = recorded("new_concepts")
     photographs, _ = birds.load(settings.birds)
     assert records.read(records.committed("new_concepts")).run["data"] == {
         "birds": photographs.fingerprint

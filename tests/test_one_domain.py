@@ -5,7 +5,6 @@ import torch
 
 from semres_book.concepts import probes, scratch, sets
 from semres_book.concepts.one_domain import experiment
-from semres_book.concepts.one_domain.parameters import Parameters
 from semres_book.experiment import unpack_tables
 from settings import recorded
 
@@ -17,7 +16,7 @@ def test_a_slice_of_the_recorded_training_is_reproduced(data_set, tmp_path, monk
     data_set("peterson")
     monkeypatch.setattr(scratch, "cache_home", lambda: tmp_path)
     monkeypatch.setattr(experiment, "_CHECKS", 1)
-    tables, settings = recorded(Parameters, "one_domain")
+    tables, settings = recorded("one_domain")
     tests = probes.Probes(settings.size, settings.pictures, settings.objects)
     images = sets.rendered(settings.classes, settings.images)
     short = replace(settings, steady_epochs=3)

@@ -12,7 +12,6 @@ from semres.checkpoints import Checkpoints
 from semres.errors import InputError
 from semres.scoring.kernels import exponential, step
 from semres.scoring.simulation import luce
-from semres_book.language.parameters import SetSizeParameters
 from semres_book.language.wording import GEMMA_VISION, QWEN_VISION
 from semres_book.publishing import claims
 from semres_book.vision import published
@@ -20,7 +19,6 @@ from semres_book.vision.vlm_colour import evidence as colour_evidence
 from semres_book.vision.vlm_colour import experiment as colour
 from semres_book.vision.vlm_space import evidence as space_evidence
 from semres_book.vision.vlm_space import experiment as space
-from semres_book.vision.vlm_space.parameters import Parameters as SpaceParameters
 from settings import parameters
 
 SHAPES = np.array(["square", "triangle", "heart", "star"])
@@ -93,7 +91,7 @@ def verdicts(evidence):
 
 
 def test_the_spatial_files_give_their_planted_kernels_and_a_verdict_without_stand_ins(folder):
-    chosen = parameters(SpaceParameters, "vlm_space", models=BOTH)
+    chosen = parameters("vlm_space", models=BOTH)
     tables = space.EXPERIMENT.run(Checkpoints(), chosen).tables
     for model, length in ((GEMMA_VISION, 50), (QWEN_VISION, 90)):
         rows = tables["trials"][tables["trials"].model == model]
@@ -105,7 +103,7 @@ def test_the_spatial_files_give_their_planted_kernels_and_a_verdict_without_stan
 
 
 def test_the_colour_files_give_the_verdicts_that_were_planted(folder):
-    chosen = parameters(SetSizeParameters, "vlm_colour", models=BOTH)
+    chosen = parameters("vlm_colour", models=BOTH)
     tables = colour.EXPERIMENT.run(Checkpoints(), chosen).tables
     assert tables["trials"].groupby(["model", "task"]).trial.nunique().tolist() == [TRIALS] * 4
     keys = ["colour-kernel", "colour-step", "colour-graded"]
@@ -151,6 +149,6 @@ def test_missing_files_and_mixed_subjects_are_refused(tmp_path, monkeypatch):
         ([*BOTH, "simulated:1:0"], "Run other models apart"),
         (["published:llama"], "gemma"),
     ]:
-        chosen = parameters(SpaceParameters, "vlm_space", models=models)
+        chosen = parameters("vlm_space", models=models)
         with pytest.raises(InputError, match=cause):
             space.EXPERIMENT.run(Checkpoints(), chosen)

@@ -4,7 +4,6 @@ import math
 
 from semres.paths import sources
 from semres_book.concepts.description_length.evidence import evidence
-from semres_book.concepts.description_length.parameters import Parameters
 from semres_book.concepts.description_length.summary import Summary
 from semres_book.language.fits import decay
 from semres_book.language.llm_years.adequacy import misfit
@@ -37,7 +36,7 @@ def test_the_decay_length_for_years_is_quoted_with_its_misfit():
 
 
 def test_the_saving_of_roas_order_is_the_recorded_one():
-    tables, parameters = recorded(Parameters, "description_length")
+    tables, parameters = recorded("description_length")
     saving = evidence(Summary.of(tables), parameters)["roa-describes"].measures
     value, low, high = (math.exp(saving[f"shorter{end}"]) for end in ("", "_low", "_high"))
     assert "RoA" in readme_item(f"{value:.1f} [{low:.1f}, {high:.1f}] times as many")

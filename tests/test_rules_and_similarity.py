@@ -3,7 +3,6 @@ import torch
 
 from semres.models.feature_maps import LastMap
 from semres_book.concepts import probes
-from semres_book.concepts.rules_and_similarity.parameters import Parameters
 from settings import drawn_from, recorded
 
 CPU = torch.device("cpu")
@@ -11,7 +10,7 @@ CPU = torch.device("cpu")
 
 def test_a_slice_of_the_recorded_generalization_is_reproduced(downloaded, data_set):
     data_set("peterson")
-    tables, settings = recorded(Parameters, "rules_and_similarity")
+    tables, settings = recorded("rules_and_similarity")
     tests = probes.Probes(settings.backbone_size, settings.pictures, settings.objects)
     found = tests.scores(LastMap(downloaded(settings.backbone)), CPU)
     assert found == pytest.approx(tables["frozen"].iloc[0].to_dict(), abs=0.005)

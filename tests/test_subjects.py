@@ -15,21 +15,14 @@ from semres.models.subjects.questions import Thinks, TooLong, parse
 from semres_book.language.births import question
 from semres_book.language.llm_capacity import experiment as llm_capacity
 from semres_book.language.llm_years import experiment as llm_years
-from semres_book.language.llm_years.parameters import Design
-from semres_book.language.parameters import SetSizeParameters
 from semres_book.vision.vlm_colour import experiment as vlm_colour
 from settings import parameters
 
-YEARS = [t.question for t in next(llm_years.batches(parameters(Design, "llm_years", step=300)))]
+YEARS = [t.question for t in next(llm_years.batches(parameters("llm_years", step=300)))]
 MANY = [
-    t.question
-    for t in next(
-        llm_capacity.batches(parameters(SetSizeParameters, "llm_capacity", n=[20], trials=1))
-    )
+    t.question for t in next(llm_capacity.batches(parameters("llm_capacity", n=[20], trials=1)))
 ]
-COLOURS = [
-    t.question for t in next(vlm_colour.batches(parameters(SetSizeParameters, "vlm_colour")))
-]
+COLOURS = [t.question for t in next(vlm_colour.batches(parameters("vlm_colour")))]
 
 
 @pytest.fixture(autouse=True)
@@ -177,9 +170,7 @@ def test_a_reply_counts_only_if_it_names_one_option(reply, expected):
 def test_a_prompt_beyond_the_context_is_refused_with_all_of_its_n(llama):
     with pytest.raises(TooLong, match="reads 200"):
         local.Local(llama, "likelihood", False, "cpu").answer(MANY)
-    settings = parameters(
-        SetSizeParameters, "llm_capacity", models=[llama], n=[2, 20, 40], trials=2
-    )
+    settings = parameters("llm_capacity", models=[llama], n=[2, 20, 40], trials=2)
     tables = llm_capacity.TASK.run(Checkpoints(), settings).tables
     assert set(tables["trials"].n) == {2} and list(tables["refused"].n) == [20]
     with pytest.raises(InputError, match="longer context"):

@@ -25,7 +25,6 @@ out: str = ""
 # %%
 import os, pathlib, time
 import pandas as pd
-from dataclasses import make_dataclass
 from semres_book.experiment import Experiment
 from semres_book.experiment import Outcome
 from semres_book.publishing.chapter import Chapter
@@ -41,7 +40,7 @@ def part(number):
 def run(kept, parameters):
     return Outcome({"values": pd.concat(kept.table(k, lambda: part(k)) for k in range(2))})
 
-Chapter("parts", globals()).tables(Experiment(make_dataclass("Parameters", []), None, run))
+Chapter("parts", globals()).tables(Experiment(None, run))
 """
 SWEEP = ["sweep", "parts", "--grid", "size=1,2,3"]
 WHOLE = {"value": [10, 11, 20, 21, 30, 31], "grid_size": [1, 1, 2, 2, 3, 3]}

@@ -6,7 +6,6 @@ import semres
 from semres.theory.symbolic import attributes
 from semres_book.concepts import sets
 from semres_book.concepts.visual_complexity import experiment
-from semres_book.concepts.visual_complexity.parameters import Parameters
 from settings import recorded
 
 
@@ -31,7 +30,7 @@ def test_a_wrong_posterior_fails_the_derivation(monkeypatch):
 
 
 def test_a_slice_of_the_recorded_entropies_is_reproduced():
-    tables, settings = recorded(Parameters, "visual_complexity")
+    tables, settings = recorded("visual_complexity")
     found = experiment.entropies(sets.rendered(1, settings.images), settings.sizes)
     rows = tables["entropy"][tables["entropy"].concept == found.concept.iloc[0]]
     assert found.pairs.tolist() == pytest.approx(rows.pairs.tolist(), abs=1e-3)

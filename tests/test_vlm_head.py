@@ -11,10 +11,9 @@ from semres.scoring.spaces import around
 from semres_book.concepts.continua import vivid
 from semres_book.vision.vlm_head import tokens
 from semres_book.vision.vlm_head.experiment import TASKS, trials_of
-from semres_book.vision.vlm_head.parameters import Parameters
 from settings import recorded
 
-TABLES, RECORDED = recorded(Parameters, "vlm_head")
+TABLES, RECORDED = recorded("vlm_head")
 
 
 def colour_at(image, place):

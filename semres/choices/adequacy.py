@@ -7,7 +7,7 @@ from scipy.special import stdtr
 
 from semres.checks import Floats, Integers
 from semres.choices.trials import Trials, ratio
-from semres.scoring.intervals import Estimate, student
+from semres.scoring.intervals import Estimate, t_interval
 
 _BINS = 8
 _ROUNDING = 1e-9
@@ -84,7 +84,7 @@ def _p_value(estimate: Estimate, groups: int) -> float:
     """Two-sided, that the true value is 0; 1 where there is no interval to say otherwise."""
     if groups < 2 or abs(estimate.value) < _ROUNDING:
         return 1.0
-    error = (estimate.high - estimate.value) / student(0, 1, groups).high
+    error = (estimate.high - estimate.value) / t_interval(0, 1, groups).high
     return float(2 * stdtr(groups - 1, -abs(estimate.value) / max(error, _ROUNDING**2)))
 
 

@@ -15,7 +15,7 @@ from semres.checks import Floats
 from semres.choices.families import LEAST_NOISE, Formula, family_of
 from semres.choices.likelihood import Chooser, Likelihood
 from semres.choices.trials import Trials
-from semres.scoring.intervals import jackknife_error, student
+from semres.scoring.intervals import jackknife_error, t_interval
 
 # How far the loss may rise within a 95% interval: χ²/2 for a smooth parameter, and for the place
 # of a jump the solution of (1 − exp(−x))² = 0.95.
@@ -38,7 +38,7 @@ class Fitted:
         if not self.refits:
             return np.full((2, *values.shape), np.nan)
         errors = jackknife_error(np.array([statistic(refit) for refit in self.refits]))
-        half = student(0, 1, len(self.refits)).high * errors
+        half = t_interval(0, 1, len(self.refits)).high * errors
         return np.array([values - half, values + half])
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from semres.checks import Floats, Integers
-from semres.scoring.intervals import UNKNOWN, Estimate, jackknife_error, student
+from semres.scoring.intervals import UNKNOWN, Estimate, jackknife_error, t_interval
 
 Scalar = TypeVar("Scalar", bound=np.generic)
 
@@ -90,4 +90,4 @@ def ratio(sums: Floats, weights: Floats) -> Estimate:
     if len(sums) == 1:
         return Estimate(mean, np.nan, np.nan)
     error = jackknife_error((sums.sum() - sums) / (weights.sum() - weights))
-    return student(mean, float(error), len(sums))
+    return t_interval(mean, float(error), len(sums))

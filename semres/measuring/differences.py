@@ -6,7 +6,7 @@ import numpy as np
 
 from semres.errors import InputError, unknown
 from semres.measuring.results import Representation
-from semres.scoring.intervals import Estimate, jackknife_error, student
+from semres.scoring.intervals import Estimate, jackknife_error, t_interval
 
 
 def difference(first: Representation, second: Representation, task: str) -> list[Estimate]:
@@ -21,7 +21,9 @@ def difference(first: Representation, second: Representation, task: str) -> list
         return [Estimate(float(gap), np.nan, np.nan) for gap in gaps]
     of_probes = np.hypot(getattr(first.sampling_error, task), getattr(second.sampling_error, task))
     errors = np.hypot(jackknife_error(replicates), of_probes)
-    return [student(gap, error, len(replicates)) for gap, error in zip(gaps, errors, strict=True)]
+    return [
+        t_interval(gap, error, len(replicates)) for gap, error in zip(gaps, errors, strict=True)
+    ]
 
 
 def picked(representations: list[Representation], which: str | int) -> Representation:

@@ -12,7 +12,7 @@ import numpy as np
 
 from semres.checks import Floats, Integers
 from semres.measuring.samples import Samples, random_subset
-from semres.scoring.intervals import jackknife_error, student
+from semres.scoring.intervals import jackknife_error, t_interval
 
 _GROUPS = 20
 _LEAST_LABELS = 6
@@ -39,7 +39,7 @@ class Jackknife:
             return np.full((2, *estimates.shape), np.nan)
         errors = np.hypot(jackknife_error(replicates) * self.error_scale, extra_error)
         intervals = [
-            student(estimate, error, len(self.subsets))
+            t_interval(estimate, error, len(self.subsets))
             for estimate, error in zip(estimates.flat, errors.flat, strict=True)
         ]
         lows = [interval.low for interval in intervals]

@@ -31,7 +31,7 @@ class Estimate:
 UNKNOWN = Estimate(np.nan, np.nan, np.nan)
 
 
-def student(value: float, error: float, units: int) -> Estimate:
+def t_interval(value: float, error: float, units: int) -> Estimate:
     """Student's interval for a standard error that was estimated from `units` independent units."""
     half = stdtrit(units - 1, 0.975) * error
     return Estimate(float(value), float(value - half), float(value + half))
@@ -47,10 +47,21 @@ def mean_interval(values: ArrayLike) -> Estimate:
     if not sample.size:
         return UNKNOWN
     error = sample.std(ddof=1) / np.sqrt(len(sample)) if len(sample) > 1 else np.nan
-    return student(sample.mean(), error, len(sample))
+    return t_interval(sample.mean(), error, len(sample))
 
 
 def jackknife_error(replicates: ArrayLike) -> Floats:
     """The standard error from estimates, along axis 0, that each leave out one group of units."""
     values = np.asarray(replicates, dtype=float)
     return np.sqrt((len(values) - 1) * values.var(axis=0))
+
+
+def jackknife(value: float, replicates: ArrayLike) -> Estimate:
+    """An interval round `value`, from the same estimate without each independent unit in turn.
+
+    >>> print(jackknife(2, [2.5, 2, 1.5]))
+    2.000 [-0.484, 4.484]
+    """
+    values = np.asarray(replicates, dtype=float)
+    error = float(jackknife_error(values)) if len(values) > 1 else np.nan
+    return t_interval(value, error, len(values))

@@ -150,4 +150,4 @@ def train(
     return as_rows(trainer.fit(Scorer(photographs, trainer.split, arm.epochs), saved))
 
 
-EXPERIMENT = Experiment(Parameters, plan, run, stackable=("alphas", "seeds"))
+EXPERIMENT = Experiment(plan, run, stackable=("alphas", "seeds"))

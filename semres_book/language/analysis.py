@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.special import stdtrit
 
 from semres.labels import short
-from semres.scoring.intervals import Estimate, jackknife_error, mean_interval, student
+from semres.scoring.intervals import Estimate, jackknife_error, mean_interval, t_interval
 
 Mask = NDArray[np.bool_]  # which rows count
 _GROUPS = 20  # of blocks, at most, in a jackknife
@@ -107,7 +107,9 @@ def jackknife(blocks: ArrayLike, statistic: Callable[[Mask], ArrayLike]) -> list
     if len(groups) < 2:
         return [Estimate(value, np.nan, np.nan) for value in values]
     errors = jackknife_error([np.atleast_1d(statistic(group != left_out)) for left_out in groups])
-    return [student(value, error, len(groups)) for value, error in zip(values, errors, strict=True)]
+    return [
+        t_interval(value, error, len(groups)) for value, error in zip(values, errors, strict=True)
+    ]
 
 
 def contrast(rows: pd.DataFrame, column: str, first: str, second: str) -> Estimate:

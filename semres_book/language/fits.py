@@ -17,7 +17,7 @@ from semres.choices.alignment import LEAST_TRIALS
 from semres.choices.results import ChoiceFit
 from semres.labels import short
 from semres.models.subjects.simulated import Simulated
-from semres.scoring.intervals import Estimate, jackknife_error, student
+from semres.scoring.intervals import Estimate, jackknife_error, t_interval
 from semres_book.language.analysis import (
     Mask,
     beats_chance,
@@ -86,7 +86,7 @@ def decay(table: pd.DataFrame) -> Decay | None:
         noise = Estimate(*np.exp(logit([fit.noise, *fit.noise_interval])))
         error = float(jackknife_error(refits))
     length = Estimate(fit.resolution, *fit.resolution_interval)
-    return Decay(length, noise, student(reach, error, len(refits)))
+    return Decay(length, noise, t_interval(reach, error, len(refits)))
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib import import_module
 from pathlib import Path
-from typing import Any
 
 import jupytext
 import yaml
@@ -94,7 +93,7 @@ def _profile(name: str) -> dict[str, dict[str, object]]:
     return profiles[name]
 
 
-def experiment_of(name: str) -> Experiment[Any] | None:
+def experiment_of(name: str) -> Experiment | None:
     """The `EXPERIMENT` that the notebook `name` imports, for dry runs and sweeps."""
     cells = [cell for cell in load(name).source.cells if cell.cell_type == "code"]
     for cell in cells:

@@ -21,7 +21,7 @@ from semres.errors import InputError, listing
 from semres.files import write_atomically
 from semres.plots.theme import encoded, use_theme
 from semres.spreadsheets import without_formulas
-from semres_book.experiment import Experiment, P, as_parameters
+from semres_book.experiment import Experiment, Parameters
 from semres_book.findings import Evidence
 from semres_book.publishing import claims, gathered, method, records, resuming
 from semres_book.publishing.dependencies import Inputs
@@ -48,6 +48,7 @@ class Chapter:
         self._declared, injected = _declarations(name, namespace)
         given = {key: namespace[key] for key in [*self._declared, *injected]}
         self.settings = checked(self._declared, given, name)
+        self.parameters = Parameters(**self.settings)
         self.changed = {
             key: value
             for key, value in self.settings.items()
@@ -61,10 +62,6 @@ class Chapter:
         use_theme()
         warnings.filterwarnings("ignore", "IProgress not found")  # text bars serve as well
 
-    def parameters(self, kind: type[P]) -> P:
-        """The notebook's checked values, as the chapter's dataclass."""
-        return as_parameters(kind, self.settings)
-
     def method(self, **definitions: object) -> str:
         """Take what the `method` cells define, and return its text. `tables` calls this."""
         source = self._source_of(definitions)
@@ -72,8 +69,8 @@ class Chapter:
         return source
 
     def tables(
-        self, experiment: Experiment[P], **definitions: object
-    ) -> tuple[dict[str, pd.DataFrame], P]:
+        self, experiment: Experiment, **definitions: object
+    ) -> tuple[dict[str, pd.DataFrame], Parameters]:
         """The experiment's tables, fresh or stored, and the parameters that made them.
 
         `definitions` come from the `method` cells, and are passed on to `experiment.run`. A
@@ -96,7 +93,7 @@ class Chapter:
         else:
             folder = Path(str(stored)) if stored else records.committed(self.name)
             record = self._stored(self.name, folder, source)
-        return record.tables, as_parameters(experiment.parameters, record.run["parameters"])
+        return record.tables, Parameters(**record.run["parameters"])
 
     def recorded(self, name: str, **definitions: object) -> records.Record:
         """A further run that ships with the book, which was made with these `definitions`."""
@@ -134,7 +131,7 @@ class Chapter:
         self.say(f"**These results were {origin}** {when} {rest}")
 
     def _run(
-        self, experiment: Experiment[P], definitions: Mapping[str, object], source: str
+        self, experiment: Experiment, definitions: Mapping[str, object], source: str
     ) -> records.Record:
         """Run or resume the experiment, with the method whose text is `source`."""
         if self.settings.get("needs_gpu"):
@@ -152,8 +149,7 @@ class Chapter:
 
         def described(checkpoints: Checkpoints) -> records.Record:
             start = time.perf_counter()
-            parameters = self.parameters(experiment.parameters)
-            outcome = experiment.run(checkpoints, parameters, **definitions)
+            outcome = experiment.run(checkpoints, self.parameters, **definitions)
             seconds = time.perf_counter() - start
             run = records.describe(self.name, values, self.changed, outcome, seconds)
             return records.Record(outcome.tables, run | {"method": source})

@@ -15,7 +15,7 @@ from nbformat import NotebookNode
 from semres.errors import BuildError, InputError
 from semres.files import MARK, publish_folder, unpublish_folder, write_atomically
 from semres.paths import PACKAGE, sources
-from semres_book.experiment import as_parameters
+from semres_book.experiment import Parameters
 from semres_book.publishing import (
     catalogue,
     explorer,
@@ -72,7 +72,7 @@ def dry_run(name: str, overrides: Mapping[str, str], profile: str, out: Path) ->
     if not job.runs_experiment:
         return [*lines, "It needs no data and no model."]
     if experiment := catalogue.experiment_of(name):
-        lines += experiment.plan(as_parameters(experiment.parameters, job.values)).lines()
+        lines += experiment.plan(Parameters(**job.values)).lines()
     if "device" in job.values:
         from semres.models.devices import usable_device
 

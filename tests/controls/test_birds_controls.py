@@ -8,7 +8,6 @@ import pytest
 
 from semres_book.birds import analysis
 from semres_book.birds.evidence import evidence
-from semres_book.birds.parameters import Parameters
 from semres_book.birds.photographs import Photographs
 from semres_book.birds.scoring import Scorer, as_rows, as_tables
 from settings import parameters
@@ -52,7 +51,7 @@ def tables_of(untrained, trained):
 
 def judged(tables):
     """The evidence with no stand-ins, so that their rule excuses no false world."""
-    found = evidence(tables, parameters(Parameters, "birds"))
+    found = evidence(tables, parameters("birds"))
     return {key: replace(claim, stand_ins=[]) for key, claim in found.items()}
 
 

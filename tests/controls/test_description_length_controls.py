@@ -6,12 +6,11 @@ from planted_networks import LABEL, TEST, WIDTH, one_of
 from semres.concepts.orders import Activations, compare_orders
 from semres_book.concepts import analysis
 from semres_book.concepts.description_length import evidence, experiment
-from semres_book.concepts.description_length.parameters import Parameters
 from semres_book.concepts.description_length.summary import LENGTH, Summary
 from semres_book.experiment import unpack_tables
 from settings import parameters
 
-SETTINGS = parameters(Parameters, "description_length")
+SETTINGS = parameters("description_length")
 SETS = ["lego", "rendered", "miniplaces", "imagenette"]
 OWN = LABEL[:, None] == np.arange(WIDTH)  # one attribute for each concept
 

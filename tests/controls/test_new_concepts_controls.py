@@ -4,12 +4,11 @@ from statsmodels.stats.power import TTestPower
 
 from semres.concepts.orders import Activations
 from semres_book.concepts.new_concepts import evidence, experiment
-from semres_book.concepts.new_concepts.parameters import Parameters
 from semres_book.concepts.sets import ImageSet
 from semres_book.publishing import claims
 from settings import parameters
 
-SETTINGS = parameters(Parameters, "new_concepts", draws=20)
+SETTINGS = parameters("new_concepts", draws=20)
 FAMILY, LABEL, WIDTH = np.repeat(list("abcdefghij"), 4), np.repeat(np.arange(40), 45), 96
 BIRDS = ImageSet("birds", [], LABEL, [f"bird {n}" for n in range(40)], "", np.arange(len(LABEL)))
 

@@ -7,11 +7,10 @@ from planted_networks import generalization, masks_of, one_of
 
 from semres_book.concepts.one_domain import evidence
 from semres_book.concepts.one_domain.experiment import typical_lengths
-from semres_book.concepts.one_domain.parameters import Parameters
 from semres_book.publishing import claims
 from settings import parameters
 
-SETTINGS = parameters(Parameters, "one_domain")
+SETTINGS = parameters("one_domain")
 
 
 @cache

@@ -6,7 +6,6 @@ from planted_networks import generalization, masks_of, one_of
 from semres_book.concepts.analysis import PRINTED
 from semres_book.concepts.rules_and_similarity import evidence
 from semres_book.concepts.rules_and_similarity.experiment import typical_lengths
-from semres_book.concepts.rules_and_similarity.parameters import Parameters
 from semres_book.publishing import claims
 from settings import parameters
 
@@ -22,7 +21,7 @@ def world(sets, seeds, at_chance=()):
         for name, (complexity, *faults) in sets.items()
         for seed in range(seeds)
     ]
-    return evidence.evidence(pd.DataFrame(rows), parameters(Parameters, "rules_and_similarity"))
+    return evidence.evidence(pd.DataFrame(rows), parameters("rules_and_similarity"))
 
 
 @pytest.mark.control("winners", "rules-winner", "lego-ahead")

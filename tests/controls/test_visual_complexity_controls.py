@@ -9,7 +9,6 @@ from semres_book.concepts.analysis import STANDS_FOR
 from semres_book.concepts.sets import ImageSet
 from semres_book.concepts.visual_complexity import evidence
 from semres_book.concepts.visual_complexity.experiment import entropies
-from semres_book.concepts.visual_complexity.parameters import Parameters
 from settings import parameters
 
 
@@ -45,7 +44,7 @@ def test_the_order_of_the_sets_is_found_and_two_groups_are_not_enough(judge):
     def world(greys):
         rng, settings, tables = (
             np.random.default_rng(0),
-            parameters(Parameters, "visual_complexity"),
+            parameters("visual_complexity"),
             [],
         )
         for name, count in zip(STANDS_FOR, greys, strict=True):

@@ -5,10 +5,9 @@ import pytest
 
 from semres_book.vision.vlm_head.evidence import evidence
 from semres_book.vision.vlm_head.experiment import TASKS, train_and_test
-from semres_book.vision.vlm_head.parameters import Parameters
 from settings import parameters
 
-SMALL = parameters(Parameters, "vlm_head", steps=30, blocks=10, n=[4], trials=32, width=8)
+SMALL = parameters("vlm_head", steps=30, blocks=10, n=[4], trials=32, width=8)
 
 
 def tokens_that_know(distances):

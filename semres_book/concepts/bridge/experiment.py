@@ -97,4 +97,4 @@ def trace(
     return scores.assign(space=space, seed=seed)
 
 
-EXPERIMENT = Experiment(Parameters, plan, run, stackable=("seeds",))
+EXPERIMENT = Experiment(plan, run, stackable=("seeds",))

@@ -136,4 +136,4 @@ def mask_rows(masks: Masks, name: str, network: str, seed: int) -> pd.DataFrame:
     )
 
 
-EXPERIMENT = Experiment(Parameters, plan, run, stackable=("sets", "seeds"))
+EXPERIMENT = Experiment(plan, run, stackable=("sets", "seeds"))

@@ -102,4 +102,4 @@ def is_named(species: str, classes: list[str]) -> bool:
     return any(words(name) in words(species) for names in classes for name in names.split(","))
 
 
-EXPERIMENT = Experiment(Parameters, plan, run)
+EXPERIMENT = Experiment(plan, run)

@@ -128,4 +128,4 @@ def _seed(images: ImageSet, number: int, parameters: Parameters) -> int:
     return int(np.random.SeedSequence(entropy).generate_state(1)[0])
 
 
-EXPERIMENT = Experiment(Parameters, plan, run, stackable=("sets",))
+EXPERIMENT = Experiment(plan, run, stackable=("sets",))

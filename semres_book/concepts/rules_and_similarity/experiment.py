@@ -156,4 +156,4 @@ def unseen_concepts(backbone: torch.nn.Module, each: int, device: torch.device) 
     )
 
 
-EXPERIMENT = Experiment(Parameters, plan, run, stackable=("sets", "seeds"))
+EXPERIMENT = Experiment(plan, run, stackable=("sets", "seeds"))

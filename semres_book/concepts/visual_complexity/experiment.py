@@ -41,4 +41,4 @@ def run(checkpoints: Checkpoints, parameters: Parameters) -> Outcome:
     return Outcome({"entropy": pd.concat(tables)}, data)
 
 
-EXPERIMENT = Experiment(Parameters, plan, run, stackable=("sets",))
+EXPERIMENT = Experiment(plan, run, stackable=("sets",))

@@ -67,4 +67,4 @@ def one_model(name: str, reads_text: bool, parameters: Parameters) -> pd.DataFra
     return pd.concat(parts)
 
 
-EXPERIMENT = Experiment(Parameters, plan, run)
+EXPERIMENT = Experiment(plan, run)

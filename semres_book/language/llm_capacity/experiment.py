@@ -7,7 +7,7 @@ import numpy as np
 from semres.models.subjects.trials import Trial
 from semres_book.experiment import Experiment
 from semres_book.language.births import NAMES, question
-from semres_book.language.parameters import SetSizeParameters, SetSizes
+from semres_book.language.parameters import SetSizes
 from semres_book.language.session import (
     Task,
     arranged,
@@ -44,4 +44,4 @@ def batches(design: SetSizes) -> Iterator[list[Trial]]:
 
 
 TASK = Task(SetSizes, batches, count_both_tasks, "step")
-EXPERIMENT = Experiment(SetSizeParameters, TASK.plan, TASK.run, stackable=("models",))
+EXPERIMENT = Experiment(TASK.plan, TASK.run, stackable=("models",))

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from semres.checks import Floats
-from semres.scoring.intervals import UNKNOWN, Estimate, jackknife_error, student
+from semres.scoring.intervals import UNKNOWN, Estimate, jackknife_error, t_interval
 from semres_book.findings import Evidence, Measures
 from semres_book.language.analysis import beats_chance, difference
 from semres_book.language.answers import GREEDY, Answers, leaving_out
@@ -91,7 +91,7 @@ def _log_ratio(
         return UNKNOWN, np.empty(0)
     without_one = np.log(second.replicates[:, 0] / first.replicates[:, 0])
     value = np.log(second.resolution / first.resolution)
-    return student(value, float(jackknife_error(without_one)), len(without_one)), without_one
+    return t_interval(value, float(jackknife_error(without_one)), len(without_one)), without_one
 
 
 def _both_scores(run: Run) -> Evidence:

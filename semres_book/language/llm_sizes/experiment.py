@@ -34,4 +34,4 @@ def run(checkpoints: Checkpoints, parameters: Parameters) -> Outcome:
     return replace(lists, tables=tables)
 
 
-EXPERIMENT = Experiment(Parameters, plan, run, stackable=("models",))
+EXPERIMENT = Experiment(plan, run, stackable=("models",))

@@ -61,4 +61,4 @@ def run(checkpoints: Checkpoints, parameters: Parameters) -> Outcome:
     return TASK.run(checkpoints, parameters)
 
 
-EXPERIMENT = Experiment(Parameters, TASK.plan, run, stackable=("models",))
+EXPERIMENT = Experiment(TASK.plan, run, stackable=("models",))

@@ -51,4 +51,4 @@ def stacked(parts: list[dict[str, pd.DataFrame]]) -> dict[str, pd.DataFrame]:
     }
 
 
-EXPERIMENT = Experiment(Parameters, plan, run)
+EXPERIMENT = Experiment(plan, run)

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 
 import semres
 from semres.checks import Floats
-from semres.scoring.intervals import jackknife_error, student
+from semres.scoring.intervals import jackknife_error, t_interval
 
 _OCTAVE = 12  # semitones
 
@@ -58,4 +58,4 @@ def _slope_kept(
 
     count = len(distance)
     error = jackknife_error([kept(used) for used in ~np.eye(count, dtype=bool)])
-    return vars(student(kept(np.ones(count, dtype=bool)), float(error), count))
+    return vars(t_interval(kept(np.ones(count, dtype=bool)), float(error), count))

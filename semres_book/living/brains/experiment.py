@@ -82,4 +82,4 @@ def by_level(
     return pd.concat(tables, ignore_index=True)
 
 
-EXPERIMENT = Experiment(Parameters, plan, run)
+EXPERIMENT = Experiment(plan, run)

@@ -61,4 +61,4 @@ def run_with(
     return run(checkpoints, Parameters(list(models), images, shuffles, seed, device))
 
 
-EXPERIMENT = Experiment(Parameters, plan, run, stackable=("models",))
+EXPERIMENT = Experiment(plan, run, stackable=("models",))

@@ -100,4 +100,4 @@ def _transformer_settings(parameters: Parameters) -> list[tuple[int, int]]:
     return [(width, 2) for width in parameters.widths] + [(middle, n) for n in parameters.n]
 
 
-EXPERIMENT = Experiment(Parameters, plan, run)
+EXPERIMENT = Experiment(plan, run)

@@ -11,7 +11,7 @@ from semres.checks import Floats, Integers
 from semres.scoring.spaces import around
 from semres_book.concepts.continua import vivid
 from semres_book.experiment import Experiment
-from semres_book.language.parameters import SetSizeParameters, SetSizes
+from semres_book.language.parameters import SetSizes
 from semres_book.language.session import (
     Task,
     Trial,
@@ -80,4 +80,4 @@ def batches(design: SetSizes) -> Iterator[list[Trial]]:
 
 TASK = Task(SetSizes, batches, count_both_tasks, "step", sees=True)
 _SUBJECTS = published.AskedOrPublished(TASK, published.colour)
-EXPERIMENT = Experiment(SetSizeParameters, _SUBJECTS.plan, _SUBJECTS.run, stackable=("models",))
+EXPERIMENT = Experiment(_SUBJECTS.plan, _SUBJECTS.run, stackable=("models",))

@@ -124,4 +124,4 @@ def _leads(table: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-EXPERIMENT = Experiment(Parameters, plan, run)
+EXPERIMENT = Experiment(plan, run)

@@ -11,7 +11,7 @@ from semres_book.experiment import Experiment
 from semres_book.language.session import Task, Trial
 from semres_book.vision import published
 from semres_book.vision.scenes import Scene
-from semres_book.vision.vlm_space.parameters import Design, Parameters
+from semres_book.vision.vlm_space.parameters import Design
 
 CANVAS, SIZE = 900, 50  # pixels, as in the paper's code
 CORNERS = CANVAS * np.array([[1, 1], [5, 1], [5, 5], [1, 5]]) / 6
@@ -76,4 +76,4 @@ def batches(design: Design) -> Iterator[list[Trial]]:
 
 TASK = Task(Design, batches, lambda design: 4 * design.blocks, "exponential", sees=True)
 _SUBJECTS = published.AskedOrPublished(TASK, published.space)
-EXPERIMENT = Experiment(Parameters, _SUBJECTS.plan, _SUBJECTS.run, stackable=("models",))
+EXPERIMENT = Experiment(_SUBJECTS.plan, _SUBJECTS.run, stackable=("models",))

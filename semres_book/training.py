@@ -1,0 +1,78 @@
+"""The one loop over epochs that resumes after a run is killed."""
+
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+import torch
+
+from semres.files import atomically, read_or_discard
+from semres.models.devices import load_checkpoint
+
+SECONDS_BETWEEN_SAVES = 60.0
+
+Result = TypeVar("Result")
+
+
+class Timer:
+    """Says when it is time to save again."""
+
+    def __init__(self) -> None:
+        self.last = time.monotonic()
+
+    def is_due(self) -> bool:
+        """True at most once in SECONDS_BETWEEN_SAVES."""
+        if time.monotonic() - self.last < SECONDS_BETWEEN_SAVES:
+            return False
+        self.last = time.monotonic()
+        return True
+
+
+def run_epochs(
+    run_epoch: Callable[[int], Result],
+    epochs: Sequence[int],
+    parts: Sequence[Any],
+    saved: Path | None,
+    rng: np.random.Generator | None = None,
+) -> list[Result]:
+    """Call `run_epoch` for each of `epochs` that is not yet done, and return what all returned.
+
+    Progress is saved now and then, and at the end. So a second call trains nothing, and leaves
+    `parts` as the first one did. A damaged file starts the training afresh.
+
+    Parameters
+    ----------
+    run_epoch
+        Trains one epoch. It returns tensors or plain Python values, such as scores or a copy of
+        the weights, or None.
+    epochs
+        Their numbers. Start at 0 to record something before any training.
+    parts
+        Everything with a `state_dict` that training changes: network, optimiser, schedule, scaler.
+    saved
+        A file from `Checkpoints.path`, or None to keep nothing.
+    rng
+        A generator that the epochs share.
+    """
+    results: list[Result] = []
+    if state := read_or_discard(saved, load_checkpoint):
+        results = state["results"]
+        for part, stored in zip(parts, state["parts"], strict=True):
+            part.load_state_dict(stored)
+        if rng:
+            rng.bit_generator.state = state["rng"]
+
+    timer = Timer()
+    for epoch in epochs[len(results) :]:
+        results.append(run_epoch(epoch))
+        if saved and (timer.is_due() or len(results) == len(epochs)):
+            state = {
+                "results": results,
+                "parts": [part.state_dict() for part in parts],
+                "rng": rng.bit_generator.state if rng else None,
+            }
+            with atomically(saved) as unfinished:
+                torch.save(state, unfinished)
+    return results

@@ -5,7 +5,7 @@ import pytest
 
 import semres
 from semres.cli import main
-from semres.models.asking.values import read_values
+from semres.models.asking import read_values
 
 OPTIONS = {
     "model": "simulated:10:0.1",

@@ -10,12 +10,11 @@ from scipy.stats import entropy, ttest_rel
 from statsmodels.datasets import nile
 
 from semres import InputError, concepts
-from semres.concepts import final_layer
+from semres.concepts import description
 from semres.concepts.attributes import ranking
-from semres.concepts.calibration import calibrated_curves
-from semres.concepts.final_layer import fit_layer
-from semres.concepts.orders import Activations, compare_orders
-from semres.concepts.splits import duplicate_groups, held_out
+from semres.concepts.description import calibrated_curves, fit_layer
+from semres.concepts.orders import Activations, compare_orders, held_out
+from semres.concepts.pixels import duplicate_groups
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "benchmarks"))
 from baselines import masked_accuracy  # noqa: E402
@@ -266,7 +265,7 @@ def test_calibrated_curves_match_a_search_over_all_thresholds():
 def test_a_layer_fitted_in_blocks_or_resumed_is_the_same(monkeypatch):
     x, label, positions = RNG.random((50, 6)), np.arange(50) % 3, []
     whole, _ = fit_layer(x, label, save=lambda position: positions.append(position.copy()))
-    monkeypatch.setattr(final_layer, "BLOCK", 7)
+    monkeypatch.setattr(description, "BLOCK", 7)
     assert fit_layer(x, label)[0] == pytest.approx(whole, abs=1e-6)
     steps = []
     assert fit_layer(x, label, positions[-2], steps.append)[0] == pytest.approx(whole, abs=1e-3)

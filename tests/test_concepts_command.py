@@ -8,7 +8,7 @@ from PIL import Image
 import tiny_models
 from browsing import opened
 from semres.cli import main
-from semres.concepts.analysis import _strongest
+from semres.concepts.folder import _strongest
 from semres.inputs.images import ImageFiles
 from semres_book.concepts import objects
 

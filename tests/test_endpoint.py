@@ -20,9 +20,9 @@ import tiny_models
 from semres import InputError
 from semres.checkpoints import Checkpoints
 from semres.cli import main
-from semres.models.subjects.endpoint import KEY, Endpoint
-from semres.models.subjects.local import Local
-from semres.models.subjects.questions import Thinks, TooLong
+from semres.models.endpoint import KEY, Endpoint
+from semres.models.local import Local
+from semres.models.questions import Thinks, TooLong
 from semres_book.language.births import question
 from semres_book.language.llm_years import experiment as llm_years
 from semres_book.vision.vlm_colour import experiment as vlm_colour

@@ -10,8 +10,8 @@ import torch
 import tiny_models
 from semres import InputError
 from semres.checkpoints import Checkpoints
-from semres.models.subjects import loading, local
-from semres.models.subjects.questions import Thinks, TooLong, parse
+from semres.models import local
+from semres.models.questions import Thinks, TooLong, parse
 from semres_book.language.births import question
 from semres_book.language.llm_capacity import experiment as llm_capacity
 from semres_book.language.llm_years import experiment as llm_years
@@ -28,7 +28,7 @@ COLOURS = [t.question for t in next(vlm_colour.batches(parameters("vlm_colour"))
 @pytest.fixture(autouse=True)
 def no_collection(monkeypatch):
     """Before each load the last model is collected, which takes longer than loading a tiny one."""
-    monkeypatch.setattr(loading, "gc", Mock())
+    monkeypatch.setattr(local, "gc", Mock())
 
 
 def agrees_with_plain(subject, questions):

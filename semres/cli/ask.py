@@ -84,9 +84,7 @@ def ask(
 
     It writes a table for `semres choices`. The same command resumes a run that was stopped.
     """
-    from semres.models.asking.design import LETTERS, Design
-    from semres.models.asking.run import Respondent, ask_into, require_csv
-    from semres.models.asking.values import read_values
+    from semres.models.asking import LETTERS, Design, Respondent, ask_into, read_values, require_csv
 
     called = LETTERS if names is None else [name.strip() for name in names.split(",")]
     design = Design(read_values(values), item, question, system, called, n, sets, period, seed)

@@ -37,7 +37,7 @@ def concepts(
     report: str | None,
 ) -> None:
     """How many attributes describe each concept? DIR has a folder of images for each."""
-    from semres.concepts.analysis import describe
+    from semres.concepts.folder import describe
     from semres.reports.layout import laid_out
     from semres.reports.pages import report_path, write_report
 

@@ -1,7 +1,6 @@
 from .attributes import attribute_likelihood as attribute_likelihood
 from .attributes import heatmap as heatmap
 from .attributes import roa as roa
-from .complexity import visual_complexity as visual_complexity
 from .description import accuracy_curves as accuracy_curves
 from .description import description_length as description_length
 from .generalizing import analogy_scores as analogy_scores
@@ -9,5 +8,6 @@ from .generalizing import generalization as generalization
 from .generalizing import harmonic_prior as harmonic_prior
 from .generalizing import similarity_score as similarity_score
 from .orders import describe as describe
+from .pixels import visual_complexity as visual_complexity
 from .u_shape import TwoLines as TwoLines
 from .u_shape import two_lines as two_lines

@@ -1,9 +1,12 @@
-"""Accuracy from a concept's top K attributes, and the description lengths that follow (Eq. 5)."""
+"""A final layer's accuracy from a concept's top K attributes, and the description length (Eq. 5)."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy.optimize import minimize
+from scipy.special import log_softmax
 
 from semres.checks import Floats, Integers, as_array, as_floats, as_share, require_finite
 from semres.concepts.attributes import members
@@ -173,3 +176,116 @@ def _checked(
             "Each row of order must list every attribute's number once, as np.argsort(-roa) does."
         )
     return x, w, np.array(b), np.ascontiguousarray(ranks, dtype=np.int64)
+
+
+Layer = tuple[Floats, Floats]  # weight (concepts, attributes) and bias (concepts,)
+BLOCK = 4096  # images at a time, so that memory does not grow with images × concepts
+
+
+def fit_layer(
+    features: NDArray[np.floating],
+    label: Integers,
+    start: Floats | None = None,
+    save: Callable[[Floats], None] | None = None,
+) -> Layer:
+    """Softmax regression with a unit Gaussian prior on the weights, and every concept equally heavy.
+
+    The features are scaled to a root mean square of 1 but not centred, so a masked one adds nothing.
+    `save` receives the optimiser's position after each step, and `start` resumes from one.
+    """
+    blocks = [slice(first, first + BLOCK) for first in range(0, len(features), BLOCK)]
+    squares = sum(np.square(features[block], dtype=float).sum() for block in blocks)
+    scale = np.sqrt(squares / features.size) or 1.0
+    counts = np.bincount(label)
+    importance = counts.mean() / counts[label]
+
+    def loss_and_gradient(flat: Floats) -> tuple[float, Floats]:
+        weights = flat.reshape(len(counts), -1)
+        loss, gradient = flat @ flat / 2, weights.copy()
+        for block in blocks:
+            x = np.column_stack([features[block] / scale, np.ones(len(label[block]))])
+            right = np.arange(len(x)), label[block]
+            logs = log_softmax(x @ weights.T, axis=1)
+            error = np.exp(logs)
+            error[right] -= 1
+            loss -= importance[block] @ logs[right]
+            gradient += (importance[block, None] * error).T @ x
+        return float(loss), gradient.ravel()
+
+    if start is None:
+        start = np.zeros(len(counts) * (features.shape[1] + 1))
+    fit = minimize(
+        loss_and_gradient,
+        start,
+        jac=True,
+        method="L-BFGS-B",
+        callback=(lambda position: save(position)) if save else None,
+        options={"maxiter": 1000},
+    )
+    weights = fit.x.reshape(len(counts), -1)
+    return weights[:, :-1] / scale, weights[:, -1]
+
+
+def calibrated_curves(
+    features: NDArray[np.floating],
+    label: Integers,
+    test: NDArray[np.bool_],
+    layer: Layer,
+    order: Integers,
+) -> Floats:
+    """Each concept's balanced accuracy on the `test` images for every K, as (concepts, attributes)."""
+    weight, bias = layer
+    columns, bias = np.ascontiguousarray(weight.T, np.float64), np.array(bias, np.float64)
+    by_concept = np.argsort(label, kind="stable")
+
+    def curve(concept: int) -> Floats:
+        def margins(chosen: NDArray[np.bool_]) -> Floats:
+            rows = evenly_spread(by_concept[chosen[by_concept]])
+            x = np.ascontiguousarray(features[rows], np.float64)
+            return _margins(x, columns, bias, np.ascontiguousarray(order[concept]), concept)
+
+        belongs = label == concept
+        threshold = best_thresholds(margins(belongs & ~test), margins(~belongs & ~test))[:, None]
+        hits = (margins(belongs & test) > threshold).mean(axis=1)
+        false_alarms = (margins(~belongs & test) > threshold).mean(axis=1)
+        return (hits + 1 - false_alarms) / 2
+
+    return np.array(list(in_parallel(curve, range(len(weight)))))
+
+
+def best_thresholds(members: Floats, others: Floats) -> Floats:
+    """For each row of margins, the threshold with the best balanced accuracy.
+
+    It lies midway between two neighbouring margins. Among equally good ones it is the lowest.
+
+    >>> best_thresholds(np.array([[3.0, 5.0]]), np.array([[0.0, 1.0, 1.0]])).tolist()
+    [2.0]
+    """
+    margins = np.hstack([members, others])
+    # Whole numbers, so that equally good thresholds are exactly equal.
+    gains = np.repeat([-others.shape[1], members.shape[1]], [members.shape[1], others.shape[1]])
+    rising = margins.argsort(axis=1)
+    margins = np.take_along_axis(margins, rising, axis=1)
+    gain_from_rejecting = gains[rising].cumsum(axis=1)[:, :-1]
+    can_cut = margins[:, :-1] < margins[:, 1:]
+    cut = np.where(can_cut, gain_from_rejecting, -np.inf).argmax(axis=1)
+    rows = np.arange(len(margins))
+    return (margins[rows, cut] + margins[rows, cut + 1]) / 2
+
+
+@compiled()
+def _margins(x: Floats, columns: Floats, bias: Floats, order: Integers, concept: int) -> Floats:
+    """The concept's logit minus its best rival's, as (K, rows of x)."""
+    margins = np.empty((len(order), len(x)))
+    for image, row in enumerate(x):
+        logits, margin = bias.copy(), 0.0
+        for k, attribute in enumerate(order):
+            if k == 0 or row[attribute] != 0:
+                best_rival = -np.inf
+                for other in range(len(logits)):
+                    logits[other] += row[attribute] * columns[attribute, other]
+                    if other != concept and logits[other] > best_rival:
+                        best_rival = logits[other]
+                margin = logits[concept] - best_rival
+            margins[k, image] = margin
+    return margins

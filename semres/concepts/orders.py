@@ -1,6 +1,7 @@
 """Four orders of the attributes, compared: rank on training images, and test on the others."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -8,13 +9,19 @@ from numpy.typing import ArrayLike, NDArray
 
 from semres.checks import Floats, Integers, as_count, as_share
 from semres.concepts.attributes import attribute_likelihood, members, pooled, ranking
-from semres.concepts.calibration import calibrated_curves
-from semres.concepts.description import RULES, accuracy_curves, description_length
-from semres.concepts.final_layer import Layer, fit_layer
-from semres.concepts.splits import held_out
+from semres.concepts.description import (
+    RULES,
+    Layer,
+    accuracy_curves,
+    calibrated_curves,
+    description_length,
+    fit_layer,
+)
+from semres.errors import InputError
 
 ORDERS = ("Eq. 3", "Eq. 2", "activation", "random")
 MEASURES = ("paper", "balanced", "calibrated")  # of a mask's accuracy
+TEST_SHARE = 1 / 3
 
 
 @dataclass(frozen=True)
@@ -90,6 +97,25 @@ class Masks:
             )
             for order in self.hits
         )
+
+
+def held_out(labels: Any, groups: Integers, seed: int) -> NDArray[np.bool_]:
+    """Marks about a third of each concept's images, in whole groups."""
+    rng, test = np.random.default_rng(seed), np.zeros(len(groups), bool)
+    for concept, rows in zip(*members(labels, len(groups)), strict=True):
+        own, sizes = np.unique(groups[rows], return_counts=True)
+        if len(own) < 2:
+            raise InputError(
+                f"The concept {str(concept)!r} has one image, or only near-copies of one, so none is "
+                "left to test on. Add different images, or leave it out."
+            )
+        room, chosen = round(TEST_SHARE * len(rows)), []
+        for group in rng.permutation(len(own)):
+            if sizes[group] <= room:
+                room -= sizes[group]
+                chosen.append(group)
+        test[rows] = np.isin(groups[rows], own[chosen or [sizes.argmin()]])
+    return test
 
 
 def compare_orders(

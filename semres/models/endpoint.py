@@ -16,7 +16,7 @@ from requests.adapters import HTTPAdapter, Retry
 
 from semres.checks import Floats
 from semres.errors import InputError
-from semres.models.subjects.questions import (
+from semres.models.questions import (
     REPLY_TOKENS,
     TODAY,
     Question,

@@ -1,0 +1,304 @@
+"""A causal, encoder-decoder or image-text model of transformers, run on this machine."""
+
+import gc
+import re
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import psutil
+import torch
+from jinja2 import TemplateError
+
+from semres.checks import Floats
+from semres.errors import InputError, listing
+from semres.models.devices import choose_device, half_type
+from semres.models.likelihood import Prompt, Reader
+from semres.models.pretrained import loading, quiet
+from semres.models.questions import (
+    REPLY_TOKENS,
+    TODAY,
+    Question,
+    Thinks,
+    TooLong,
+    after_thinking,
+    parse,
+    spellings,
+)
+
+if TYPE_CHECKING:
+    from transformers import PreTrainedTokenizerBase
+if TYPE_CHECKING:
+    from transformers import PreTrainedModel
+
+
+Way = Callable[[Sequence[Prompt]], list[list[float]]]
+_BATCH = 16
+_THINKING = "<think>", "</think>"
+# A model's own settings apply unless they are overridden. Qwen2.5 ships a repetition penalty, which
+# falls on every token of the prompt, and so on the options unevenly.
+_GREEDY = {
+    "do_sample": False,
+    "num_beams": 1,
+    "repetition_penalty": 1.0,
+    "encoder_repetition_penalty": 1.0,
+    "no_repeat_ngram_size": 0,
+    "encoder_no_repeat_ngram_size": 0,
+}
+
+
+class Local:
+    """`scoring` is "likelihood" or "generate". `sees` asks for a model that takes images."""
+
+    def __init__(self, name: str, scoring: str, sees: bool, device: str = "auto") -> None:
+        self.name = name
+        self.scoring = scoring
+        self.sees = sees
+        target = choose_device(device)
+        with loading(name), quiet():
+            self.model, self.processor = load(name, sees, target)
+        self.tokenizer = self.processor.tokenizer if sees else self.processor
+        self.reader = Reader(self.model, _word_ends(self.tokenizer).to(target))
+        text = self.model.config.get_text_config()
+        limits = [getattr(text, key, None) for key in ("max_position_embeddings", "n_positions")]
+        self.context = min(filter(None, [*limits, self.tokenizer.model_max_length]))
+        self._window = getattr(text, "sliding_window", None) or self.context
+        self._checked: dict[str, bool] = {}
+        added = self.tokenizer.added_tokens_decoder
+        marks = {number for number, token in added.items() if token.content in _THINKING}
+        special = {number for number, token in added.items() if token.special}
+        self._control = special.union(self.tokenizer.all_special_ids) - marks
+        self._may_think = bool(marks) or _THINKING[0] in (self.processor.chat_template or "")
+
+    def answer(self, questions: Sequence[Question]) -> list[Floats]:
+        """The probability of each option or, under "generate", 1 for the option that is written."""
+        try:
+            with torch.no_grad(), quiet():
+                encoded = [self.encode(question) for question in questions]
+                prompts = [prompt for prompt, _ in encoded]
+                if self.scoring == "generate":
+                    replies = zip(self.replies(prompts), questions, strict=True)
+                    return [
+                        parse(after_thinking(reply, self.name), question.options)
+                        for reply, question in replies
+                    ]
+                self._require_answer_first(prompts[0])
+                chances = self.way(prompts)(prompts)
+        except torch.OutOfMemoryError:
+            raise InputError(f"{self.name} ran out of memory. {TOO_LARGE}") from None
+        return [
+            np.bincount(option_of_spelling, of_spellings).astype(float)
+            for (_, option_of_spelling), of_spellings in zip(encoded, chances, strict=True)
+        ]
+
+    def encode(self, question: Question) -> tuple[Prompt, list[int]]:
+        """The prompt, and the option that each of its answers spells."""
+        self._require_plain_text(question)
+        text, templated = self._text(question)
+        if text.rstrip().endswith(_THINKING[0]):  # the template itself begins the thoughts
+            raise Thinks(self.name)
+        if self.sees:
+            tensors = dict(
+                self.processor(
+                    text=text,
+                    images=question.images(),
+                    return_tensors="pt",
+                    add_special_tokens=not templated,
+                )
+            )
+            tokens = tensors.pop("input_ids")[0].tolist()
+            tensors.pop("attention_mask", None)
+        else:
+            tensors = {}
+            tokens = self.tokenizer.encode(text, add_special_tokens=not templated, verbose=False)
+        has_encoder = self.model.config.is_encoder_decoder
+        space = " " if text.endswith(":") and not has_encoder else ""
+        answers = {
+            tuple(self.tokenizer.encode(space + form, add_special_tokens=False)): place
+            for place, option in enumerate(question.options)
+            for form in spellings(option)
+        }
+        if len(set(answers.values())) < len(question.options):
+            raise InputError(f"The tokenizer of {self.name} cannot tell the options apart.")
+        prompt = Prompt(tuple(tokens), list(answers), tensors)
+        if has_encoder:  # the reply goes to the decoder, and takes none of the encoder's context
+            needed = len(tokens)
+        elif self.scoring == "generate":
+            needed = len(tokens) + REPLY_TOKENS
+        else:
+            needed = prompt.length
+        if needed > self.context:
+            raise TooLong(f"A prompt needs {needed} tokens, and {self.name} reads {self.context}.")
+        return prompt, list(answers.values())
+
+    def way(self, prompts: Sequence[Prompt]) -> Way:
+        """The fastest way that gives what the plain one does, tried on the first prompts.
+
+        Some architectures ignore a mask or the positions that they are given, with no error.
+        """
+        reader = self.reader
+        packs = not (self.sees or self.model.config.is_encoder_decoder)
+        packs = packs and max(prompt.length for prompt in prompts) <= self._window
+        few = [Prompt(p.tokens, p.answers[:2], p.extra) for p in prompts[: 1 if self.sees else 2]]
+        slack = 1e-3 if self.model.dtype == torch.float32 else 0.3  # of a log-probability
+        for way in [reader.packed, reader.continued] if packs else [reader.continued]:
+            if way.__name__ not in self._checked:
+                expected = np.hstack(reader.plain(few))
+                self._checked[way.__name__] = False
+                with suppress(TypeError, ValueError, RuntimeError, AttributeError, IndexError):
+                    self._checked[way.__name__] = np.allclose(
+                        np.hstack(way(few)), expected, slack, 1e-30
+                    )
+            if self._checked[way.__name__]:
+                return way
+        return reader.plain
+
+    def replies(self, prompts: Sequence[Prompt]) -> list[str]:
+        """Greedy replies of at most REPLY_TOKENS tokens."""
+        size = 1 if self.sees else _BATCH
+        has_encoder = self.model.config.is_encoder_decoder
+        tokenizer = self.tokenizer
+        replies = []
+        for start in range(0, len(prompts), size):
+            if self.sees:
+                inputs = self.reader.inputs(prompts[start])
+            else:
+                rows = {"input_ids": [list(p.tokens) for p in prompts[start : start + size]]}
+                side = "right" if has_encoder else "left"
+                inputs = tokenizer.pad(rows, padding_side=side, return_tensors="pt").to(
+                    self.model.device
+                )
+            generated = self.model.generate(
+                **inputs,
+                **_GREEDY,
+                max_new_tokens=REPLY_TOKENS,
+                pad_token_id=tokenizer.pad_token_id,
+            )
+            skipped = 0 if has_encoder else inputs["input_ids"].shape[1]
+            replies += [
+                tokenizer.decode([token for token in row if token not in self._control])
+                for row in generated[:, skipped:].tolist()
+            ]
+        return replies
+
+    def _require_answer_first(self, prompt: Prompt) -> None:
+        """A likelihood is that of a reply's first word, so see once that thoughts do not come first."""
+        if self._may_think and _THINKING[0] in self.replies([prompt])[0]:
+            raise Thinks(self.name)
+        self._may_think = False
+
+    def _require_plain_text(self, question: Question) -> None:
+        """Refuse text that the model would read as a control token, or as an unknown one."""
+
+        def is_plain(text: str) -> bool:
+            tokens = self.tokenizer.encode(text, add_special_tokens=False, verbose=False)
+            return self._control.isdisjoint(tokens)
+
+        if not is_plain(question.as_one_message):
+            words = [word for word in question.as_one_message.split() if not is_plain(word)]
+            raise InputError(
+                f"{self.name} cannot read {listing(dict.fromkeys(words))} as text: its tokenizer "
+                "lacks a character, or finds a control token. Reword the question."
+            )
+
+    def _text(self, question: Question) -> tuple[str, bool]:
+        """(the prompt, whether a chat template wrote it)."""
+        if not self.processor.chat_template:
+            if self.sees:
+                raise InputError(
+                    f"{self.name} has no chat template to place images. Use an instruction-tuned model."
+                )
+            if self.model.config.is_encoder_decoder:
+                return question.text, False
+            return f"{question.text}\nAnswer:", False
+
+        def chat(*turns: tuple[str, object]) -> tuple[str, bool]:
+            messages = [{"role": role, "content": content} for role, content in turns if content]
+            return self.processor.apply_chat_template(
+                messages, tokenize=False, add_generation_prompt=True, enable_thinking=False
+            ), True
+
+        if self.sees:
+            images = [{"type": "image"} for _ in question.images()]
+            return chat(("user", [*images, {"type": "text", "text": question.text}]))
+        try:
+            return chat(("system", question.system), ("user", question.text))
+        except TemplateError:  # Gemma 2 has no system role
+            return chat(("user", question.as_one_message))
+
+
+def _word_ends(tokenizer: "PreTrainedTokenizerBase") -> torch.Tensor:
+    """1 for each token that, written after a word, does not go on with it."""
+    anchor = tokenizer.encode("word", add_special_tokens=False)
+    start = len(tokenizer.decode(anchor))
+    texts = tokenizer.batch_decode([[*anchor, token] for token in range(len(tokenizer))])
+    return torch.tensor([float(not text[start : start + 1].isalnum()) for text in texts])
+
+
+TOO_LARGE = "Use a smaller model or a larger machine, or serve it quantised and set `endpoint`."
+_READS_CLOCK = re.compile(r"""strftime_now\(\s*("[^"]*"|'[^']*')\s*\)""")
+
+
+def load(name: str, sees: bool, device: torch.device) -> tuple[Any, Any]:
+    """(the model, its tokenizer or, if it `sees`, its processor)."""
+    import transformers
+
+    config = transformers.AutoConfig.from_pretrained(name)
+    if sees and type(config) not in transformers.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING:
+        raise InputError(f"{name} does not take images and text. Name a vision-language model.")
+    family: Any = transformers.AutoModelForCausalLM
+    if config.is_encoder_decoder:
+        family = transformers.AutoModelForSeq2SeqLM
+    if sees or type(config) not in family._model_mapping:
+        family = transformers.AutoModelForImageTextToText
+    # T5 overflows in float16.
+    dtype = torch.bfloat16 if half_type(device) == torch.bfloat16 else torch.float32
+    with torch.device("meta"):
+        needed = family.from_config(config).num_parameters() * dtype.itemsize
+    if needed > (free := _free_memory(device)):
+        raise InputError(
+            f"{name} needs {needed / 1e9:.1f} GB for its weights, and {free / 1e9:.1f} GB are free on "
+            f"{device.type}. {TOO_LARGE}"
+        )
+    model, report = family.from_pretrained(name, dtype=dtype, output_loading_info=True)
+    model.to(device).eval()
+    if report["missing_keys"] or not (sees or config.is_encoder_decoder or _is_causal(model)):
+        raise InputError(
+            f"{name} is not a whole model that writes text from left to right. Name one that is, "
+            "such as an instruction-tuned model."
+        )
+    processor = (
+        transformers.AutoProcessor if sees else transformers.AutoTokenizer
+    ).from_pretrained(name)
+    if hasattr(getattr(processor, "image_processor", None), "do_image_splitting"):
+        processor.image_processor.do_image_splitting = False  # or one image becomes 17
+    tokenizer = processor.tokenizer if sees else processor
+    tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
+    processor.chat_template = _with_fixed_date(processor.chat_template)
+    return model, processor
+
+
+def _with_fixed_date(template: str | dict[str, str] | None) -> str | None:
+    """The default chat template, with TODAY wherever it would read the clock, as Llama 3.2's does."""
+    text = template.get("default") if isinstance(template, dict) else template
+    return text and _READS_CLOCK.sub(lambda call: TODAY.strftime(call[1]), text)
+
+
+def _is_causal(model: "PreTrainedModel") -> bool:
+    """transformers loads BERT as a causal model too, and it would then read its own answer."""
+    with torch.no_grad():
+        tokens = torch.tensor([[5, 6, 7], [5, 8, 9]], device=model.device)
+        first, second = model(input_ids=tokens, use_cache=False).logits[:, 0].float()
+    return bool(
+        (first - second).abs().max() <= 64 * torch.finfo(model.dtype).eps * first.abs().max()
+    )
+
+
+def _free_memory(device: torch.device) -> int:
+    """Bytes that a model could take."""
+    gc.collect()  # the last subject's model
+    if device.type == "cuda":
+        torch.cuda.empty_cache()
+        return int(torch.cuda.mem_get_info()[0])
+    return int(psutil.virtual_memory().available)

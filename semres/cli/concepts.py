@@ -38,8 +38,7 @@ def concepts(
 ) -> None:
     """How many attributes describe each concept? DIR has a folder of images for each."""
     from semres.concepts.folder import describe
-    from semres.reports.layout import laid_out
-    from semres.reports.pages import report_path, write_report
+    from semres.reports import laid_out, report_path, write_report
 
     target = report_path(report) if report is not None else None
     result = describe(folder.expanduser(), model, tolerance, seed, device)

@@ -18,7 +18,7 @@ from semres.concepts.orders import MEASURES, Activations, Masks, compare_orders,
 from semres.concepts.pixels import THUMBNAIL, duplicate_groups, visual_complexity
 from semres.errors import InputError, listing
 from semres.inputs.images import ImageFiles, list_images, square
-from semres.reports.layout import Grid
+from semres.reports import Grid
 
 if TYPE_CHECKING:
     import torch

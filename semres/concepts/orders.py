@@ -1,5 +1,6 @@
 """Four orders of the attributes, compared: rank on training images, and test on the others."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -126,9 +127,7 @@ def compare_orders(
     orders: tuple[str, ...] = ORDERS,
     seed: int = 0,
 ) -> Masks:
-    """Try every mask. `label` numbers the concepts from 0; without a `layer`, one is fitted."""
-    features = activations.mean
-    layer = layer or fit_layer(features[~test], label[~test])
+    """Rank the attributes in each of the `orders`, and try every mask."""
     likelihood = attribute_likelihood(activations.peak[~test], label[~test])
     every = {
         "Eq. 3": ranking(likelihood, 3),
@@ -136,15 +135,31 @@ def compare_orders(
         "activation": np.argsort(-likelihood, kind="stable"),
         "random": np.random.default_rng(seed).random(likelihood.shape).argsort(),
     }
-    ranks = {order: every[order] for order in orders}
+    return try_masks(activations, label, test, {order: every[order] for order in orders}, layer)
+
+
+def try_masks(
+    activations: Activations,
+    label: Integers,
+    test: NDArray[np.bool_],
+    ranks: Mapping[str, Integers],
+    layer: Layer | None = None,
+) -> Masks:
+    """Try every mask in each order of `ranks`, which are (concepts, attributes).
+
+    `label` numbers the concepts from 0. Without a `layer`, one is fitted.
+    """
+    features = activations.mean
+    layer = layer or fit_layer(features[~test], label[~test])
+    likelihood = attribute_likelihood(activations.peak[~test], label[~test])
     hits, false_alarms, calibrated = {}, {}, {}
     for order, attributes in ranks.items():
         masked = features[test], label[test], *layer, attributes
         hits[order] = accuracy_curves(*masked)
         false_alarms[order] = accuracy_curves(*masked, false_alarms=True)
         calibrated[order] = calibrated_curves(features, label, test, layer, attributes)
-    accuracy = float(hits[orders[0]][:, -1].mean())
-    return Masks(likelihood, accuracy, ranks, hits, false_alarms, calibrated)
+    accuracy = float(next(iter(hits.values()))[:, -1].mean())
+    return Masks(likelihood, accuracy, dict(ranks), hits, false_alarms, calibrated)
 
 
 def describe(

@@ -3,6 +3,7 @@
 from base64 import b64encode
 from functools import cache
 from io import BytesIO
+from itertools import cycle
 from pathlib import Path
 
 import matplotlib as mpl
@@ -13,16 +14,21 @@ from semres.concepts.attributes import LIMIT
 from semres.concepts.folder import Described
 from semres.inputs.images import open_image, square
 from semres.plots.theme import (
+    BLACK,
     BLUE,
+    GREEN,
     GREY,
     ORANGE,
+    PURPLE,
     SKY,
     STYLE,
+    VERMILION,
     Drawn,
+    literal,
     panels,
     shared_legend,
 )
-from semres.reports.pages import data_uri, render
+from semres.reports import data_uri, render
 
 _THUMBNAIL = 96  # pixels on a side
 
@@ -64,6 +70,8 @@ def accuracy_by_k(curves: pd.DataFrame, by: str = "set", measure: str = "balance
         measure: f"{measure} accuracy",
     }
     means = curves.groupby([by, "order", "k"], sort=False, as_index=False)[[*titles]].mean()
+    spare = cycle([GREEN, VERMILION, PURPLE, BLACK])
+    colours = {order: ORDER_COLOURS.get(order) or next(spare) for order in means.order.unique()}
     count = means[by].nunique()
     figure, grid = panels(
         3, count, height=1.35 + 1.5 / count, sharex=True, sharey="col", squeeze=False
@@ -71,7 +79,7 @@ def accuracy_by_k(curves: pd.DataFrame, by: str = "set", measure: str = "balance
     for row, (name, rows) in zip(grid, means.groupby(by, sort=False), strict=True):
         for axes, column in zip(row, titles, strict=True):
             for order, line in rows.groupby("order", sort=False):
-                axes.semilogx(line.k, line[column], color=ORDER_COLOURS[order], label=order)
+                axes.semilogx(line.k, line[column], color=colours[order], label=literal(order))
             axes.set(ylim=(-0.03, 1.03))
             axes.minorticks_off()
         row[2].set_ylim(0.45, 1.02)

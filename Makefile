@@ -34,8 +34,8 @@ lint: $(INSTALLED)
 check-site: book
 	$(BIN)/pytest -n 2 -m site tests/test_site.py tests/test_site_figures.py
 
-check-core:
-	$(PYTHON) core/check.py
+check-core: $(INSTALLED)
+	$(BIN)/python core/check.py
 
 clean:
 	rm -rf _build _runs

@@ -1,10 +1,4 @@
-"""Time and memory of a cold default build, and of a rebuild after a change of prose. Linux.
-
-    python benchmarks/cold_build.py [CHECKOUT]
-
-CHECKOUT is a checkout of another commit, such as `git worktree add ../release b8cfde0`. It is
-measured in the same way, with this environment, and this one must take at most half its times.
-"""
+"""Time and memory of a cold default build, and of a rebuild after a change of prose. Linux."""
 
 import os
 import shutil
@@ -18,8 +12,8 @@ from pathlib import Path
 import psutil
 
 ROOT = Path(__file__).resolve().parent.parent
-SOURCES = ("semres", "book", "notebooks", "data", "_config.yml", "_toc.yml")
-MOST_SECONDS = 600
+SOURCES = ("semres", "semres_book", "book", "notebooks", "data", "_config.yml", "_toc.yml")
+MOST_SECONDS = 300
 MOST_GIGABYTES = 4
 
 
@@ -69,39 +63,31 @@ def build(folder: Path) -> Build:
     )
 
 
-def measure(checkout: Path) -> tuple[Build, Build]:
-    """(a cold build, a rebuild with one more sentence in a chapter), of a copy of `checkout`."""
+def measure() -> tuple[Build, Build]:
+    """(a cold build, a rebuild with one more sentence in a chapter), of a copy of the book."""
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         for name in SOURCES:
-            copy = shutil.copytree if (checkout / name).is_dir() else shutil.copy
-            copy(checkout / name, folder / name)
+            copy = shutil.copytree if (ROOT / name).is_dir() else shutil.copy
+            copy(ROOT / name, folder / name)
         cold = build(folder)
         with (folder / "notebooks" / "theorem_1.py").open("a", encoding="utf-8") as chapter:
             chapter.write("\n# %% [markdown]\n# One more sentence.\n")
         again = build(folder)
         if "One more sentence" not in (folder / "_build/html/notebooks/theorem_1.html").read_text():
             sys.exit("The rebuild lacks the new sentence.")
-    print(f"{checkout}\n  cold build: {cold}\n  after a change of prose: {again}", flush=True)
+    print(f"cold build: {cold}\nafter a change of prose: {again}", flush=True)
     return cold, again
 
 
 def main() -> None:
     """Exit with status 1 if a target is missed."""
-    cold, again = measure(ROOT)
+    cold, again = measure()
     targets = {
         f"a cold build takes at most {MOST_SECONDS} s": cold.seconds <= MOST_SECONDS,
         f"and at most {MOST_GIGABYTES} GB": cold.gigabytes <= MOST_GIGABYTES,
         "a change of prose executes no notebook": again.executed == 0,
     }
-    if sys.argv[1:]:
-        other_cold, other_again = measure(Path(sys.argv[1]))
-        for name, ours, other in [
-            ("cold build", cold, other_cold),
-            ("rebuild", again, other_again),
-        ]:
-            share = ours.seconds / other.seconds
-            targets[f"the {name} takes {share:.0%} of the other's time, at most 50%"] = share <= 0.5
     for target, met in targets.items():
         print(f"{'met' if met else 'MISSED'}: {target}")
     sys.exit(not all(targets.values()))

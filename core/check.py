@@ -1,6 +1,6 @@
-"""Install semres-core into empty environments, from a wheel and from a git URL, and use it.
+"""Build semres-core from a folder, a git URL and the site's archive; install it alone, and use it.
 
-Run it with `make check-core`. It needs the package index, and installs the last commit from git.
+Run it with `make check-core`. It needs the package index, and takes the last commit from git.
 """
 
 import json
@@ -10,6 +10,9 @@ import sys
 import venv
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from zipfile import ZipFile
+
+from semres_book.publishing import origin
 
 ROOT = Path(__file__).resolve().parent.parent
 MOST_BYTES = 700e6
@@ -66,15 +69,31 @@ def check(requirement: str, folder: Path) -> None:
         assert "pip install" in message and message.count("\n") == 1, message
 
 
+def wheel_from(source: str, folder: Path) -> Path:
+    """The wheel that pip would install for `source`, built in the new `folder`."""
+    folder.mkdir()
+    run(sys.executable, "-m", "pip", "wheel", "--no-deps", source, cwd=folder)
+    return next(folder.glob("*.whl"))
+
+
 def main() -> None:
-    """Check both ways to install."""
+    """Check that every way to install gives the same files, and that these work."""
+    commit = run("git", "rev-parse", "HEAD", cwd=ROOT).strip()
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        run(sys.executable, "-m", "pip", "wheel", "--no-deps", ROOT / "core", cwd=folder)
-        check(str(next(folder.glob("*.whl"))), folder)
-    with TemporaryDirectory() as scratch:
-        commit = run("git", "rev-parse", "HEAD", cwd=ROOT).strip()
-        check(f"git+{ROOT.as_uri()}@{commit}#subdirectory=core", Path(scratch))
+        (folder / origin.ARCHIVE).write_bytes(origin.archive())
+        sources = {
+            "clone": str(ROOT / "core"),
+            "git": f"git+{ROOT.as_uri()}@{commit}#subdirectory=core",
+            "archive": f"{(folder / origin.ARCHIVE).as_uri()}#subdirectory=core",
+        }
+        wheels = [wheel_from(source, folder / name) for name, source in sources.items()]
+        files = [
+            {entry.filename: entry.CRC for entry in ZipFile(wheel).infolist()} for wheel in wheels
+        ]
+        assert files[0] == files[1] == files[2], "The wheels differ. Are all changes committed?"
+        assert not any(name.startswith("semres_book") for name in files[0])
+        check(str(wheels[0]), folder)
 
 
 if __name__ == "__main__":

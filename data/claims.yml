@@ -2,7 +2,7 @@
 #
 # paper      1, 2, or book for the book's own results. Those need no `where`, and readers see
 #            "supported" for "reproduced" and "contradicted" for "not reproduced".
-# chapter    its folder's evidence.py gives the numbers; a claim without a chapter is "not run"
+# chapter    the notebook that gives the numbers; a claim without a chapter is "not run"
 # shown_in   where the chapter shows its numbers: a figure's key, a `:name:` or `(label)=`, a heading
 #            in lower case with hyphens, or `verdict` if they are only in the list of verdicts
 # main       only for the few findings that open the claims page and the home page: the finding in
@@ -731,7 +731,7 @@ sizes-finite:
 sizes-scores:
   paper: book
   says: Size raises generalization and identification together.
-  chapter: llm_years
+  chapter: llm_capacity
   shown_in: scores_by_size
   criterion: >-
     Among $n$ years, averaged over $n$, the largest model is surely more accurate at each task than the
@@ -743,14 +743,15 @@ sizes-scores:
 
 head-does-tasks:
   paper: book
-  says: One attention head on a frozen vision encoder can do the paper's visual tasks.
+  says: One attention head on a frozen vision encoder can do the paper's colour tasks.
   chapter: vlm_colour
   shown_in: leads
-  criterion: On fresh images, the 95% interval of its lead over chance lies above zero for each of the three questions.
+  criterion: On fresh images, the 95% interval of its lead over chance lies above zero, both for the same colour and for the most similar one.
   rules: {reproduced: least_low > 0, not reproduced: least_high < 0}
   expected: reproduced
-  plain: A small head that is told where to look finds the nearest shape and the closest colour in images that it never saw.
-  caveat: It is trained on the tasks and reads no prompt, so it decides nothing about the paper's models. The spatial task may need only the encoder's marks of position.
+  plain: A small head that is told where to look finds the same colour, and the closest one, in images that it never saw.
+  caveat: It is trained on the tasks and reads no prompt, so it decides nothing about the paper's models.
+  set_after_results: true
 
 space:
   paper: 1
@@ -997,20 +998,6 @@ brain-width:
     The best width is for two items drawn from the whole space, a task that no animal need care about.
     With V1's eight orientations, far narrower cells would pass too.
 
-brain-variance:
-  paper: book
-  says: Place cells on a track pay Theorem 1's price for balls of uneven mass.
-  chapter: brains
-  shown_in: uneven-balls
-  criterion: >-
-    Over the three rats, a step kernel with one threshold for all trials loses, against one with
-    equal balls, more than half of the share of its lead that Var(b) predicts. Surely less than
-    half goes against it.
-  rules: {reproduced: paid_low > 0.5, not reproduced: paid_high < 0.5}
-  expected: inconclusive
-  plain: Read by their likelihood, the rats' cells lose roughly what the theorem says. Read by the cosine, they gain instead.
-  caveat: We cut the step from a graded similarity, and its balls vary with each trial's noise, hardly with place. There are three rats.
-
 posterior:
   paper: 2
   where: §2.1, Eqs. 1, 2 and 4
@@ -1091,7 +1078,6 @@ few-attributes:
   says: Every model's accuracy levels off with under 20% of its attributes.
   chapter: description_length
   shown_in: verdict
-  shown_in: verdict
   criterion: For every usable network, the typical calibrated length is under 20% of the attributes.
   rules: {reproduced: largest_share < 0.2, not reproduced: largest_share >= 0.2}
   set_after_results: true
@@ -1131,27 +1117,13 @@ inverted-u:
   paper: 2
   where: §3.1, Figures 2, 4a and 4d
   says: Description length is an inverted U in visual complexity.
-  chapter: description_length
-  shown_in: two_lines
   main: Whether concepts of middling complexity need the longest descriptions stays open.
-  criterion: >-
-    In one of two families of generated sets, the two-lines test on log calibrated length, with
-    accuracy held fixed, finds an inverted U with both $p < 0.025$, and neither has an upright one.
-    An upright U with no inverted one goes against it.
-  rules:
-    reproduced: peaked > 0 and dipped == 0
-    not reproduced: dipped > 0 and peaked == 0
-  power: >-
-    With 100 sets that scatter by 0.4 in log length, a U of height 1 is found more than nine times
-    in ten. The paper's is about 4 high. That assumes accuracy to be unrelated to complexity. In the
-    family `parts` the two move together, and such a U would be missed more often than found.
-  expected: inconclusive
-  plain: >-
-    In one family, length rises and then falls, but the fall cannot be separated from falling
-    accuracy. The other family is nearly level.
-  caveat: >-
-    With accuracy left free, calibrated length does show an inverted U in the first family. Holding
-    accuracy fixed could hide a real fall. Our six image sets are too few to test.
+  expected: not run
+  plain: The book does not test for this shape.
+  why_not: >-
+    The paper's two-lines test needs many independent image sets. The book has six, whose lengths
+    the chapter on description length draws without a test.
+  caveat: Those sets are stand-ins, each cut to eight classes, which leaves most lengths very short.
 
 similarity-falls:
   paper: 2
@@ -1311,17 +1283,10 @@ hierarchy:
   paper: 2
   where: §3.3, Figure 6
   says: Similarity shifts to rules from superordinate concepts to subordinate ones.
-  chapter: new_concepts
-  shown_in: levels
-  criterion: >-
-    A rule's advantage over similarity, in predicting a new concept from three known ones, is
-    greater among species of one family than among families. Each family gives one difference. The
-    advantage is similarity's share of the two errors.
-  rules: {reproduced: shift_low > 0, not reproduced: shift_high < 0}
-  power: Ten families find a shift as large as its spread between families about four times in five.
-  expected: inconclusive
-  plain: Bird species show no clear shift towards rules, compared with their families.
-  caveat: The measure is ours, built on the definitions of §2.1. The paper's narrow concepts cross simple traits, and species need not.
+  expected: not run
+  plain: The book does not test this.
+  why_not: The paper's narrow concepts cross simple traits, as *blue cylinder* does, and the book has run no experiment on such a hierarchy.
+  caveat: Bird species within families need not cross traits, so they are no stand-in for one.
 
 unseen-concepts:
   paper: 2

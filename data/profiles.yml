@@ -11,7 +11,7 @@ smoke:
   any_kernel: {trials: 5000}
   attention: {source: run, seeds: [0, 1], n: [4], noise: [0.1], widths: [8], head_steps: 10, steps: 10, trials: 100}
   brains: {source: run, recordings: 1, probes: 10, draws: 1, simulated: 100}
-  people: {source: run, models: [timm/resnet18.a1_in1k], images: 16, shuffles: 2}
+  people: {source: run, shuffles: 2}
   behaviour: {source: run, trials: 3000, folds: 4, random_kernels: 5}
   birds:
     {source: run, trains: all, second: head, species: 8, photographs: 10, size: 64, second_size: 64,
@@ -24,12 +24,12 @@ smoke:
     {source: run, language: [google/flan-t5-small], vision: [timm/resnet18.a1_in1k], years: 20, hues: 10, grid: 3}
   visual_complexity: &few {source: run, sets: [lego, rendered, caltech101_animals, imagenette], classes: 3, images: 9}
   description_length:
-    {<<: *few, seeds: [0, 1], epochs: 2, backbone_size: 64, graded: 2, graded_images: 6}
+    {<<: *few, seeds: [0, 1], epochs: 2, backbone_size: 64}
   rules_and_similarity:
-    {<<: *few, seeds: [0, 1], epochs: 2, backbone_size: 64, pictures: 12, objects: 2, birds: 4, draws: 2}
+    {<<: *few, seeds: [0, 1], epochs: 2, backbone_size: 64, pictures: 12, objects: 2}
   one_domain:
     {source: run, classes: 3, images: 9, networks: 2, epochs: 1, steady_networks: 1, steady_epochs: 2, pictures: 12, objects: 2}
-  new_concepts: {source: run, backbone_size: 64, birds: 4, draws: 2}
+  new_concepts: {source: run, backbone_size: 64, birds: 4}
 
 cpu:
   hidden_states: {source: run}

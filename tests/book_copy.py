@@ -25,8 +25,9 @@ from pathlib import Path
 from semres.files import write_atomically
 from semres.paths import sources
 from semres.planted import VALUE
+from semres_book.planted import WORD
 
-print("result", size * VALUE, (sources() / "data" / "word.txt").read_text())
+print("result", size * VALUE, (sources() / "data" / "word.txt").read_text(), WORD)
 write_atomically(Path(out, "figures", "first", f"{size}.png"), "drawn")
 """
 SECOND = (
@@ -76,6 +77,7 @@ class Project:
             "notebooks/first.py": FIRST,
             "notebooks/second.py": SECOND,
             "semres/planted.py": "VALUE = 10",
+            "semres_book/planted.py": "WORD = 'pie'",
         }.items():
             (root / name).parent.mkdir(exist_ok=True)
             (root / name).write_text(text)

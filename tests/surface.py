@@ -4,13 +4,12 @@ Run against a checkout of a release, this writes the fixtures that test_released
 every later version to:
 
     PYTHONPATH=CHECKOUT python tests/surface.py tests/fixtures/release-COMMIT
-
-The `run`, `evidence.json` and `claims.json` beside them are copies from that release's build.
 """
 
 import inspect
 import json
 import re
+import shutil
 import sys
 from contextlib import redirect_stdout
 from io import StringIO
@@ -135,30 +134,17 @@ def example_concepts(home):
     return json.loads(printed.getvalue()) | {"model": "network"}
 
 
-def example_bird_run(scorer_class, epochs, checkpoint):
-    """The scores after each epoch of a linear layer on made-up features of 20 species."""
-    import torch
-
-    from semres_book.birds.photographs import Photographs
-    from semres_book.birds.training import Recipe, Trainer
-
+def example_choices():
+    """A confusion matrix of twelve hues, from an exponential kernel with a floor."""
+    hue = np.arange(12) * 30.0
+    distance = abs((hue[:, None] - hue + 180) % 360 - 180)
+    share = np.exp(-distance / 30) + 0.05
     rng = np.random.default_rng(0)
-    species = np.repeat(np.arange(20), 10)
-    traits = rng.normal(size=(20, 6))
-    features = torch.tensor(traits[species] + rng.normal(0, 0.3, (len(species), 6))).float()
-    distance = np.abs(traits[:, None, 0] - traits[:, 0])
-    birds = Photographs([], species, [""] * 20, distance, None, {})
-    recipe = Recipe(epochs, batch=16, accumulate=1, optimiser="adamw", learning_rate=0.05)
-    trainer = Trainer(
-        lambda: (torch.nn.Linear(6, 4), 4), features, birds, 0.5, 1, recipe, torch.device("cpu")
-    )
-    scorer = scorer_class(birds, trainer.split, 100)  # a last epoch would add long curves
-    return trainer.fit(scorer, checkpoint)
+    counts = rng.multinomial(200, share / share.sum(axis=1, keepdims=True))
+    return semres.fit_choices(confusions=counts, coordinates=hue, period=360)
 
 
 def write_fixtures(folder):
-    from semres_book.birds.run import Scorer
-
     def write(name, content, indent=None):
         (folder / name).write_text(json.dumps(content, indent=indent) + "\n", encoding="utf-8")
 
@@ -175,9 +161,8 @@ def write_fixtures(folder):
         write(f"measure-{kernel}.json", json.loads(measurement.to_json()))
     with TemporaryDirectory() as home:
         write("concepts.json", example_concepts(Path(home)))
-    (folder / "birds-after-1-epoch.pt").unlink(missing_ok=True)
-    example_bird_run(Scorer, 1, folder / "birds-after-1-epoch.pt")
-    write("birds-2-epochs.json", example_bird_run(Scorer, 2, None))
+    write("choices.json", json.loads(example_choices().to_json()))
+    shutil.make_archive(folder / "runs", "zip", sources() / "data" / "results")
 
 
 if __name__ == "__main__":

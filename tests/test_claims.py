@@ -90,12 +90,11 @@ def test_the_recorded_finding_opens_only_the_recorded_run():
     assert main.headline(replace(found, is_rerun=True)) == "It rises. This run supports the claim."
 
 
-def test_evidence_for_an_earlier_criterion_gets_no_verdict_and_in_a_new_notebook_is_an_error():
-    earlier = Evidence.of("It is 2.", "", [], {"effect": Estimate(-2, -3, -1)})
+def test_evidence_on_an_unknown_claim_or_for_another_criterion_is_an_error():
+    other = Evidence.of("It is 2.", "", [], {"effect": Estimate(-2, -3, -1)})
     for key, fault in (("roa-describes", "shorter_low"), ("roa-descirbes", "no claim")):
-        assert claims.as_list({key: earlier}, released=[key]).startswith("- **No verdict")
         with pytest.raises(BuildError, match=fault):
-            claims.as_list({key: earlier})
+            claims.as_list({key: other})
 
 
 def test_the_books_own_result_is_supported_and_not_reproduced():
@@ -112,9 +111,11 @@ effect: int = 1
 out: str = ""
 
 # %%
+from semres_book.findings import Evidence
 from semres_book.publishing.chapter import Chapter
 
-Chapter("second", globals()).claim("rises", f"It is {effect}.", "tiny", effect=effect)
+found = Evidence.of(f"It is {effect}.", "tiny", [], {"effect": effect})
+Chapter("second", globals()).verdicts({"rises": found})
 """
 
 

@@ -19,7 +19,7 @@ from book_copy import Project
 from semres import __version__
 from semres.cli import main
 from semres.files import fingerprints
-from semres_book.publishing import catalogue, pipeline, records
+from semres_book.publishing import catalogue, origin, pipeline, records
 from semres_book.publishing.parameters import declared
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -97,6 +97,7 @@ def test_text_becomes_the_declared_type(line, text, expected):
 @pytest.mark.parametrize(
     "command, words",
     [
+        ("run frontier", "now part of `bound`"),
         ("run theorem1", "Did you mean 'theorem_1'"),
         ("run toy_model -p epoch 3", "Choose from: seeds, epochs"),
         ("run toy_model -p epochs many", "a whole number from 1 to 5000"),
@@ -164,6 +165,11 @@ def git_url(tmp_path):
     return f"git+{clone.as_uri()}"
 
 
+def site_archive(tmp_path):
+    (tmp_path / origin.ARCHIVE).write_bytes(origin.archive())
+    return tmp_path / origin.ARCHIVE
+
+
 def install(source, packages, *options):
     pip = "-m pip install --no-deps --no-index --no-build-isolation --target"
     python(*pip.split(), packages, source, *options, check=True)
@@ -186,10 +192,11 @@ def store_a_readers_run(out):
 
 
 def test_an_installed_copy_works_from_an_empty_folder_and_is_left_unchanged(tmp_path, monkeypatch):
-    """A wheel and a git URL install the same files, so what holds for one holds for both."""
+    """A wheel, a git URL and the site's archive install the same files, so one stands for all."""
     packages, work = install(wheel(tmp_path), tmp_path / "packages"), tmp_path / "empty folder"
-    from_git = install(git_url(tmp_path), tmp_path / "from git", "--no-compile")
-    assert contents(from_git) == contents(packages)
+    for way in (git_url, site_archive):
+        other = install(way(tmp_path), tmp_path / f"from {way.__name__}", "--no-compile")
+        assert contents(other) == contents(packages)
     work.mkdir()
     installed = set(packages.rglob("*"))
     path = os.pathsep.join([str(packages), sysconfig.get_path("purelib")])
@@ -249,10 +256,10 @@ def test_every_real_run_can_say_what_it_would_do(name, tmp_path):
 
 def test_a_dry_run_lists_what_is_missing_and_writes_nothing(tmp_path, monkeypatch, capsys):
     monkeypatch.setenv("SEMRES_DATA", str(tmp_path))
-    options = ["--profile", "cpu", "-p", "models", "some/model", "-p", "images", "10"]
+    options = ["--profile", "cpu", "-p", "backbone", "some/model", "-p", "birds", "10"]
     with pytest.raises(SystemExit, match="0"):
-        main(["run", "people", *options, "--dry-run", "--out", str(tmp_path / "out")])
+        main(["run", "new_concepts", *options, "--dry-run", "--out", str(tmp_path / "out")])
     shown = capsys.readouterr().out
-    assert f"MISSING {tmp_path}/people/ekman1954_similarity.csv" in shown
-    assert "some/model: not in" in shown and "20 pictures through each of 1" in shown
+    assert f"MISSING {tmp_path}/birds/images" in shown
+    assert "some/model: not in" in shown and "up to 10 photographs" in shown
     assert not any(tmp_path.iterdir())

@@ -9,7 +9,7 @@ import pytest
 from nbformat.v4 import new_markdown_cell, new_notebook
 
 from semres.paths import sources
-from semres_book.publishing import catalogue, myst, origin, pages, rerunning
+from semres_book.publishing import catalogue, myst, origin, pages
 from semres_book.publishing.cache import Job
 
 MYST = """(a-label)=
@@ -59,7 +59,7 @@ def test_a_rerun_opens_with_the_question_and_folds_the_books_answer(tmp_path):
 
 def test_every_chapter_shows_a_valid_change_of_a_parameter():
     for notebook in map(catalogue.load, catalogue.names()):
-        (command,) = re.findall(r"^semres run .* -p .*", rerunning.on_the_site(notebook), re.M)
+        (command,) = re.findall(r"^semres run .* -p .*", origin.rerun_on_the_site(notebook), re.M)
         name, value = shlex.split(command)[-2:]
         assert name in notebook.settings("default", {name: value})
 
@@ -69,7 +69,7 @@ def test_addresses_appear_only_if_the_build_knows_its_repository(monkeypatch, re
     monkeypatch.setenv("GITHUB_REPOSITORY", repository)
     monkeypatch.delenv("GITHUB_SERVER_URL", raising=False)
     monkeypatch.setattr(origin, "_configuration", lambda: {"author": "A", "copyright": "2026"})
-    text = rerunning.on_the_site(catalogue.load("theorem_1")) + origin.citation()
+    text = origin.rerun_on_the_site(catalogue.load("theorem_1")) + origin.citation()
     expected = {
         "https://github.com/someone/book",
         "https://github.com/someone/book/blob/HEAD/notebooks/theorem_1.py",
@@ -81,6 +81,11 @@ def test_addresses_appear_only_if_the_build_knows_its_repository(monkeypatch, re
 def test_the_archive_holds_the_source_and_no_build_products():
     archive = ZipFile(BytesIO(origin.archive()))
     members = {name.partition("/")[2]: name for name in archive.namelist()}
-    for name in ("pyproject.toml", "semres/__init__.py", "notebooks/birds.py", "data/claims.yml"):
+    for name in (
+        "pyproject.toml",
+        "semres/__init__.py",
+        "semres_book/__init__.py",
+        "data/claims.yml",
+    ):
         assert archive.read(members[name]) == (sources() / name).read_bytes()
     assert [name for name in members if re.search(r"\.pyc$|^_build|^\.", name)] == []

@@ -11,7 +11,7 @@ import pytest
 from book_copy import Project
 from semres.cli import main
 from semres.files import MARK, publish_folder, replace_folder, unpublish_folder
-from semres_book.publishing import catalogue, site, workers
+from semres_book.publishing import catalogue, execution, site
 from semres_book.publishing.cache import Job
 
 
@@ -84,7 +84,9 @@ def test_a_run_follows_its_code_modules_and_data(project):
     project.edit("semres/planted.py", "300", "4")  # this time the last run read it from bytecode
     assert "result 8 lemon" in result()
     project.edit("notebooks/first.py", "size * VALUE", "size + VALUE")
-    assert "result 6 lemon" in result()
+    assert "result 6 lemon pie" in result()
+    project.edit("semres_book/planted.py", "pie", "tart")
+    assert "result 6 lemon tart" in result()
     next((project.root / "_runs").rglob("executed.ipynb")).write_text("damaged")
     assert "result 6 lemon" in result()
 
@@ -139,8 +141,8 @@ def test_an_output_folder_that_cannot_be_written_is_one_message(tmp_path, capsys
 
 def test_notebooks_share_the_cores_and_experiments_do_not(monkeypatch):
     for cores, expected in [(1, 1), (2, 2), (64, 4)]:
-        monkeypatch.setattr(workers, "cores", lambda cores=cores: cores)
-        assert [workers.default_at_once(real) for real in (False, True)] == [expected, 1]
+        monkeypatch.setattr(execution, "cores", lambda cores=cores: cores)
+        assert [execution.default_at_once(real) for real in (False, True)] == [expected, 1]
 
 
 def test_publishing_keeps_a_users_files_folders_links_and_edits(tmp_path):

@@ -6,9 +6,8 @@ import pandas as pd
 import pytest
 
 from semres import InputError
-from semres.checkpoints import Checkpoints
 from semres.paths import sources
-from semres_book.experiment import Outcome
+from semres_book.experiment import Experiment
 from semres_book.publishing import gathered, records
 from semres_book.publishing.chapter import Chapter
 
@@ -83,33 +82,7 @@ def test_committed_records_are_whole_small_and_from_clean_commits():
 
 def test_a_parameter_that_a_recorded_result_would_ignore_is_refused():
     with pytest.raises(InputError, match="'seed' cannot change a recorded result"):
-        chapter(seed=1).results(pytest.fail)
-
-
-def test_a_stopped_run_resumes_but_not_under_other_parameters(tmp_path):
-    computed = []
-
-    def experiment(kept, stop=None):
-        def part(number):
-            if number == stop:
-                raise KeyboardInterrupt
-            computed.append(number)
-            return pd.DataFrame({"part": [number], "value": [number / 3]})
-
-        return Outcome({"parts": pd.concat(kept.table(k, lambda k=k: part(k)) for k in range(3))})
-
-    for seed in (1, 0):
-        with pytest.raises(KeyboardInterrupt):
-            chapter(source="run", seed=seed, out=str(tmp_path)).results(
-                lambda kept: experiment(kept, 2)
-            )
-    assert not (tmp_path / "results").exists()
-    record = chapter(source="run", out=str(tmp_path)).results(experiment)
-    assert computed == [0, 1, 0, 1, 2]
-    assert record.tables["parts"].to_numpy() == pytest.approx(
-        experiment(Checkpoints()).tables["parts"].to_numpy()
-    )
-    assert record.run["command"] == "semres run people -p source run"
+        chapter(seed=1).tables(Experiment(pytest.fail, pytest.fail))
 
 
 def test_a_name_is_never_written_as_a_formula_and_comes_back_as_it_was(tmp_path):

@@ -1,9 +1,11 @@
-"""What release b8cfde0 promised still holds. Things may be added, but not changed or removed.
+"""What release 6c9c254 promised still holds. Things may be added, but not changed or removed.
 
-The fixtures were written by that release's own code; see surface.py.
+The fixtures were written by that release's own code; see surface.py. Those of b8cfde0 are
+copies from its build.
 """
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -11,17 +13,24 @@ import pandas as pd
 import pytest
 
 import surface
-from semres_book.birds.scoring import Scorer
-from semres_book.publishing import claims, gathered, overview, records
+from book_copy import Project
+from semres import InputError
+from semres.paths import sources
+from semres_book.publishing import catalogue, claims, gathered, overview, records
 
-RELEASE = Path(__file__).parent / "fixtures" / "release-b8cfde0"
+RELEASE = Path(__file__).parent / "fixtures" / "release-6c9c254"
+EARLIER = RELEASE.with_name("release-b8cfde0")
 
 
-def stored(name):
-    return json.loads((RELEASE / name).read_text(encoding="utf-8"))
+def stored(name, release=RELEASE):
+    return json.loads((release / name).read_text(encoding="utf-8"))
 
 
 PROMISED = stored("surface.json")
+UPGRADE_STEPS = (sources() / "CHANGELOG.md").read_text(encoding="utf-8").split("\n- ")
+DRAWS_NO_RUN = (
+    '# %% [markdown]\n# # Title\n\n# %% tags=["parameters"]\nunused: str = ""\n# %%\n1 / 0'
+)
 
 
 def differences(old, new, place="", tolerance=0):
@@ -80,28 +89,31 @@ def test_results_keep_their_attributes_and_the_table_its_columns(measurements):
 
 def test_commands_keep_their_options_and_require_no_new_one():
     commands = surface.commands()
-    # How many notebooks run at once changes a build's speed and nothing that it writes.
-    commands["semres build"]["--jobs"]["default"] = "1"
-    # A list of temperatures is read as text, and one number is still such a list.
-    commands["semres measure"]["--temperature"]["type"] = "float"
     assert list(differences(PROMISED["commands"], commands)) == []
     for command, options in PROMISED["commands"].items():
         assert {key for key, new in commands[command].items() if new["required"]} <= set(options)
 
 
-def test_notebooks_keep_the_names_and_types_of_their_parameters():
-    assert list(differences(PROMISED["notebooks"], surface.notebook_parameters())) == []
+def test_notebooks_keep_their_parameters_unless_the_changelog_says_what_to_do():
+    kept = {name: old for name, old in PROMISED["notebooks"].items() if name not in catalogue.GONE}
+    for change in differences(kept, surface.notebook_parameters()):
+        name, parameter = re.fullmatch(r"/(\w+)/(\w+) is gone", change).groups()
+        assert any(f"`{name}`" in line and f"`{parameter}`" in line for line in UPGRADE_STEPS)
+
+
+@pytest.mark.parametrize("name", sorted(PROMISED["notebooks"].keys() - set(catalogue.names())))
+def test_the_name_of_a_removed_chapter_says_where_it_went(name):
+    with pytest.raises(InputError, match="is gone. It.* (now part of|removed)"):
+        catalogue.load(name)
 
 
 @pytest.mark.parametrize("kernel", ["cosine", "softmax"])
 def test_the_json_of_measure_keeps_its_fields_and_its_numbers(measurements, kernel):
     new = json.loads(measurements[kernel].to_json())
-    old = stored(f"measure-{kernel}.json") | {"notes": new["notes"]}  # it had none
+    old = stored(f"measure-{kernel}.json") | {"notes": new["notes"]}  # sentences may change
     for result in (old, new):
         (representation,) = result["representations"]
         representation["fits"] = {fit["kernel"]: fit for fit in representation["fits"]}
-    # The released exponential was about twice as tall as any similarity.
-    assert old["representations"][0]["fits"].pop("exponential")["height"] > 1.7
     assert list(differences(old, new, tolerance=1e-4)) == []
 
 
@@ -115,40 +127,54 @@ def test_the_json_of_concepts_keeps_its_fields(tmp_path):
     )
 
 
-def test_a_recorded_run_opens():
-    record = gathered.as_one_run(records.read(RELEASE / "run"))
-    assert record.run["parameters"] == stored("run/run.json")["parameters"]
+def test_the_json_of_choices_keeps_its_fields():
+    new = json.loads(surface.example_choices().to_json())
+    assert fields(stored("choices.json")) - fields(new) == set()
+
+
+def test_each_recorded_run_of_the_release_opens_whole_even_with_no_chapter_to_draw_it(tmp_path):
+    runs = tmp_path / "runs"
+    shutil.unpack_archive(RELEASE / "runs.zip", runs)
+    names = [folder.name for folder in runs.iterdir()]
+    assert len(names) == 18
+    project = Project(tmp_path / "book")
+    for name in set(names) - catalogue.GONE.keys():
+        (project.root / "notebooks" / f"{name}.py").write_text(DRAWS_NO_RUN)
+        project.edit("_toc.yml", "chapters:", f"chapters:\n- file: notebooks/{name}")
+    project.edit("notebooks/people.py", "unused", "results")  # it tries, and fails
+    said = project.semres("build", "--only", "second", "--results", runs)
+    assert "people: your run is shown as tables" in said and "ZeroDivisionError" in said
+    for name in names:
+        run, page = stored(f"{name}/run.json", runs), project.page(f"{name}_yours")
+        assert run["commit"] in page and "This run has no figures" in page
+        assert str(tmp_path) not in page
+        for table, entry in run["tables"].items():
+            rows = pd.read_csv(runs / name / entry["file"])
+            assert f"Table {table}</h2><p>{min(len(rows), 20)} of {len(rows):,} rows" in page
+            assert pd.read_csv(project.html / "runs" / name / entry["file"]).equals(rows)
+    assert "now part of `llm_years`" in project.page("llm_sizes_yours")
+
+
+def test_a_run_of_an_earlier_release_opens():
+    record = gathered.as_one_run(records.read(EARLIER / "run"))
+    assert record.run["parameters"] == stored("run/run.json", EARLIER)["parameters"]
     pd.testing.assert_frame_equal(
-        record.tables["entropy"], pd.read_csv(RELEASE / "run" / "entropy.csv"), check_dtype=False
+        record.tables["entropy"], pd.read_csv(EARLIER / "run" / "entropy.csv"), check_dtype=False
     )
 
 
 def test_stored_evidence_opens_and_is_written_back_whole(tmp_path):
-    evidence = claims.read(RELEASE)
+    evidence = claims.read(EARLIER)
     assert evidence["decision"].measures["without_floor"] == pytest.approx(0.4933, abs=1e-4)
     claims.write(tmp_path, evidence)
     written = json.loads((tmp_path / "evidence.json").read_text(encoding="utf-8"))
-    assert list(differences(stored("evidence.json"), written)) == []
+    assert list(differences(stored("evidence.json", EARLIER), written)) == []
 
 
 def test_claims_json_keeps_its_fields_and_its_words_for_verdicts(tmp_path):
-    old = stored("claims.json")
+    old = stored("claims.json", EARLIER)
     assert {row["verdict"] for row in old["claims"].values()} <= set(claims.VERDICTS)
-    overview.write_verdicts(tmp_path / "claims.json", claims.read(RELEASE), ran=set())
+    overview.write_verdicts(tmp_path / "claims.json", claims.read(EARLIER), ran=set())
     new = json.loads((tmp_path / "claims.json").read_text(encoding="utf-8"))
     assert new["format"] == old["format"]
     assert fields(old["claims"]["decision"]) <= fields(new["claims"]["decision"])
-
-
-def test_a_bird_checkpoint_resumes_and_ends_where_the_unbroken_run_did(tmp_path):
-    scored_epochs = []
-
-    class WatchedScorer(Scorer):
-        def __call__(self, epoch, features):
-            scored_epochs.append(epoch)
-            return super().__call__(epoch, features)
-
-    checkpoint = Path(shutil.copy(RELEASE / "birds-after-1-epoch.pt", tmp_path))
-    scores = surface.example_bird_run(WatchedScorer, 2, checkpoint)
-    assert scored_epochs == [2]
-    assert list(differences(stored("birds-2-epochs.json"), scores, tolerance=1e-3)) == []

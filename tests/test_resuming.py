@@ -3,6 +3,8 @@
 import json
 import os
 import shutil
+from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -14,8 +16,8 @@ from semres import InputError
 from semres.checkpoints import Checkpoints
 from semres.files import read_or_discard
 from semres.models import hub
-from semres_book.experiment import Outcome, Plan
-from semres_book.publishing import dependencies, records
+from semres_book.experiment import Experiment, Outcome, Plan
+from semres_book.publishing import dependencies, method, records, resuming
 from semres_book.publishing.chapter import Chapter
 
 CELL = 'source: str = "run"\nsubjects: list[str] = ["none"]\nseed: int = 0\nout: str = ""'
@@ -27,15 +29,16 @@ out: str = ""
 
 # %%
 import os, pandas as pd
-from semres_book.experiment import Outcome
-from semres.experiments.figures import draw
+from semres_book.experiment import Experiment, Outcome
+from semres_book.planted import VALUE
+from semres_book.planted_figures import draw
 from semres_book.publishing.chapter import Chapter
 
-def experiment(checkpoints):
+def run(checkpoints, parameters):
     print("ran", file=open("log", "a"), flush=True)
-    return Outcome({"values": pd.DataFrame({"value": [7]})})
+    return Outcome({"values": pd.DataFrame({"value": [7 + VALUE]})})
 
-record = Chapter("costly", globals()).results(experiment)
+Chapter("costly", globals()).tables(Experiment(None, run))
 os._exit(1)
 draw()
 """
@@ -60,12 +63,12 @@ def cache_revision(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def attempt(tmp_path):
+def attempt(tmp_path, monkeypatch):
     """Runs an experiment of three parts, and returns the parts that it had to compute."""
+    # The experiment counts as the package's code, and not as a reader's.
+    monkeypatch.setattr(method, "PACKAGES", (*method.PACKAGES, Path(__file__).parent))
 
     def run(stop=None, during=lambda: None, **values):
-        computed = []
-
         def part(number):
             if number == stop:
                 raise KeyboardInterrupt
@@ -73,16 +76,17 @@ def attempt(tmp_path):
             computed.append(number)
             return pd.DataFrame({"part": [number]})
 
-        def experiment(checkpoints):
+        computed = []
+
+        def in_parts(checkpoints, parameters):
             parts = [checkpoints.table(k, lambda k=k: part(k)) for k in range(3)]
             return Outcome({"parts": pd.concat(parts)})
 
         defaults = {"source": "run", "subjects": ["none"], "seed": 0, "out": str(tmp_path / "out")}
-        try:
-            record = Chapter("costly", {"In": [CELL]} | defaults | values).results(experiment)
-            assert list(record.tables["parts"].part) == [0, 1, 2]
-        except KeyboardInterrupt:
-            pass
+        with suppress(KeyboardInterrupt):
+            page = Chapter("costly", {"In": [CELL]} | defaults | values)
+            tables, _ = page.tables(Experiment(None, in_parts))
+            assert list(tables["parts"].part) == [0, 1, 2]
         return computed
 
     return run
@@ -103,7 +107,8 @@ def test_the_bytecode_that_a_first_run_writes_does_not_make_it_stale(tmp_path, m
 def test_a_finished_experiment_survives_its_analysis_but_not_a_new_model(tmp_path, cache_revision):
     project = Project(tmp_path / "a book")
     (project.root / "notebooks" / "costly.py").write_text(NOTEBOOK)
-    (project.root / "semres" / "experiments" / "figures.py").write_text("def draw(): 1 / 0")
+    (project.root / "semres_book" / "planted.py").write_text("VALUE = 0")
+    (project.root / "semres_book" / "planted_figures.py").write_text("def draw(): 1 / 0")
     cache_revision("first")
     (project.root / "local").mkdir()
     (project.root / "local" / "model.safetensors").write_text("one")
@@ -117,7 +122,7 @@ def test_a_finished_experiment_survives_its_analysis_but_not_a_new_model(tmp_pat
         records.read(project.root / "_runs" / "results" / "costly").tables["values"].value[0] == 7
     )
     project.edit("notebooks/costly.py", "os._exit(1)\n", "")
-    project.edit("semres/experiments/figures.py", "1 / 0", "pass")
+    project.edit("semres_book/planted_figures.py", "1 / 0", "pass")
     project.semres("run", "costly")
     assert runs() == 1 and "cached" in project.semres("run", "costly")
 
@@ -127,11 +132,28 @@ def test_a_finished_experiment_survives_its_analysis_but_not_a_new_model(tmp_pat
     cache_revision("second")
     project.semres("run", "costly")
     assert runs() == 2
-    project.edit("notebooks/costly.py", "[7]", "[8]")  # the experiment itself
+    project.edit("notebooks/costly.py", "[7 ", "[8 ")  # the experiment itself
     project.semres("run", "costly")
     assert (
         records.read(project.root / "_runs" / "results" / "costly").tables["values"].value[0] == 8
     )
+    project.edit("semres_book/planted.py", "0", "10")
+    project.semres("run", "costly")
+    assert records.read(project.root / "_runs/results/costly").tables["values"].value[0] == 18
+
+
+@pytest.mark.parametrize("package", [0, 1], ids=["semres", "semres_book"])
+def test_a_change_to_either_package_voids_the_parts_unless_it_only_draws(
+    attempt, tmp_path, monkeypatch, package
+):
+    packages = [tmp_path / name for name in ("one", "two")]
+    monkeypatch.setattr(resuming, "PACKAGES", packages)
+    packages[package].mkdir()
+    assert attempt(stop=1) == [0]
+    (packages[package] / "figures.py").write_text("changed")
+    assert attempt(stop=2) == [1]
+    (packages[package] / "trials.py").write_text("changed")
+    assert attempt() == [0, 1, 2]
 
 
 def test_a_finished_run_discards_no_other_runs_parts(attempt):

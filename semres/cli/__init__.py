@@ -9,7 +9,7 @@ from typing import NoReturn
 import click
 
 from semres import __version__
-from semres.cli import ask, book, choices, concepts, data, measure, sweep
+from semres.cli import ask, book, choices, concepts, measure
 from semres.errors import BuildError, InputError
 from semres.files import NO_ROOM
 
@@ -21,12 +21,12 @@ _WRONG_PLACE = (errno.EACCES, errno.EPERM, errno.EEXIST, errno.EISDIR, errno.ENO
         book.list_notebooks,
         book.run,
         book.build,
-        sweep.sweep,
+        book.sweep,
         measure.measure,
         choices.choices,
         concepts.concepts,
         ask.ask,
-        data.data,
+        book.data,
     ]
 )
 @click.version_option(__version__)

@@ -1,10 +1,11 @@
-"""`semres list`, `run` and `build`."""
+"""The book's commands: `semres list`, `run`, `build`, `sweep` and `data`."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
-from semres.errors import InputError, listing
+from semres.errors import InputError, listing, unknown
 
 FOLDER = click.Path(file_okay=False, path_type=Path)
 profile_option = click.option(
@@ -90,3 +91,94 @@ def build(
     from semres_book.publishing import pipeline
 
     click.echo(pipeline.build(profile, out, only, results, click.echo, jobs))
+
+
+@click.command()
+@click.argument("name")
+@click.option(
+    "--grid", multiple=True, required=True, metavar="KEY=V1,V2", help="An axis; repeatable."
+)
+@parameter_option
+@profile_option
+@click.option("--out", type=FOLDER, default="_runs", show_default=True, help="Output folder.")
+@click.option(
+    "--executor", type=click.Choice(["local", "slurm"]), default="local", show_default=True
+)
+@click.option(
+    "--jobs",
+    type=click.IntRange(1),
+    help="Points at once. By default 256 on Slurm; here, as for `semres build`.",
+)
+@click.option(
+    "--time", "minutes", type=click.IntRange(1), help="Slurm: minutes for a point (default 60)."
+)
+@click.option("--gpus", type=click.IntRange(0), help="Slurm: GPUs for a point.")
+@click.option("--cpus", type=click.IntRange(1), help="Slurm: cores for a point.")
+@click.option("--memory", metavar="16G", help="Slurm: memory for a point.")
+@click.option("--partition", help="Slurm: the partition.")
+@click.option("--account", help="Slurm: the account to charge.")
+@click.option("--qos", help="Slurm: the quality of service.")
+@click.option("--record", is_flag=True, help="Replace the book's recorded results with this sweep.")
+def sweep(
+    name: str,
+    grid: tuple[str, ...],
+    pairs: tuple[tuple[str, str], ...],
+    profile: str,
+    out: Path,
+    executor: str,
+    jobs: int | None,
+    record: bool,
+    **resources: Any,
+) -> None:
+    """Execute the notebook NAME at every point of a grid, and gather its tables."""
+    from semres_book.publishing import sweeps
+
+    resources = {key: value for key, value in resources.items() if value is not None}
+    if resources and executor == "local":
+        raise InputError(
+            "--time, --gpus, --cpus, --memory, --partition, --account and --qos need "
+            "--executor slurm."
+        )
+    slurm = sweeps.Slurm(**resources) if executor == "slurm" else None
+    click.echo(
+        sweeps.sweep(name, grid, overrides(pairs), profile, out, jobs, slurm, click.echo, record)
+    )
+
+
+@click.group()
+def data() -> None:
+    """List or download data sets. They are kept under SEMRES_DATA."""
+
+
+@data.command("list")
+def list_data() -> None:
+    """Show each data set, and whether it is here."""
+    from semres.inputs.datasets import DATA_SETS
+    from semres.paths import data_home
+
+    click.echo(f"In {data_home()}:")
+    for name, data_set in DATA_SETS.items():
+        here = len(data_set.parts) - len(data_set.missing())
+        if here == len(data_set.parts):
+            state = "present"
+        elif here:
+            state = f"only {here} of {len(data_set.parts)}"
+        elif data_set.download:
+            state = "can be fetched"
+        else:
+            state = "see the guide"
+        click.echo(f"  {name:<15} {state:<15} {data_set.what}")
+
+
+@data.command()
+@click.argument("name")
+def fetch(name: str) -> None:
+    """Download what is missing of the data set NAME, and check it."""
+    from semres.inputs import downloads
+    from semres.inputs.datasets import DATA_SETS
+
+    if name not in DATA_SETS:
+        raise unknown("data set", name, DATA_SETS)
+    click.echo(downloads.fetch(DATA_SETS[name]))
+    if any(source.checksum is None for source in DATA_SETS[name].sources.values()):
+        click.echo("No checksums are known for these files. Only their commit pins them.", err=True)

@@ -8,6 +8,7 @@ from typing import Any
 import matplotlib as mpl
 import numpy as np
 import pandas as pd
+import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
@@ -38,14 +39,7 @@ LABEL = {"p_s": "generalization $p_S$", "p_i": "identification $p_I$", "b": "bal
 HEAT, DIVERGING = "viridis", "RdBu"
 
 STYLE: dict[Any, Any] = {
-    # Seaborn's "ticks" style, written out because importing seaborn takes a second.
-    **dict.fromkeys(["text.color", "axes.labelcolor", "axes.edgecolor"], ".15"),
-    **dict.fromkeys(["xtick.color", "ytick.color"], ".15"),
-    **dict.fromkeys(["figure.facecolor", "axes.facecolor", "patch.edgecolor"], "white"),
-    "axes.axisbelow": True,
-    "grid.color": ".8",
-    "lines.solid_capstyle": "round",
-    "patch.force_edgecolor": True,
+    **sns.axes_style("ticks"),
     "font.family": "DejaVu Sans",
     "font.size": 10,
     "axes.titlesize": 10,

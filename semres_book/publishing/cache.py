@@ -17,10 +17,9 @@ from semres.files import digest, fingerprints, replace_folder, write_atomically
 from semres.paths import PACKAGE, data_home
 from semres_book.publishing.catalogue import Notebook
 from semres_book.publishing.dependencies import Dependencies, Inputs, stamp, stamps_as_read
-from semres_book.publishing.execution import EXECUTED, execute
+from semres_book.publishing.execution import EXECUTED, Kernels, execute
 from semres_book.publishing.parameters import OUT, Value
 from semres_book.publishing.resuming import CHECKPOINTS
-from semres_book.publishing.workers import Kernels
 
 FORMAT = 3  # part of each entry's name: an entry in another format is just never found
 _MANIFEST = "manifest.json"

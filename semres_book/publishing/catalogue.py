@@ -16,6 +16,14 @@ from semres.paths import sources
 from semres_book.experiment import Experiment
 from semres_book.publishing.parameters import OUT, Parameter, Value, checked, declared
 
+# Where each chapter of an earlier release went.
+GONE = {
+    "llm_sizes": "It is now part of `llm_years` and `llm_capacity`, which take a list of `models`.",
+    "vlm_head": "Its colour head is now part of `vlm_colour`: set `encoder`. Its spatial head was removed.",
+    "frontier": "It is now part of `bound`.",
+    "bridge": "It was removed, because it decided no claim.",
+}
+
 
 @dataclass(frozen=True)
 class Notebook:
@@ -66,6 +74,8 @@ def names() -> list[str]:
 def load(name: str) -> Notebook:
     """Read one notebook."""
     if name not in names():
+        if name in GONE:
+            raise InputError(f"The chapter {name!r} is gone. {GONE[name]}")
         raise unknown("notebook", name, names())
     return _parsed(name, (sources() / "notebooks" / f"{name}.py").read_text(encoding="utf-8"))
 

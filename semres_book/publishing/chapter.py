@@ -8,6 +8,7 @@ import warnings
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
+from shlex import join
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -54,7 +55,8 @@ class Chapter:
             for key, value in self.settings.items()
             if key != OUT and value != self._declared[key].default
         }
-        self.is_real = namespace.get("source", "run") == "run"
+        unless_stored = "recorded" if namespace.get("results") else "run"
+        self.is_real = namespace.get("source", unless_stored) == "run"
         namespace.update(self.settings)
         self.out = Path(namespace["out"]) if namespace.get("out") else None
         self.evidence: dict[str, Evidence] = {}
@@ -93,11 +95,20 @@ class Chapter:
         else:
             folder = Path(str(stored)) if stored else records.committed(self.name)
             record = self._stored(self.name, folder, source)
+            self._say_origin(record.run, "recorded")
         return record.tables, Parameters(**record.run["parameters"])
 
     def recorded(self, name: str, **definitions: object) -> records.Record:
-        """A further run that ships with the book, which was made with these `definitions`."""
-        return self._stored(name, records.committed(name), self._source_of(definitions))
+        """A further run that ships with the book: this chapter's, at other parameters."""
+        record = self._stored(name, records.committed(name), self._source_of(definitions))
+        changed = {
+            key: value
+            for key, value in record.run["parameters"].items()
+            if key in self._declared and value != self._declared[key].default
+        }
+        command = join(["semres", "run", self.name, *records.options({"source": "run"} | changed)])
+        self._say_origin(record.run | {"command": command}, "recorded")
+        return record
 
     def _source_of(self, definitions: Mapping[str, object]) -> str:
         cells = _cells(self._namespace)
@@ -118,17 +129,18 @@ class Chapter:
                 'are not its results. To run your method, set `source` to "run" in the first cell, '
                 "and run the notebook from there."
             )
-        self._say_origin(record.run, "recorded")
         return record
 
     def _say_origin(self, run: Mapping[str, Any], origin: str) -> None:
         when = f"on {run['date']}, on {run['device']}, in {run['seconds'] / 60:.1f} minutes."
+        sentences = [f"**These results were {origin}** {when}"]
+        if "method" not in run:
+            sentences.append("The text of their method was not recorded.")
         if not self.has_books_method:
-            rest = "They come from this notebook's method, which is not the book's."
+            sentences.append("This notebook's method is not the book's.")
         else:
-            unknown = "" if "method" in run else "The text of the method was not recorded. "
-            rest = f"{unknown}To repeat the run:\n\n```bash\n{run['command']}\n```"
-        self.say(f"**These results were {origin}** {when} {rest}")
+            sentences.append(f"To repeat the run:\n\n```bash\n{run['command']}\n```")
+        self.say(" ".join(sentences))
 
     def _run(
         self, experiment: Experiment, definitions: Mapping[str, object], source: str

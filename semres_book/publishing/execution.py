@@ -1,22 +1,123 @@
-"""One run of one notebook through papermill, in this interpreter."""
+"""Notebooks run through papermill, several at once, in kernels that can all be stopped."""
 
 import json
 import logging
+import os
 import re
 import sys
-from collections.abc import Mapping, Sequence
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from copy import deepcopy
 from pathlib import Path
+from typing import Any, TypeVar
+
+import psutil
+from jupyter_client.connect import KernelConnectionInfo
+from jupyter_client.kernelspec import KernelSpec
+from jupyter_client.manager import AsyncKernelManager
+from jupyter_client.provisioning import LocalProvisioner
 
 from semres.errors import BuildError, InputError
 from semres.files import raise_if_unwritable
+from semres.scoring.rows import cores
 from semres_book.publishing import kernel, resuming
 from semres_book.publishing.catalogue import Notebook
 from semres_book.publishing.parameters import OUT, Value
-from semres_book.publishing.workers import Kernels
 
 EXECUTED = "executed.ipynb"
 OUTPUT = "output"
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+_COMMAND = [sys.executable, "-P", kernel.__file__]
+_MOST_AT_ONCE = 4  # a notebook that runs no experiment needs under 1 GB, and a build may take 4
+_THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+
+
+def default_at_once(runs_experiment: bool) -> int:
+    """How many notebooks to execute at once. An experiment gets the memory and the GPU to itself."""
+    return 1 if runs_experiment else min(cores(), _MOST_AT_ONCE)
+
+
+class Kernels:
+    """Starts kernels, each in a process of its own, and can stop them all.
+
+    Parameters
+    ----------
+    threads
+        Threads for each kernel's numerical libraries, unless the environment sets them.
+    """
+
+    def __init__(self, threads: int | None = None) -> None:
+        self._environment: dict[str, str] = {}
+        if threads and not any(name in os.environ for name in _THREADS):
+            self._environment |= dict.fromkeys(_THREADS, str(threads))
+        self._environment |= os.environ
+        self._lock = threading.Lock()
+        self._started: list[psutil.Process] = []
+        self.stopped = False
+
+    def manager(self, environment: Mapping[str, str]) -> type[AsyncKernelManager]:
+        """For papermill: a manager of one kernel, which has these environment variables too."""
+        kernels = self
+
+        class Provisioner(LocalProvisioner):
+            async def launch_kernel(self, cmd: list[str], **options: Any) -> KernelConnectionInfo:
+                with kernels._lock:
+                    if kernels.stopped:
+                        raise BuildError("The run was interrupted.")
+                    options["env"] = {**kernels._environment, **environment}
+                    await super().launch_kernel(cmd, **options)
+                    kernels._started.append(psutil.Process(self.pid))
+                return self.connection_info
+
+        class ThisInterpreter(AsyncKernelManager):
+            """An installed `python3` kernel could belong to another environment."""
+
+            def __init__(self, **options: Any) -> None:
+                super().__init__(**options)
+                self.provisioner = Provisioner(kernel_spec=self.kernel_spec, parent=self)
+
+            @property
+            def kernel_spec(self) -> KernelSpec:
+                arguments = ["-f", "{connection_file}", "--log-level=CRITICAL"]
+                return KernelSpec(argv=[*_COMMAND, *arguments])
+
+        return ThisInterpreter
+
+    def stop(self) -> None:
+        """Kill the kernels that still run, with their children, and start no more."""
+        self.stopped = True
+        with self._lock:
+            for process in self._started:
+                with suppress(psutil.NoSuchProcess):
+                    for member in [process, *process.children(recursive=True)]:
+                        member.kill()
+
+
+@contextmanager
+def in_parallel(
+    work: Callable[[Task, Kernels], Result], tasks: Sequence[Task], at_once: int
+) -> Iterator[list[Future[Result]]]:
+    """Start `work` on the tasks, in their order, and give a future for each.
+
+    Leaving the block cancels the tasks that have not begun. It waits for the others, unless the
+    cause is Ctrl-C, which kills their kernels. The threads do nothing but wait for kernels.
+    """
+    at_once = max(1, min(at_once, len(tasks)))
+    kernels = Kernels(threads=max(1, cores() // at_once) if at_once > 1 else None)
+    pool = ThreadPoolExecutor(at_once)
+    try:
+        yield [pool.submit(work, task, kernels) for task in tasks]
+    except Exception:
+        pool.shutdown(cancel_futures=True)
+        raise
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+        kernels.stop()
+        pool.shutdown()
 
 
 def execute(

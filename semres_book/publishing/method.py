@@ -173,3 +173,5 @@ def _imports_and_classes(cells: Sequence[str]) -> Iterator[tuple[str, str]]:
                     for alias in node.names:
                         node.names = [alias]
                         yield alias.asname or alias.name.partition(".")[0], ast.unparse(node)
+                elif isinstance(node, ast.Assign):  # it outdates an import of the same name
+                    yield from ((ast.unparse(target), "") for target in node.targets)

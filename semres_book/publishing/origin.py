@@ -1,6 +1,7 @@
-"""Where the book comes from: its source as an archive, its repository, and how to cite it."""
+"""How a reader gets the book: its archive, its repository, how to rerun a chapter and to cite it."""
 
 import os
+from contextlib import suppress
 from functools import cache
 from io import BytesIO
 from typing import Any
@@ -10,14 +11,17 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 import yaml
 
 from semres import __version__
+from semres.errors import InputError
 from semres.paths import sources
 from semres_book import PACKAGES
+from semres_book.publishing.catalogue import Notebook
 
 ARCHIVE = "semres-source.zip"  # at the root of the site
 _NOTEBOOK_BRANCH = "colab-notebooks"  # .github/workflows/book.yml pushes the downloads there
 # An installed wheel has only some of these, but enough to install again.
 _ARCHIVED = """book notebooks data tests benchmarks core _config.yml _toc.yml pyproject.toml README.md
-    LICENSE CITATION.cff Makefile constraints.txt environment.yml"""
+    CHANGELOG.md LICENSE CITATION.cff Makefile constraints.txt environment.yml"""
+_HEADING = "## Run it yourself"
 
 
 def repository() -> str:
@@ -85,3 +89,56 @@ def archive() -> bytes:
 @cache
 def _configuration() -> dict[str, Any]:
     return yaml.safe_load((sources() / "_config.yml").read_bytes())
+
+
+def rerun_on_the_site(notebook: Notebook) -> str:
+    """The section for a chapter's page, as MyST."""
+    name = notebook.name
+    ways = [
+        f"{{download}}`Download this notebook <../downloads/{name}.ipynb>`",
+        *(f"[{text}]({address})" for text, address in links(name).items()),
+    ]
+    run = f"semres run {name}"
+    commands = [f"pip install {ARCHIVE}", run]
+    explained = f"The second command writes `_runs/{name}.ipynb`."
+    if "source" in notebook.parameters:
+        run += " --profile cpu"
+        commands.append(f"{run} --dry-run")
+        explained = (
+            f"The second command draws the recorded results into `_runs/{name}.ipynb`. "
+            "`--profile cpu` really runs the experiment, and `--dry-run` first says what that needs."
+        )
+    if change := _example_change(notebook):
+        commands.append(f"{run} -p {change}")
+    return "\n\n".join(
+        [
+            _HEADING,
+            " · ".join(ways),
+            f'To install the book, save <a href="../{ARCHIVE}">its source</a>. '
+            "It needs Python 3.11 or later.",
+            "\n".join(["```bash", *commands, "```"]),
+            f"{explained} `-p` changes any of the *Parameters* at the top of this page. "
+            '<a href="../guide/running.html">The guide</a> has the rest.',
+        ]
+    )
+
+
+def rerun_in_jupyter() -> str:
+    """The section for a downloaded notebook, as plain Markdown."""
+    source = f"git+{repository()}" if repository() else ARCHIVE
+    where = "" if repository() else " That file is on the book's site."
+    return (
+        f"{_HEADING}\n\nThe kernel needs the package: `pip install {source}`.{where} Change a value "
+        "in the cell of parameters, and run all cells. The book's page *Building and rerunning* has "
+        "the rest."
+    )
+
+
+def _example_change(notebook: Notebook) -> str:
+    """The name of the first numeric parameter, and another value in its range."""
+    for name, parameter in notebook.parameters.items():
+        if isinstance(parameter.default, int | float) and parameter.kind != "bool":
+            for value in (parameter.default * 2 or 1, parameter.default / 2):
+                with suppress(InputError):
+                    return f"{name} {parameter.checked(value)}"
+    return ""

@@ -10,7 +10,7 @@ from docutils.nodes import make_id
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from semres_book.publishing import myst, origin, rerunning
+from semres_book.publishing import myst, origin
 from semres_book.publishing.cache import Job
 from semres_book.publishing.catalogue import Notebook
 from semres_book.publishing.execution import OUTPUT
@@ -43,7 +43,7 @@ def merged(job: Job) -> NotebookNode:
             ]
             cells.append(new_code_cell("\n".join(lines), metadata={"tags": [_INJECTED]}))
     metadata = {key: executed.metadata[key] for key in ("kernelspec", "language_info")}
-    return _numbered(cells, metadata)
+    return numbered(cells, metadata)
 
 
 def for_jupyter(job: Job, notebook: NotebookNode) -> NotebookNode:
@@ -58,7 +58,7 @@ def for_jupyter(job: Job, notebook: NotebookNode) -> NotebookNode:
     if address := origin.repository():
         install = f'import sys\n\nif "google.colab" in sys.modules:\n    %pip install git+{address}'
         cells.insert(1, new_code_cell(install))
-    return _numbered([*cells, new_markdown_cell(rerunning.in_jupyter())], notebook.metadata)
+    return numbered([*cells, new_markdown_cell(origin.rerun_in_jupyter())], notebook.metadata)
 
 
 def for_site(job: Job, notebook: NotebookNode) -> NotebookNode:
@@ -66,8 +66,8 @@ def for_site(job: Job, notebook: NotebookNode) -> NotebookNode:
     cells = _with_links(notebook, job.notebook.name)
     if job.settings:
         _open_with_the_question(cells, _rerun_note(job))
-    ending = new_markdown_cell(rerunning.on_the_site(job.notebook))
-    return _numbered([*cells, ending], notebook.metadata)
+    ending = new_markdown_cell(origin.rerun_on_the_site(job.notebook))
+    return numbered([*cells, ending], notebook.metadata)
 
 
 def for_own_run(job: Job) -> NotebookNode:
@@ -79,13 +79,13 @@ def for_own_run(job: Job) -> NotebookNode:
     _open_with_the_question(cells, note)
     # The injected cell would show a local path.
     cells = [cell for cell in cells if _INJECTED not in cell.metadata.get("tags", [])]
-    return _numbered(cells, notebook.metadata)
+    return numbered(cells, notebook.metadata)
 
 
 def placeholder(notebook: Notebook) -> NotebookNode:
     """The page of a chapter that `--only` left out, and that has no current run."""
     text = f"# {notebook.title}\n\nThis build did not execute this chapter. Run `semres build`."
-    return _numbered([new_markdown_cell(text)], {})
+    return numbered([new_markdown_cell(text)], {})
 
 
 def figure_files(job: Job, page: str) -> dict[str, bytes]:
@@ -166,8 +166,8 @@ def _quoted(notebook: NotebookNode) -> dict[str, str]:
     }
 
 
-def _numbered(cells: list[NotebookNode], metadata: dict[str, object]) -> NotebookNode:
-    """Fixed cell ids, so that an unchanged book gives an unchanged file."""
+def numbered(cells: list[NotebookNode], metadata: dict[str, object]) -> NotebookNode:
+    """A notebook with fixed cell ids, so that an unchanged book gives an unchanged file."""
     for number, cell in enumerate(cells):
         cell.id = f"cell-{number}"
     return new_notebook(cells=cells, metadata=metadata)

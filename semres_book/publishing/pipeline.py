@@ -18,14 +18,14 @@ from semres.paths import PACKAGE, sources
 from semres_book.experiment import Parameters
 from semres_book.publishing import (
     catalogue,
+    execution,
     explorer,
-    gathered,
     origin,
     overview,
     pages,
     records,
     site,
-    workers,
+    stored_runs,
 )
 from semres_book.publishing.cache import Job
 from semres_book.publishing.claims_page import Findings
@@ -44,6 +44,7 @@ class Edition:
     jobs: Mapping[str, Job]  # of every chapter
     current: Mapping[str, Job]  # those that have a fresh run; the other chapters get a notice
     yours: Mapping[str, Job]  # the chapters that are also drawn from a reader's own results
+    undrawn: Mapping[str, stored_runs.Undrawn]  # a reader's runs that only show their tables
 
 
 def run(
@@ -100,16 +101,31 @@ def build(
             f"{html} was not made by semres and would be replaced. Choose another --out."
         )
     jobs = {name: _job(name, profile, {}, out) for name in catalogue.names()}
+    folders = stored_runs.find(results) if results else {}
+    undrawn = {
+        name: stored_runs.Undrawn(name, folder, reason)
+        for name, folder in folders.items()
+        if (reason := stored_runs.why_no_chapter_draws(name))
+    }
     yours = {
-        name: _job(name, "default", {"results": folder}, out)
-        for name, folder in _runs_in(results).items()
+        name: _job(name, "default", {"results": str(folders[name])}, out)
+        for name in folders.keys() - undrawn.keys()
     }
     asked = {name: job for name, job in jobs.items() if not only or name in only}
     with locked(out, report):
-        _refresh([*asked.values(), *yours.values()], at_once, out, report)
+        _refresh([*asked.values()], at_once, out, report)
+        for name in sorted(yours):
+            try:
+                _refresh([yours[name]], 1, out, report)
+            except (BuildError, InputError) as error:
+                reason = f"Today's chapter cannot draw it. {str(error).splitlines()[0]}"
+                undrawn[name] = stored_runs.Undrawn(name, folders[name], reason)
+                del yours[name]
+        for run in undrawn.values():
+            report(f"{run.name}: your run is shown as tables, without figures. {run.reason}")
         current = {name: job for name, job in jobs.items() if name in asked or job.is_fresh()}
         report("rendering the site")
-        _publish(Edition(profile, jobs, current, yours), out, report)
+        _publish(Edition(profile, jobs, current, yours, undrawn), out, report)
     return html / "index.html"
 
 
@@ -162,6 +178,8 @@ def _pages(edition: Edition) -> dict[str, NotebookNode]:
             notebooks[f"notebooks/{name}"] = pages.placeholder(job.notebook)
     for name, job in edition.yours.items():
         notebooks[f"notebooks/{name}{pages.YOURS}"] = pages.for_own_run(job)
+    for name, run in edition.undrawn.items():
+        notebooks[f"notebooks/{name}{pages.YOURS}"] = run.page()
     return notebooks
 
 
@@ -173,27 +191,9 @@ def _attachments(edition: Edition, notebooks: Mapping[str, NotebookNode]) -> dic
         files |= pages.figure_files(job, name)
     for name, job in edition.yours.items():
         files |= pages.figure_files(job, f"{name}{pages.YOURS}")
+    for run in edition.undrawn.values():
+        files |= run.files()
     return files
-
-
-def _runs_in(results: Path | None) -> dict[str, str]:
-    """A reader's stored runs, from an output folder, its `results` folder, or one run's folder."""
-    if results is None:
-        return {}
-    folders = {}
-    for pattern in ("run.json", "*/run.json", "results/*/run.json"):
-        for file in results.glob(pattern):
-            name = gathered.read_as_one_run(file.parent).run["experiment"]
-            if name not in catalogue.names() or name in folders:
-                raise InputError(
-                    f"{file.parent} is not the one run of a chapter of this book. Move it aside."
-                )
-            folders[name] = str(file.parent)
-    if not folders:
-        raise InputError(
-            f"There is no run.json in {results}. Give the --out folder of a real `semres run`."
-        )
-    return folders
 
 
 def require_recordable(job: Job, profile: str) -> None:
@@ -220,7 +220,7 @@ def _refresh(jobs: Sequence[Job], at_once: int | None, out: Path, report: Report
         progress = f" ({next(places)} of {len(jobs)})" if len(jobs) > 1 else ""
         report(f"{job.notebook.name}: {how}{progress}")
 
-    def execute(job: Job, kernels: workers.Kernels) -> Job:
+    def execute(job: Job, kernels: execution.Kernels) -> Job:
         report(f"{job.notebook.name}: executing")
         with _saving_results(job, out):
             job.run(kernels)
@@ -235,8 +235,8 @@ def _refresh(jobs: Sequence[Job], at_once: int | None, out: Path, report: Report
             stale.append(job)
     seconds = catalogue.rough_seconds()
     stale.sort(key=lambda job: -seconds.get(job.notebook.name, _USUAL_SECONDS))
-    at_once = at_once or workers.default_at_once(any(job.runs_experiment for job in stale))
-    with workers.in_parallel(execute, stale, at_once) as futures:
+    at_once = at_once or execution.default_at_once(any(job.runs_experiment for job in stale))
+    with execution.in_parallel(execute, stale, at_once) as futures:
         for future in as_completed(futures):
             job = future.result()
             finished(job, f"done in {job.seconds:.0f} s")

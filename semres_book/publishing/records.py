@@ -90,7 +90,7 @@ def versions(packages: Iterable[str]) -> dict[str, str]:
 
 def write(folder: Path, tables: Mapping[str, pd.DataFrame], run: Mapping[str, Any]) -> None:
     """Store a run in place of the folder's last one. It appears whole, and other files stay."""
-    with replacing(folder, _files_of(folder)) as partial:
+    with replacing(folder, files_of(folder)) as partial:
         listed = {name: _write_table(partial, name, table) for name, table in tables.items()}
         text = json.dumps({**run, "tables": listed}, indent=2) + "\n"
         (partial / "run.json").write_text(text, encoding="utf-8")
@@ -98,12 +98,12 @@ def write(folder: Path, tables: Mapping[str, pd.DataFrame], run: Mapping[str, An
 
 def copy(source: Path, target: Path) -> None:
     """As `write`, with the run that is stored in `source`."""
-    with replacing(target, _files_of(target)) as partial:
-        for name in _files_of(source):
+    with replacing(target, files_of(target)) as partial:
+        for name in files_of(source):
             shutil.copyfile(source / name, partial / name)
 
 
-def _files_of(folder: Path) -> list[str]:
+def files_of(folder: Path) -> list[str]:
     """The names of a stored run's files, as far as its `run.json` can be read."""
     try:
         entries = json.loads((folder / "run.json").read_bytes())["tables"].values()

@@ -108,11 +108,18 @@ def _sources(
     for name, notebook in notebooks.items():
         files[f"{name}.ipynb"] = f"{nbformat.v4.writes(notebook)}\n".encode()
         if name.endswith(YOURS):
-            entry = rf"^( *- file: ){name.removesuffix(YOURS)}$"
-            contents = re.sub(entry, rf"\g<0>\n\1{name}", contents, flags=re.MULTILINE)
+            contents = _listed_beside_its_chapter(name, contents)
     files["_toc.yml"] = contents.encode()
     files["_config.yml"] = (sources() / "_config.yml").read_bytes()
     return files
+
+
+def _listed_beside_its_chapter(page: str, contents: str) -> str:
+    """The table of contents with a reader's page after its chapter, or else after the last one."""
+    chapters = list(re.finditer(r"^( *- file: )(notebooks/.*)$", contents, re.MULTILINE))
+    own = (entry for entry in chapters if entry[2] == page.removesuffix(YOURS))
+    entry = next(own, chapters[-1])
+    return f"{contents[: entry.end()]}\n{entry[1]}{page}{contents[entry.end() :]}"
 
 
 def _outline(files: Mapping[str, bytes], notebooks: Mapping[str, NotebookNode]) -> str:

@@ -17,7 +17,7 @@ from filelock import FileLock, Timeout
 from semres.errors import BuildError, InputError
 from semres.files import digest
 from semres.labels import repeated
-from semres_book.publishing import catalogue, gathered, records, workers
+from semres_book.publishing import catalogue, execution, gathered, records
 from semres_book.publishing.cache import Job
 from semres_book.publishing.dependencies import WORK
 from semres_book.publishing.execution import OUTPUT
@@ -116,9 +116,9 @@ def checked_points(
     return points
 
 
-def run_point(job: Job, kernels: workers.Kernels | None = None) -> str | None:
+def run_point(job: Job, kernels: execution.Kernels | None = None) -> str | None:
     """Execute one point, and return why it failed, if it did."""
-    kernels = kernels or workers.Kernels()
+    kernels = kernels or execution.Kernels()
     try:
         job.cache.mkdir(parents=True, exist_ok=True)
         while not kernels.stopped:
@@ -174,8 +174,8 @@ def _run_unfinished(
 
 def _run_here(points: list[Point], at_once: int | None, ended: Ended) -> None:
     jobs = [point.job for point in points]
-    at_once = at_once or workers.default_at_once(any(job.runs_experiment for job in jobs))
-    with workers.in_parallel(run_point, jobs, at_once) as futures:
+    at_once = at_once or execution.default_at_once(any(job.runs_experiment for job in jobs))
+    with execution.in_parallel(run_point, jobs, at_once) as futures:
         point_of = dict(zip(futures, points, strict=True))
         for future in as_completed(futures):
             ended(point_of[future], future.result())
@@ -242,7 +242,7 @@ def _gather(name: str, finished: list[Point], failed: list[Point], folder: Path)
 def _record_of(job: Job) -> records.Record:
     """The stored run of a point or, if it ran no experiment, the numbers of its figures."""
     output = job.entry / OUTPUT
-    if (output / "results" / job.notebook.name).exists():
+    if job.runs_experiment:
         return records.read(output / "results" / job.notebook.name)
     files = sorted((output / "figures" / job.notebook.name).glob("*.csv"))
     tables = {file.stem: pd.read_csv(file, keep_default_na=False, na_values=[""]) for file in files}

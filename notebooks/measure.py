@@ -25,7 +25,7 @@ device: str = "cpu"  # where the small network runs {auto, cpu, cuda, mps}
 out: str = ""  # folder for figures and their numbers
 
 # %% tags=["hide-input"]
-from semres.measuring import comparison_figures, figures
+from semres.measuring import report as figures
 from semres_book.publishing.chapter import Chapter
 
 page = Chapter("measure", globals())
@@ -115,7 +115,7 @@ page.table(table.assign(structure=structured))
 # reported as having no structure, and get no resolution.
 
 # %% tags=["hide-input", "remove-output"]
-page.figure("comparison", *comparison_figures.threshold_curves(result))
+page.figure("comparison", *figures.threshold_curves(result))
 
 # %% [markdown]
 # ```{glue:figure} comparison
@@ -177,7 +177,7 @@ result = semres.measure(
 )  # fmt: skip
 
 # %% tags=["hide-input", "remove-output"]
-page.figure("layers", *comparison_figures.against_depth(result))
+page.figure("layers", *figures.against_depth(result))
 
 # %% [markdown]
 # ```{glue:figure} layers

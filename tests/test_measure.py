@@ -74,7 +74,7 @@ def test_shifting_or_scaling_an_embedding_changes_nothing_at_equal_ball_mass():
         semres.theory.step(plain.sweep.b[:, None], [2, 4, 8]).p_s
     )
     assert plain.best["b"][0] == pytest.approx(0.5, abs=0.03)
-    assert "equal ball mass" in str(result)
+    assert "equal ball mass" in result.details()
 
 
 def test_the_sweep_equals_brute_force_at_each_threshold():
@@ -102,7 +102,7 @@ def test_noise_obeys_equation_4_yet_has_no_structure_and_gets_no_resolution():
     model = result.representations[0]
     assert model.sweep.p_i[:, 0] == pytest.approx(1 - model.sweep.b / 2)
     assert not model.structured and model.fits == [] and model.best is None
-    text = " ".join(str(result).split())
+    text = " ".join(result.details().split())
     assert (
         "No structure found" in text
         and "Eq. 4 is no evidence" in text

@@ -45,7 +45,7 @@ def test_copies_change_no_fit_and_coarse_items_are_called_so():
 
 
 def flat(result):
-    return " ".join(str(result).split())
+    return " ".join(result.details().split())
 
 
 def test_a_fit_of_limited_height_equals_a_general_optimiser():
@@ -85,19 +85,43 @@ def test_templates_give_no_finding_until_groups_takes_them_out():
     assert grouped.p_s == pytest.approx(plain.p_s, abs=2e-3)
     assert grouped.representations[0].fits[0].r_squared > 0.9
     assert not warns(grouped, "--groups") and not warns(plain, "--groups")
-    assert "lack some items" not in flat(grouped)
 
 
-def test_groups_that_follow_the_truth_are_noted():
-    result = measure(embeddings=tuned(HUE, 1), groups=HUE < 180, **ON_CIRCLE)
-    assert "Some groups lack some items" in flat(result)
+def test_groups_that_hold_the_items_unequally_are_fitted_together_with_them():
+    """One day has mostly reds and the other mostly greens, so each day's mean is partly signal."""
+    counts = np.where(HUE < 180, [[5], [1]], [[1], [5]])
+    label = np.tile(np.arange(12), 2).repeat(counts.ravel())
+    day = np.repeat([0, 1], counts.sum(axis=1))
+    rng = np.random.default_rng(0)
+    code = rng.normal(tuned(HUE, 1)[label], 0.2)
+    drifted = code + rng.normal(0, 5, (2, 36))[day]
+    design = np.column_stack([np.eye(12)[label], day])
+    by_lstsq = drifted - np.outer(day, np.linalg.lstsq(design, drifted, rcond=None)[0][-1])
+    less_means = drifted - np.array([drifted[day == d].mean(axis=0) for d in (0, 1)])[day]
+
+    grouped = measure(embeddings=drifted, labels=label, groups=day, **ON_CIRCLE)
+    others = {"true": code, "least squares": by_lstsq, "less means": less_means}
+    true, exact, spoiled = measure(embeddings=others, labels=label, **ON_CIRCLE).table().p_s
+    assert grouped.p_s == pytest.approx(exact, abs=1e-9) and abs(exact - true) < 3e-3
+    assert spoiled < true - 0.015
+
+
+def test_groups_may_lack_items_if_they_share_enough_others():
+    kept = ~(((TEMPLATE == "a") & (MONTH < 6)) | ((TEMPLATE == "b") & (MONTH >= 6)))
+    rows = {"labels": MONTH[kept], **ON_CIRCLE}
+    grouped = measure(embeddings=sentences(6)[kept], groups=TEMPLATE[kept], **rows)
+    assert grouped.p_s == pytest.approx(
+        measure(embeddings=sentences(0)[kept], **rows).p_s, abs=3e-3
+    )
 
 
 @pytest.mark.parametrize(
     "arguments, words",
     [
         ({"embeddings": sentences(1), "groups": TEMPLATE[3:]}, "45 groups for the 48 rows"),
-        ({"embeddings": sentences(1), "groups": MONTH}, "only one item"),
+        ({"embeddings": sentences(1), "groups": MONTH}, "share no item"),
+        ({"embeddings": sentences(1), "groups": MONTH < 6}, "share no item"),
+        ({"embeddings": sentences(1), "groups": (MONTH < 6) | (np.arange(48) == 6)}, "too few"),
         ({"similarity": np.eye(48), "groups": TEMPLATE}, "groups goes only with embeddings"),
     ],
 )
@@ -141,7 +165,7 @@ def test_token_count_is_noted_only_where_it_explains_the_similarity(monkeypatch)
     texts = [f"{value:02}" for value in range(20)]
     result = measure(texts=texts, model="m", layers="all", coordinates=np.arange(20), n=2)
     assert warns(result, "length of the text explains most of the similarity in 'm counts', so")
-    assert result.representations[1].length_share < 0.1 and not warns(result, "averages of trials")
+    assert result.representations[1].length_share < 0.1
 
 
 def test_a_reversed_truth_is_noted_and_noise_or_an_identity_is_not():
@@ -162,7 +186,20 @@ def test_noise_flatters_averaged_trials_but_not_the_single_trials_that_the_note_
     averaged = measure(embeddings=means, **ON_CIRCLE)
     single = measure(embeddings=trials, labels=label, **ON_CIRCLE)
     assert averaged.compare("b", "a").low[1] > 0 > single.compare("b", "a").high[1]
-    assert warns(averaged, "averages of trials") and not warns(single, "averages of trials")
+    assert "averages of trials" in flat(averaged) and "averages of trials" not in flat(single)
+    assert "p_I names no winner" in flat(averaged) and "At picking out" not in flat(averaged)
+    assert "probe's item with n = 2, 'a'" in flat(single)
+
+
+@pytest.mark.parametrize("role", ["embeddings", "similarity"])
+def test_exact_copies_are_the_probe_itself_and_give_no_winner(role):
+    label = np.tile(np.arange(12), 2)
+    noise = np.random.default_rng(0).normal(size=(12, 36))
+    models = {"good": tuned(HUE, 1)[label], "noise": noise[label]}
+    if role == "similarity":
+        models = {name: np.exp(np.corrcoef(code) * 5) for name, code in models.items()}
+    result = measure(**{role: models}, labels=label, **ON_CIRCLE)
+    assert result.compare("noise", "good").low[1] > 0 and "p_I names no winner" in flat(result)
 
 
 @pytest.mark.parametrize("case", ["uneven space", "a rival beats the probe", "repeats"])

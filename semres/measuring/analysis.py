@@ -1,18 +1,20 @@
-"""The analyses of `measure`, one function for each, and the order in which they run."""
+"""The analyses of `measure`, and the order in which they run."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from semres.checks import Floats, Integers
 from semres.errors import InputError
-from semres.measuring import limits, pitfalls, references, thresholds, uncertainty
+from semres.measuring import references
 from semres.measuring.alignment import Alignment
-from semres.measuring.groups import without_group_means
-from semres.measuring.layers import Layer
-from semres.measuring.main_pass import MainPass, profile_sums, score_all_probes
+from semres.measuring.groups import without_group_offsets
+from semres.measuring.layers import Embeddings, GivenMatrix, Layer
 from semres.measuring.measurement import Measurement
 from semres.measuring.options import EmbeddingKernel, Options
 from semres.measuring.reading import Source, Truth
@@ -22,33 +24,45 @@ from semres.measuring.results import (
     SIGNIFICANCE,
     Confusion,
     Curve,
-    KernelFit,
     Pair,
     Representation,
     SimilarityProfile,
 )
-from semres.measuring.samples import Block, Samples, random_subset
-from semres.measuring.similarities import Embeddings, GivenMatrix
-from semres.measuring.uncertainty import Jackknife
+from semres.measuring.samples import (
+    Block,
+    ProbeScores,
+    Samples,
+    profile_sums,
+    random_subset,
+    score_all_probes,
+)
+from semres.measuring.summary import warnings_for
 from semres.scoring.fits import Profile, fit
-from semres.scoring.pairwise import Pairwise
+from semres.scoring.intervals import jackknife_ends
+from semres.scoring.pairwise import Pairwise, centred
 from semres.scoring.ties import largest_distances
 
 _CURVE_PAIRS = 2_000_000  # the most pairs that one point of a curve scores
 _LEAST_CURVE_PROBES = 200
 _PLOTTED_BINS = 60
+_MOST_LABELS, _MOST_SAMPLES = 400, 800  # in the part that is jackknifed, and tested for structure
+_JACKKNIFE_GROUPS = 20
+_LEAST_LABELS = 6  # for an interval, or to call a truth reversed
+_MOST_VECTORS = 256  # in the statistics behind the warnings
+_LENGTH_CLASSES, _LEAST_IN_A_CLASS = 8, 5
 
-Model = GivenMatrix | Embeddings
+Similarities = GivenMatrix | Embeddings
 
 
 @dataclass(frozen=True)
-class Design:
+class ItemSet:
     """The items, the truth and the probes, which all the representations of one call share."""
 
     options: Options
     labels: list[str]
     samples: Samples
     diameter: float  # the largest true distance from a probe
+    ordinary_diameter: float  # the same, far clusters aside
     probes: Integers  # for the scores
     curve_probes: Integers  # fewer on a large set: for curves, ceiling, ball masses and capacity
 
@@ -62,7 +76,7 @@ class Design:
     @cached_property
     def ball_masses(self) -> Floats:
         """Of each of those labels, at the radii of the theorems' curve."""
-        return thresholds.ball_masses(self.curve_distance, self.samples.tolerance)
+        return references.ball_masses(self.curve_distance, self.samples.tolerance)
 
     @cached_property
     def spacing(self) -> Spacing:
@@ -73,15 +87,7 @@ class Design:
     def is_homogeneous(self) -> bool:
         """Whether every probe has the same distances to the others, as on a circle."""
         spread = np.ptp(self.curve_distance, axis=0)
-        return bool(spread.max() <= 1e-4 * self.diameter)
-
-
-@dataclass(frozen=True)
-class Replicate:
-    """What one subset of the jackknife gives."""
-
-    scores: Floats  # (p_S, p_I), with shape (2, len(n))
-    profile: Profile
+        return bool(spread.max() <= 1e-4 * self.ordinary_diameter)
 
 
 def analyse(
@@ -94,11 +100,11 @@ def analyse(
     notes: list[str],
 ) -> Measurement:
     """Analyse every representation of every source, on the same probes."""
-    design = _design(truth.distance, alignments[0], options)
-    if len(design.curve_probes) < len(design.probes):
+    items = _item_set(truth.distance, alignments[0], options)
+    if len(items.curve_probes) < len(items.probes):
         notes.append(
             "The threshold curves, ceiling, ball masses and capacity use "
-            f"{len(design.curve_probes):,} random probes."
+            f"{len(items.curve_probes):,} random probes."
         )
     representations = []
     for source, alignment in zip(sources, alignments, strict=True):
@@ -106,28 +112,26 @@ def analyse(
             rows = alignment.model_rows
             if source.is_matrix:
                 matrix = GivenMatrix(layer.values, rows)
-                representations.append(_analyse_representation(design, layer, matrix))
+                representations.append(_analyse_representation(items, layer, matrix))
             else:
-                representations += _analyse_embeddings(design, layer, rows, group, kernels)
-    warnings = list(pitfalls.notes_on(representations))
-    if not design.samples.has_repeats and not sources[0].is_encoded:
-        warnings.append(pitfalls.AVERAGED_TRIALS)
+                representations += _analyse_embeddings(items, layer, rows, group, kernels)
+    warnings = list(warnings_for(representations))
     return Measurement(
         n=options.n,
-        items=len(design.labels),
-        samples=len(design.samples),
-        probes=len(design.probes),
+        items=len(items.labels),
+        samples=len(items.samples),
+        probes=len(items.probes),
         level=options.level,
         seed=options.seed,
-        ceiling=references.ceiling(design.curve_distance, options.n, design.samples.tolerance),
-        theory=_theory(design, noise=0.0),
+        ceiling=references.ceiling(items.curve_distance, options.n, items.samples.tolerance),
+        theory=references.step_curve(items.ball_masses, options.n, noise=0.0),
         representations=representations,
         notes=list(dict.fromkeys([*notes, *warnings])),
         warnings=warnings,
     )
 
 
-def _design(distance: Pairwise, alignment: Alignment, options: Options) -> Design:
+def _item_set(distance: Pairwise, alignment: Alignment, options: Options) -> ItemSet:
     """Put the truth in the order of the labels, and draw the probes."""
     rng = np.random.default_rng(options.seed)
     samples = Samples(distance.take(alignment.truth_rows), alignment.label_numbers)
@@ -139,31 +143,32 @@ def _design(distance: Pairwise, alignment: Alignment, options: Options) -> Desig
     if diameter == 0:
         raise InputError("All true distances are 0, so no item is nearer than another.")
     samples = replace(samples, tolerance=options.tie_tolerance * ordinary)
-    return Design(options, alignment.labels, samples, diameter, probes, curve_probes)
+    return ItemSet(options, alignment.labels, samples, diameter, ordinary, probes, curve_probes)
 
 
 def _analyse_embeddings(
-    design: Design,
+    items: ItemSet,
     layer: Layer,
     rows: Integers,
     group: Integers | None,
     kernels: list[EmbeddingKernel],
 ) -> Iterator[Representation]:
     """One layer's vectors under each kernel. `rows` are those of the samples."""
-    vectors = Embeddings.of(layer.values, rows, kernels[0]).vectors
+    in_order = np.array_equal(rows, np.arange(len(layer.values)))
+    vectors = layer.values if in_order else layer.values[rows]
     if group is not None:
-        vectors = without_group_means(vectors, group)
-    sample_labels = [design.labels[label] for label in design.samples.label]
+        vectors = without_group_offsets(vectors, items.samples.label, group)
+    sample_labels = [items.labels[label] for label in items.samples.label]
     Embeddings(vectors, kernels[0]).require_directions(layer.name, sample_labels)
 
-    rng = np.random.default_rng([design.options.seed, 2])
-    few = random_subset(np.arange(len(rows)), pitfalls.MOST_ROWS, rng)
-    direction_share, length_share = pitfalls.direction_share(vectors[few]), np.nan
+    rng = np.random.default_rng([items.options.seed, 2])
+    few = random_subset(np.arange(len(rows)), _MOST_VECTORS, rng)
+    direction_share, length_share = _direction_share(vectors[few]), np.nan
     if layer.text_lengths is not None:
-        length_share = pitfalls.length_share(vectors[few], layer.text_lengths[rows[few]])
+        length_share = _length_share(vectors[few], layer.text_lengths[rows[few]])
 
     for kernel in kernels:
-        measured = _analyse_representation(design, layer, Embeddings(vectors, kernel))
+        measured = _analyse_representation(items, layer, Embeddings(vectors, kernel))
         yield replace(
             measured,
             name=layer.name if len(kernels) == 1 else f"{layer.name} T={kernel.parameter:g}",
@@ -174,125 +179,144 @@ def _analyse_embeddings(
         )
 
 
-def _analyse_representation(design: Design, layer: Layer, model: Model) -> Representation:
-    samples, n = design.samples, design.options.n
-    sweep = _threshold_sweep(design, model)
+def _analyse_representation(items: ItemSet, layer: Layer, model: Similarities) -> Representation:
+    samples, n = items.samples, items.options.n
+    sweep = _threshold_sweep(items, model)
     similarity = model.similarity()
-    main = score_all_probes(
-        samples, similarity, _raw_cosine(model), design.probes, n, design.diameter
+    scored = score_all_probes(
+        samples, similarity, _raw_cosine(model), items.probes, n, items.diameter
     )
 
     # Every representation gets the same random numbers. Reordering these steps changes them.
-    rng = np.random.default_rng([design.options.seed, 1])
-    part = uncertainty.small_part(samples, rng)
+    rng = np.random.default_rng([items.options.seed, 1])
+    part = _small_part(samples, rng)
     small = model.subset(part)
     structure_p = references.structure_p_value(samples.subset(part), small.similarity(), rng)
-    jackknife = uncertainty.leave_groups_out(samples, part, rng)
-    null = references.permutation_null(samples, similarity, n, main.scores, rng)
+    subsets = _jackknife_subsets(samples, part, rng)
+    null = references.permutation_null(samples, similarity, n, scored.scores, rng)
 
-    replicates = samples.map_rounds(
-        lambda subset: _replicate(design, subset, small.similarity(part.searchsorted(subset))),
-        jackknife.subsets,
+    left_out = samples.map_rounds(
+        lambda subset: _score_subset(items, subset, small.similarity(part.searchsorted(subset))),
+        subsets,
     )
-    fits = []
+    # The jackknife ran on a part: move and scale its scores as if it had run on all the items.
+    error_scale = np.sqrt(len(np.unique(samples.label[part])) / len(items.labels))
+    replicates = np.reshape([scores for scores, _ in left_out], (-1, *scored.scores.shape))
+    if left_out:
+        replicates = scored.scores + (replicates - replicates.mean(axis=0)) * error_scale
+    ends = jackknife_ends(scored.scores, replicates, scored.sampling_error).clip(0, 1)
+
+    fits, structured = [], False
     if structure_p < SIGNIFICANCE:
-        profiles = [replicate.profile for replicate in replicates]
-        own = _self_similarity(model.similarity(random_subset(part, 50, rng)))
-        fits = kernel_fits(main.profile, jackknife, profiles, design.spacing, own)
-    structured = bool(fits) or (structure_p < SIGNIFICANCE and _separates_places(samples, main))
-    apart = main.profile.beyond(samples.tolerance)
-    bound, bound_note = limits.distance_to_bound(main, n)
-    attainable, frontier_note = limits.attainable_frontier(
-        main, n, samples.has_repeats, design.is_homogeneous
+        profiles = [profile for _, profile in left_out]
+        few = model.similarity(random_subset(part, 50, rng))
+        self_similarity = float(few.rows(np.arange(len(few))).diagonal().mean())
+        fits = kernel_fits(scored.profile, profiles, error_scale, items.spacing, self_similarity)
+        structured = bool(fits) or _separates_places(samples, scored)
+    noise = next((fitted.noise for fitted in fits if fitted.kernel == "step"), 0.0)
+    apart = scored.profile.beyond(samples.tolerance)
+    bound, bound_note = references.distance_to_bound(scored, n)
+    attainable, frontier_note = references.attainable_frontier(
+        scored, n, samples.has_repeats, items.is_homogeneous
     )
-    p_s, p_i = main.scores
+    p_s, p_i = scored.scores
     return Representation(
         name=layer.name,
         model=layer.model,
         layer=layer.layer,
-        kernel=model.kernel_name,
+        kernel="given" if isinstance(model, GivenMatrix) else model.kernel.name,
         p_s=p_s,
         p_i=p_i,
-        interval=_score_intervals(main, jackknife, replicates),
-        replicates=_scaled_replicates(main, jackknife, replicates),
-        sampling_error=Pair(*main.sampling_error),
-        raw_cosine=None if main.raw_scores is None else Pair(*main.raw_scores),
+        interval=Pair(*ends.swapaxes(0, 1)),
+        replicates=Pair(*replicates.swapaxes(0, 1)),
+        sampling_error=Pair(*scored.sampling_error),
+        raw_cosine=None if scored.raw_scores is None else Pair(*scored.raw_scores),
         null=null,
-        nearest_accuracy=main.nearest_accuracy,
-        nearest_chance=main.nearest_chance,
+        nearest_accuracy=scored.nearest_accuracy,
+        nearest_chance=scored.nearest_chance,
         structure_p=structure_p,
         structured=structured,
-        reversed=pitfalls.looks_reversed(apart, structure_p, len(design.labels)),
+        reversed=_looks_reversed(apart, structure_p, len(items.labels)),
         fits=fits,
-        profile=_profile_for_plotting(main.profile),
+        profile=_profile_for_plotting(scored.profile),
         sweep=sweep,
-        best=thresholds.best_threshold(sweep) if structured else None,
-        noisy_theory=_noisy_theory(design, fits),
+        best=references.best_threshold(sweep) if structured else None,
+        noisy_theory=references.step_curve(items.ball_masses, n, noise) if noise else None,
         frontier=attainable,
         frontier_note=frontier_note,
         bound=bound,
         bound_note=bound_note,
-        capacity=_capacity(design, similarity),
-        confusions=_confusions(design, main),
+        capacity=_capacity(items, similarity),
+        confusions=[
+            Confusion(probe=items.labels[probe], rival=items.labels[rival], chance=chance)
+            for chance, probe, rival in scored.confusions
+        ],
+        matches_itself=not samples.has_repeats or _are_copies(small.vectors, samples.label[part]),
     )
 
 
-def _threshold_sweep(design: Design, model: Model) -> Curve:
+def _threshold_sweep(items: ItemSet, model: Similarities) -> Curve:
     """Sweep a threshold over a matrix's similarity, or over the distance between embeddings."""
-    samples, probes, n = design.samples, design.curve_probes, design.options.n
+    samples, probes, n = items.samples, items.curve_probes, items.options.n
     if isinstance(model, GivenMatrix):
-        return thresholds.sweep(samples, model.similarity(), probes, n, slack=0)
+        return references.threshold_sweep(samples, model.similarity(), probes, n, slack=0)
     nearness, _ = model.cloud.nearness()
-    curve = thresholds.sweep(samples, nearness, probes, n, slack=1e-9)
+    curve = references.threshold_sweep(samples, nearness, probes, n, slack=1e-9)
     assert curve.threshold is not None
     # Nearness is minus the squared distance.
     return replace(curve, threshold=np.sqrt(np.abs(curve.threshold)))
 
 
-def _raw_cosine(model: Model) -> Pairwise | None:
+def _raw_cosine(model: Similarities) -> Pairwise | None:
     """The cosine without centring, whose scores are shown beside those of the centred one."""
     if isinstance(model, GivenMatrix) or model.kernel.name != "cosine":
         return None
     return model.cloud.similarity("raw-cosine", 0.0)
 
 
-def _replicate(design: Design, subset: Integers, similarity: Pairwise) -> Replicate:
-    """Measure some of the samples, whose similarity is given, as if there were no others."""
-    samples = design.samples.subset(subset)
+def _small_part(samples: Samples, rng: np.random.Generator) -> Integers:
+    """A random part of the samples that is small enough to score many times."""
+    labels = random_subset(np.arange(len(samples.truth)), _MOST_LABELS, rng)
+    per_label = _MOST_SAMPLES // len(labels)
+    return np.concatenate(
+        [
+            samples.starts[label] + random_subset(np.arange(samples.counts[label]), per_label, rng)
+            for label in labels
+        ]
+    )
+
+
+def _jackknife_subsets(
+    samples: Samples, part: Integers, rng: np.random.Generator
+) -> list[Integers]:
+    """Deal the labels of `part` into groups at random, and leave out each; none if labels are few.
+
+    A bootstrap would be biased here: it duplicates items, and a duplicate cannot be identified.
+    """
+    if len(np.unique(samples.label[np.intersect1d(part, samples.probes)])) < _LEAST_LABELS:
+        return []
+    labels, label_number = np.unique(samples.label[part], return_inverse=True)
+    groups = min(len(labels), _JACKKNIFE_GROUPS)
+    group = (rng.permutation(len(labels)) % groups)[label_number]
+    return [part[group != left_out] for left_out in range(groups)]
+
+
+def _score_subset(items: ItemSet, subset: Integers, similarity: Pairwise) -> tuple[Floats, Profile]:
+    """The scores and profile of some samples, whose similarity is given, as if there were no others."""
+    samples = items.samples.subset(subset)
 
     def work(block: Block) -> tuple[Floats, Floats]:
-        return block.score(design.options.n), profile_sums(samples, block, design.diameter)
+        return block.score(items.options.n), profile_sums(samples, block, items.diameter)
 
     parts = samples.map_blocks(work, similarity, samples.probes, "intervals")
     scores, sums = zip(*parts, strict=True)
     mean_scores = samples.shares(samples.probes) @ np.concatenate(scores, axis=1)
-    return Replicate(mean_scores, Profile.of(np.sum(sums, axis=0)))
+    return mean_scores, Profile.of(np.sum(sums, axis=0))
 
 
-def _score_intervals(main: MainPass, jackknife: Jackknife, replicates: list[Replicate]) -> Pair:
-    """Intervals over items, widened by the error of scoring only a sample of the probes."""
-    scores = [replicate.scores for replicate in replicates]
-    ends = jackknife.interval(main.scores, scores, main.sampling_error).clip(0, 1)
-    p_s, p_i = ends.swapaxes(0, 1)
-    return Pair(p_s, p_i)
-
-
-def _scaled_replicates(main: MainPass, jackknife: Jackknife, replicates: list[Replicate]) -> Pair:
-    """The jackknife's scores, moved and scaled as if it had run on all the items."""
-    scores = np.reshape([replicate.scores for replicate in replicates], (-1, *main.scores.shape))
-    if replicates:
-        scores = main.scores + (scores - scores.mean(axis=0)) * jackknife.error_scale
-    return Pair(*scores.swapaxes(0, 1))
-
-
-def _separates_places(samples: Samples, main: MainPass) -> bool:
+def _separates_places(samples: Samples, scored: ProbeScores) -> bool:
     """Whether different items at one place, as in a truth of categories, are the more alike."""
-    return not samples.has_repeats and fit(main.profile, "step").r_squared >= LEAST_R_SQUARED
-
-
-def _self_similarity(few: Pairwise) -> float:
-    """The mean similarity of a sample to itself."""
-    return float(few.rows(np.arange(len(few))).diagonal().mean())
+    return not samples.has_repeats and fit(scored.profile, "step").r_squared >= LEAST_R_SQUARED
 
 
 def _profile_for_plotting(profile: Profile) -> SimilarityProfile:
@@ -301,26 +325,15 @@ def _profile_for_plotting(profile: Profile) -> SimilarityProfile:
     return SimilarityProfile(distance=coarse.distance, similarity=coarse.similarity, spread=spread)
 
 
-def _theory(design: Design, noise: float) -> Curve:
-    """The theorems' curve for a step kernel on this truth."""
-    return thresholds.step_curve(design.ball_masses, design.options.n, noise)
-
-
-def _noisy_theory(design: Design, fits: list[KernelFit]) -> Curve | None:
-    """The theorems' curve at the noise of the fitted step, if it has any."""
-    noise = next((fitted.noise for fitted in fits if fitted.kernel == "step"), 0.0)
-    return _theory(design, noise) if noise else None
-
-
-def _capacity(design: Design, similarity: Pairwise) -> int:
+def _capacity(items: ItemSet, similarity: Pairwise) -> int:
     """The largest n whose p_I is at least the level. p_I never rises with n, so narrow it down."""
-    level = design.options.level
+    level = items.options.level
     passes = 1
-    fails = int(len(design.labels) / level) + 2  # even a perfect encoder has p_I < labels / n
+    fails = int(len(items.labels) / level) + 2  # even a perfect encoder has p_I < labels / n
     while fails - passes > 1:
         n = np.unique(np.geomspace(passes + 1, fails - 1, 48).round().astype(np.int64))
-        _, p_i = design.samples.mean_scores(
-            similarity, design.curve_probes, n, "capacity", generalize=False
+        _, p_i = items.samples.mean_scores(
+            similarity, items.curve_probes, n, "capacity", generalize=False
         )
         at_level = p_i >= level - 1e-9
         passes = int(n[at_level].max(initial=passes))
@@ -328,9 +341,50 @@ def _capacity(design: Design, similarity: Pairwise) -> int:
     return passes
 
 
-def _confusions(design: Design, main: MainPass) -> list[Confusion]:
-    labels = design.labels
-    return [
-        Confusion(probe=labels[pair.probe], rival=labels[pair.rival], chance=pair.chance)
-        for pair in main.confusions
-    ]
+def _are_copies(vectors: NDArray[Any], label: Integers) -> bool:
+    """Whether most of the samples that share a label have an exact copy among those."""
+    rows = Counter(zip(label.tolist(), (vector.tobytes() for vector in vectors), strict=True))
+    copied = sum(count for count in rows.values() if count > 1)
+    return bool(2 * copied > (np.bincount(label)[label] > 1).sum())
+
+
+def _direction_share(vectors: NDArray[Any]) -> float:
+    """The share of the variance that lies along the first principal component.
+
+    >>> round(_direction_share(np.array([[3, 0], [-3, 0], [0, 1], [0, -1]])), 6)
+    0.9
+    """
+    x = centred(vectors)
+    variances = np.linalg.eigvalsh(x @ x.T if len(x) < x.shape[1] else x.T @ x)
+    return float(variances[-1] / variances.sum()) if x.any() else np.nan
+
+
+def _length_share(vectors: NDArray[Any], lengths: Integers) -> float:
+    """The share of the variance of the vectors' directions that lies between classes of length.
+
+    It is an adjusted R², so about 0 if length is irrelevant.
+    """
+    most_classes = min(_LENGTH_CLASSES, len(lengths) // _LEAST_IN_A_CLASS)
+    if len(np.unique(lengths)) > most_classes:
+        edges = np.quantile(lengths, np.linspace(0, 1, most_classes + 1)[1:-1])
+        lengths = np.searchsorted(edges, lengths)
+    x = centred(vectors)
+    x = centred(x / np.linalg.norm(x, axis=1, keepdims=True).clip(1e-300))
+    classes = [x[lengths == length] for length in np.unique(lengths)]
+    if len(classes) == 1 or not x.any():
+        return 0.0
+    within = sum((centred(members) ** 2).sum() for members in classes) / (len(x) - len(classes))
+    return max(0.0, float(1 - within / ((x**2).sum() / (len(x) - 1))))
+
+
+def _looks_reversed(profile: Profile, structure_p: float, labels: int) -> bool:
+    """Whether similarity rises with true distance, by the other tail of the test of structure.
+
+    A flat similarity ties with every shuffle, and so has p = 1 too; hence the correlation.
+    """
+    if structure_p <= 1 - SIGNIFICANCE or labels < _LEAST_LABELS:
+        return False
+    w, g = profile.weight, profile.similarity
+    d = profile.distance - w @ profile.distance
+    variance = max(w @ profile.square - (w @ g) ** 2, 1e-12 * (w @ profile.square))
+    return bool(w @ (d * g) > 0.1 * np.sqrt(variance * (w @ d**2)))

@@ -1,17 +1,20 @@
-"""The numbers of one representation, and how a model makes them from images or texts."""
+"""One representation: how a model makes it from images or texts, and the similarity that it gives."""
 
 import os
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from semres.checks import Integers, require_finite
+from semres.checks import Floats, Integers, require_finite
 from semres.errors import InputError
-from semres.measuring.options import Model, ModelInput
+from semres.measuring.options import EmbeddingKernel, Model, ModelInput
+from semres.scoring import pairwise
+from semres.scoring.pairwise import ALL, Cloud, Pairwise
 
 if TYPE_CHECKING:
     import torch
@@ -102,3 +105,63 @@ def _counting_tokens(encoder: "Encoder") -> tuple["Encoder", list[int]]:
         return activations, mask
 
     return replace(encoder, forward=forward), tokens
+
+
+@dataclass(frozen=True)
+class GivenMatrix:
+    """A similarity matrix. It may be mapped from a file, so it is never reordered in memory."""
+
+    matrix: NDArray[Any]
+    rows: Integers  # of the samples, in order
+
+    def similarity(self, chosen: Integers | slice = ALL) -> Pairwise:
+        """The similarity between the chosen samples."""
+        return pairwise.from_matrix(self.matrix).take(self.rows[chosen])
+
+    def subset(self, chosen: Integers) -> "GivenMatrix":
+        """Only the chosen samples."""
+        return GivenMatrix(self.matrix, self.rows[chosen])
+
+    @property
+    def vectors(self) -> Floats:
+        """Each sample's similarity to all, as one matrix: for small subsets."""
+        return self.similarity().rows(np.arange(len(self.rows)))
+
+
+@dataclass(frozen=True)
+class Embeddings:
+    """A vector for each sample, in order."""
+
+    vectors: NDArray[Any]
+    kernel: EmbeddingKernel
+
+    def similarity(self, chosen: Integers | slice = ALL) -> Pairwise:
+        """The similarity between the chosen samples, centred on their own mean if at all."""
+        return self.cloud.similarity(self.kernel.name, self.kernel.parameter, chosen)
+
+    def subset(self, chosen: Integers) -> "Embeddings":
+        """Only the chosen samples."""
+        return Embeddings(self.vectors[chosen], self.kernel)
+
+    @cached_property
+    def cloud(self) -> Cloud:
+        """The inner products that every similarity of these vectors is made from."""
+        return Cloud(self.vectors)
+
+    def require_directions(self, name: str, sample_labels: list[str]) -> None:
+        """Refuse a zero vector if the kernel takes its cosine."""
+        norms = np.linalg.norm(self.vectors.astype(float), axis=1)
+        faults = {}
+        if self.kernel.name in ("cosine", "raw-cosine"):
+            faults["a zero vector"] = norms == 0
+        if self.kernel.name in ("cosine", "softmax"):
+            from_mean = np.linalg.norm(pairwise.centred(self.vectors), axis=1)
+            faults["a zero vector after centring"] = from_mean <= 1e-13 * norms.max()
+        for fault, has_fault in faults.items():
+            if has_fault.any():
+                raise InputError(
+                    f"{name} has {fault} for item {sample_labels[has_fault.argmax()]!r} "
+                    f"({has_fault.sum()} in all), and that has no cosine. It may be padding, or an "
+                    "empty row of a sparse matrix. Leave it out, or use --kernel dot or --kernel "
+                    "threshold."
+                )

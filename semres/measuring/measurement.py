@@ -2,17 +2,17 @@
 
 import json
 from dataclasses import asdict, dataclass
+from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from semres.checks import Floats
-from semres.measuring.differences import difference, picked
-from semres.measuring.results import Representation, Results
-from semres.measuring.summary import as_text
-from semres.reports.pages import report_path, write_report
-from semres.reports.saving import for_json
+from semres.errors import InputError, unknown
+from semres.measuring import summary
+from semres.measuring.results import Representation, Results, paired_difference
+from semres.reports import for_json, report_path, write_report
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -23,7 +23,7 @@ FORMAT = 1
 
 @dataclass(frozen=True, repr=False)
 class Measurement(Results):
-    """The result of `measure`. Printing it gives the tables that the command prints.
+    """The result of `measure`. Printing it gives one screen, and `details` the rest.
 
     Fields
     ------
@@ -67,6 +67,23 @@ class Measurement(Results):
     def p_i(self) -> Floats:
         """Identification of the first representation, for each n."""
         return self.representations[0].p_i
+
+    def details(self) -> str:
+        """Every table, and how to read it, as ``semres measure --details`` prints them.
+
+        Returns
+        -------
+        str
+            The report's words and tables.
+
+        Examples
+        --------
+        >>> import numpy as np, semres
+        >>> result = semres.measure(similarity=np.eye(5), coordinates=range(5))
+        >>> "Capacity" in result.details(), "Capacity" in str(result)
+        (True, False)
+        """
+        return summary.full_text(self)
 
     def table(self) -> "pd.DataFrame":
         """The scores and the best fit, with their intervals, as ``semres measure --csv`` saves them.
@@ -121,7 +138,8 @@ class Measurement(Results):
         """The paired difference between two representations' scores: first minus second.
 
         Both were scored on the same items, so this interval is often much narrower than their own.
-        Two scores can differ clearly although their intervals overlap.
+        Two scores can differ clearly although their intervals overlap. With one sample of each
+        item, noise raises p_I, so a lead in it does not show the better representation.
 
         Parameters
         ----------
@@ -152,11 +170,13 @@ class Measurement(Results):
         """
         import pandas as pd
 
-        pair = picked(self.representations, first), picked(self.representations, second)
+        pair = _look_up(self.representations, first), _look_up(self.representations, second)
         return pd.DataFrame(
-            {"score": task, "n": n, "difference": gap.value, "low": gap.low, "high": gap.high}
+            {"score": task, "n": n, "difference": difference, "low": low, "high": high}
             for task in ("p_s", "p_i")
-            for n, gap in zip(self.n, difference(*pair, task), strict=True)
+            for n, (difference, low, high) in zip(
+                self.n, paired_difference(*pair, task), strict=True
+            )
         )
 
     def figures(self) -> dict[str, "Figure"]:
@@ -232,7 +252,23 @@ class Measurement(Results):
         return write_report(report_path(path), html(self))
 
     def __repr__(self) -> str:
-        return as_text(self)
+        return summary.one_screen(self)
+
+
+def _look_up(representations: list[Representation], which: str | int) -> Representation:
+    """A representation by its name, or by its position from 0."""
+    count = len(representations)
+    if isinstance(which, Integral):
+        if not -count <= which < count:
+            raise InputError(
+                f"There is no representation {which}. Give a name, or a position from 0 to "
+                f"{count - 1}."
+            )
+        return representations[int(which)]
+    names = [representation.name for representation in representations]
+    if which not in names:
+        raise unknown("representation", which, names)
+    return representations[names.index(str(which))]
 
 
 def _best_fit(representation: Representation) -> dict[str, object]:

@@ -6,9 +6,8 @@ import numpy as np
 
 from semres.checks import Floats
 from semres.measuring.results import LEAST_R_SQUARED, KernelFit
-from semres.measuring.thresholds import ball_mass
-from semres.measuring.uncertainty import Jackknife
 from semres.scoring.fits import Profile, fit
+from semres.scoring.intervals import jackknife_ends
 from semres.scoring.kernels import KERNELS
 
 _MOST_HEIGHT = 1.5  # times the largest similarity seen; a taller fit needs items twice as fine
@@ -33,15 +32,16 @@ class Spacing:
 
 def kernel_fits(
     profile: Profile,
-    jackknife: Jackknife,
     replicates: list[Profile],
+    error_scale: float,
     spacing: Spacing,
     self_similarity: float,
 ) -> list[KernelFit]:
     """A fit of every kernel, the best first; none if even the best explains next to nothing.
 
     Pairs at true distance 0 are left out. Only copies and repeats give any, so with them a fit
-    would depend on how many samples each item has.
+    would depend on how many samples each item has. `replicates` are the jackknife's profiles, and
+    `error_scale` turns their standard error into that of all the items.
     """
     profile = profile.beyond(spacing.tolerance)
     replicates = [replicate.beyond(spacing.tolerance) for replicate in replicates]
@@ -49,7 +49,7 @@ def kernel_fits(
         return []
     peak = max(self_similarity, profile.coarse(60).similarity.max())
     fits = [
-        _kernel_fit(kernel, profile, jackknife, replicates, spacing, peak) for kernel in KERNELS
+        _kernel_fit(kernel, profile, replicates, error_scale, spacing, peak) for kernel in KERNELS
     ]
     fits.sort(key=lambda one: -round(one.r_squared, 6))
     return fits if fits[0].r_squared >= LEAST_R_SQUARED else []
@@ -58,8 +58,8 @@ def kernel_fits(
 def _kernel_fit(
     kernel: str,
     profile: Profile,
-    jackknife: Jackknife,
     replicates: list[Profile],
+    error_scale: float,
     spacing: Spacing,
     peak: float,
 ) -> KernelFit:
@@ -74,16 +74,16 @@ def _kernel_fit(
     most_height = peak if too_coarse else None
     if too_coarse:
         fitted = fit(profile, kernel, most_height)
-    resolution_interval, noise_interval = jackknife.interval(
-        np.array([fitted.resolution, fitted.noise]),
-        [_refitted(replicate, kernel, most_height) for replicate in replicates],
+    refitted = [_refit(replicate, kernel, most_height) for replicate in replicates]
+    resolution_interval, noise_interval = jackknife_ends(
+        [fitted.resolution, fitted.noise], error_scale * np.array(refitted)
     ).T
     if kernel == "step":
         # The edge can be anywhere between the neighbouring distances that were seen.
         edge = np.searchsorted(profile.distance, fitted.resolution)
         neighbours = profile.distance.take([edge - 1, edge + 1], mode="clip")
         resolution_interval += neighbours - fitted.resolution
-    elif too_coarse and jackknife.subsets:
+    elif too_coarse and replicates:
         # Leaving items out cannot show what happens between them. The floor is seen, but Δ is a
         # share of a height that could be anything above the nearest items' similarity.
         resolution_interval = np.array([0, max(resolution_interval[1], 2 * spacing.gap)])
@@ -91,7 +91,9 @@ def _kernel_fit(
         nearest = fitted.height * KERNELS[kernel](spacing.gap, fitted.resolution, fitted.noise)
         noise_interval = np.array([0, max(noise_interval[1], floor / nearest if floor else 0)])
 
-    b = ball_mass(spacing.distance, fitted.resolution + spacing.tolerance)
+    b = (spacing.distance <= fitted.resolution + spacing.tolerance).mean(
+        axis=1
+    )  # b_p(ε), Theorem 1
     return KernelFit(
         kernel=kernel,
         resolution=fitted.resolution,
@@ -106,7 +108,7 @@ def _kernel_fit(
     )
 
 
-def _refitted(replicate: Profile, kernel: str, most_height: float | None) -> Floats:
+def _refit(replicate: Profile, kernel: str, most_height: float | None) -> Floats:
     """[ε, Δ] on one subset of the jackknife; NaN if all its items are at one place."""
     if not len(replicate.distance):
         return np.full(2, np.nan)

@@ -6,6 +6,7 @@ from typing import TypedDict
 import numpy as np
 
 from semres.checks import Floats, Integers
+from semres.scoring.intervals import jackknife_ends
 
 SIGNIFICANCE = 0.01  # kernels are fitted only if the test of structure passes at this level
 LEAST_R_SQUARED = 0.01  # a fit that explains less of the similarity's variance is no finding
@@ -208,6 +209,9 @@ class Representation:
         is below 0.01 while some kernel explains at least 1% of the similarity's variance.
     reversed
         Whether similarity rises with true distance instead.
+    matches_itself
+        Whether a probe is identified with itself, or with an exact copy, and not with another
+        sample. Noise then raises p_I, so that it cannot rank representations.
     direction_share, length_share
         The share of the embeddings' variance that lies along one direction, and the share that the
         length of the texts explains. NaN for a matrix, and without texts, respectively.
@@ -280,9 +284,22 @@ class Representation:
     reversed: bool
     bound: Bound | None
     bound_note: str
+    matches_itself: bool
     temperature: float | None = None
     direction_share: float = np.nan
     length_share: float = np.nan
+
+
+def paired_difference(first: Representation, second: Representation, task: str) -> Floats:
+    """First minus second on "p_s" or "p_i": a row of (difference, low, high) for each n.
+
+    Both jackknives left out the same items in the same order, so whatever the choice of items does
+    to both cancels. The errors of sampling probes are added as if they did not.
+    """
+    gaps = getattr(first, task) - getattr(second, task)
+    replicates = getattr(first.replicates, task) - getattr(second.replicates, task)
+    of_probes = np.hypot(getattr(first.sampling_error, task), getattr(second.sampling_error, task))
+    return np.column_stack([gaps, *jackknife_ends(gaps, replicates, of_probes)])
 
 
 @dataclass(frozen=True)

@@ -62,6 +62,16 @@ def jackknife(value: float, replicates: ArrayLike) -> Estimate:
     >>> print(jackknife(2, [2.5, 2, 1.5]))
     2.000 [-0.484, 4.484]
     """
-    values = np.asarray(replicates, dtype=float)
-    error = float(jackknife_error(values)) if len(values) > 1 else np.nan
-    return t_interval(value, error, len(values))
+    return Estimate(float(value), *jackknife_ends(value, replicates).tolist())
+
+
+def jackknife_ends(values: ArrayLike, replicates: ArrayLike, other_error: ArrayLike = 0) -> Floats:
+    """As `jackknife`, for an array of values: [lows, highs] along a new first axis.
+
+    `other_error` is a standard error from another, independent cause.
+    """
+    values, replicates = np.asarray(values, dtype=float), np.asarray(replicates, dtype=float)
+    if len(replicates) < 2:
+        return np.full((2, *values.shape), np.nan)
+    half = stdtrit(len(replicates) - 1, 0.975) * np.hypot(jackknife_error(replicates), other_error)
+    return np.array([values - half, values + half])

@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 import semres
+import tiny_models
 from semres.cli import main
 from semres.models.asking import read_values
 
@@ -109,11 +110,70 @@ def test_values_are_shown_as_typed_from_a_list_or_a_file(tmp_path):
 
 
 @pytest.mark.parametrize(
+    "given",
+    [
+        "100,200,300",
+        "5,50,500,5000",
+        "900,300,100,3",
+        "1,2,3, 4",
+        "5,1,9,3",
+        "001,002",
+        "1, 500, 2",
+    ],
+)
+def test_a_plain_list_is_not_taken_for_numbers_with_commas(given):
+    assert read_values(given).texts == given.replace(" ", "").split(",")
+
+
+def test_answers_of_a_model_are_neither_kept_nor_resumed_once_it_is_retrained(ask, monkeypatch):
+    from semres.models.local import Local
+
+    def train(spread):
+        tiny_models.language_model("model", "llama", initializer_range=spread)
+
+    def stops_at_three_options(self, questions, answer=Local.answer):
+        if len(questions[0].options) == 3:
+            raise KeyboardInterrupt
+        return answer(self, questions)
+
+    options = {"model": "model", "sets": 1, "n": "2,3", "device": "cpu"}
+    train(0.3)
+    assert ask(**options)[0] == 0 and "already holds" in ask(**options)[1]
+    with monkeypatch.context() as patch:
+        patch.setattr(Local, "answer", stops_at_three_options)
+        assert ask(**options, out="resumed.csv")[0] == 1
+    train(0.2)
+    status, said = ask(**options)
+    assert status == 2 and "Choose another --out" in said
+    ask(**options, out="resumed.csv")
+    ask(**options, out="fresh.csv")
+    old, resumed, fresh = (pd.read_csv(f"{name}.csv") for name in ("trials", "resumed", "fresh"))
+    assert resumed.equals(fresh) and (old.probability != fresh.probability).all()
+
+
+def test_a_table_from_before_answered_by_is_known_and_opens_whole(ask):
+    ask()
+    pd.read_csv("trials.csv").drop(columns="answered_by").to_csv("older.csv", index=False)
+    assert "already holds" in ask(out="older.csv")[1]
+    older, newer = (
+        semres.fit_choices(name, kernels=["exponential"]).fit("exponential")
+        for name in ("older.csv", "trials.csv")
+    )
+    assert older.resolution == newer.resolution
+
+
+@pytest.mark.parametrize(
     "change, words",
     [
         ({"values": "1,2,cheap"}, "'cheap' is not a number"),
         ({"values": "1,2,nan,4"}, "'nan' is not a number"),
         ({"values": "1,000,2,000"}, "thousands separator"),
+        ({"values": "1,000,2,500"}, "thousands separator"),
+        ({"values": "1,000,500,750"}, "thousands separator"),
+        ({"values": "1,200,2,500,3,750"}, "thousands separator"),
+        ({"values": "1,200, 300, 400, 500"}, "thousands separator"),
+        ({"values": "1,500 g=1500,2,700 g=2700"}, "thousands separator"),
+        ({"values": "1,5, 2,75, 3,25"}, "decimal point"),
         ({"values": "1,2,3,2.0"}, "twice"),
         ({"values": "9..1"}, "must rise"),
         ({"values": "0..999999999999"}, "more than 100,000"),

@@ -1,3 +1,5 @@
+"""Local models as subjects: tiny ones of real architectures, and one with planted answers."""
+
 import json
 import shutil
 from dataclasses import replace
@@ -6,23 +8,31 @@ from unittest.mock import Mock
 import numpy as np
 import pytest
 import torch
+from PIL import Image
 
 import tiny_models
 from semres import InputError
 from semres.checkpoints import Checkpoints
 from semres.models import local
-from semres.models.questions import Thinks, TooLong, parse
-from semres_book.language.births import question
-from semres_book.language.llm_capacity import experiment as llm_capacity
-from semres_book.language.llm_years import experiment as llm_years
-from semres_book.vision.vlm_colour import experiment as vlm_colour
-from settings import parameters
+from semres.models.questions import Question, Thinks, TooLong, parse
+from semres.models.subjects import Trial, ask_in_batches
 
-YEARS = [t.question for t in next(llm_years.batches(parameters("llm_years", step=300)))]
-MANY = [
-    t.question for t in next(llm_capacity.batches(parameters("llm_capacity", n=[20], trials=1)))
-]
-COLOURS = [t.question for t in next(vlm_colour.batches(parameters("vlm_colour")))]
+
+def question(names, probe=1500):
+    years = 1500 + 10 * np.arange(len(names))
+    told = [f"{name} was born in {year}." for name, year in zip(names, years, strict=True)]
+    text = " ".join([*told, f"Who was born closest to {probe}? Answer with a single name."])
+    return Question(text, tuple(names), np.abs(years - probe), "Be brief.")
+
+
+def about_a_picture(colour):
+    picture = Image.new("RGB", (56, 56), colour)
+    return Question("Which square?", ("A", "B"), np.arange(2), images=lambda: [picture, picture])
+
+
+YEARS = [question(["Eve", "Bob"], probe) for probe in (1400, 1503, 1700)]
+MANY = [question([f"Dan{letter}" for letter in "abcdefghijklmnopqrst"], p) for p in (1500, 1640)]
+COLOURS = [about_a_picture("red"), about_a_picture("blue")]
 
 
 @pytest.fixture(autouse=True)
@@ -34,7 +44,7 @@ def no_collection(monkeypatch):
 def agrees_with_plain(subject, questions):
     prompts = [subject.encode(one)[0] for one in questions]
     with torch.no_grad():
-        way = subject.way(prompts)
+        way = subject.fastest_way(prompts)
         assert np.hstack(way(prompts)) == pytest.approx(
             np.hstack(subject.reader.plain(prompts)), rel=1e-3, abs=0
         )
@@ -76,9 +86,65 @@ def llama(tmp_path_factory):
     )
 
 
+def planted(folder, ending, follows, scoring="likelihood"):
+    """A model with a SentencePiece vocabulary, whose chat template closes with `ending`.
+
+    `follows` gives the chance of each next token, after each token.
+    """
+    import tokenizers
+    import transformers
+
+    pieces = ["<end>", "▁Bob", "▁Eve", "Bo", "Ev", *"▁\n?.]:Whobev"]
+    made = tokenizers.Tokenizer(tokenizers.models.Unigram([(piece, -1.0) for piece in pieces], 0))
+    made.pre_tokenizer = tokenizers.pre_tokenizers.Metaspace()
+    made.decoder = tokenizers.decoders.Metaspace()
+    transformers.PreTrainedTokenizerFast(
+        tokenizer_object=made, eos_token="<end>", chat_template=f"Who?{{{{ {ending!r} }}}}"
+    ).save_pretrained(folder)
+    size = {"vocab_size": len(pieces), "eos_token_id": 0, "rms_norm_eps": 1e-12}
+    model = transformers.LlamaForCausalLM(transformers.LlamaConfig(**tiny_models.TEXT, **size))
+    chances = torch.full((len(pieces), 32), 1e-9)
+    for last, piece in enumerate(pieces):
+        for following, chance in follows.get(piece, {"<end>": 1}).items():
+            chances[pieces.index(following), last] = chance
+    with torch.no_grad():
+        for weight in model.model.layers.parameters():
+            weight.zero_()
+        model.model.embed_tokens.weight.copy_(torch.eye(len(pieces), 32))
+        model.lm_head.weight.copy_(chances.log() / 32**0.5)
+    model.save_pretrained(folder)
+    return local.Local(str(folder), scoring, False, "cpu")
+
+
+WHO = Question("Who?", ("Bob", "Eve"), np.arange(2))
+IN_PIECES = {"Bo": {"b": 1}, "Ev": {"e": 1}}
+
+
+@pytest.mark.parametrize(
+    "ending, bob, eve",
+    [
+        ("\n", "Bo", "Ev"),  # as in TinyLlama and Zephyr
+        (":", "▁Bob", "▁Eve"),
+        (": ", "Bo", "Ev"),
+        ("]", "▁Bob", "▁Eve"),  # Llama 2 writes a space after [/INST]
+        ("]", "Bo", "Ev"),
+    ],
+)
+def test_an_answer_is_scored_in_the_tokens_that_follow_the_prompt(tmp_path, ending, bob, eve):
+    follows = IN_PIECES | {ending[-1].replace(" ", "▁"): {bob: 0.8, eve: 0.2}}
+    subject = planted(tmp_path, ending, follows)
+    assert subject.answer([WHO])[0] == pytest.approx([0.8, 0.2], abs=1e-4)
+
+
+@pytest.mark.parametrize("after_the_name, expected", [("<end>", [1, 0]), (".", [0, 0])])
+def test_a_reply_that_never_ends_is_no_choice(tmp_path, after_the_name, expected):
+    follows = {":": {"▁Bob": 1}, "▁Bob": {after_the_name: 1}, ".": {".": 1}}
+    assert list(planted(tmp_path, ":", follows, "generate").answer([WHO])[0]) == expected
+
+
 def test_a_name_is_not_credited_with_a_longer_one_that_it_begins(llama):
     subject = local.Local(llama, "likelihood", False, "cpu")
-    asked = question(["Daniel", "Danielle"], [1500, 1600], 1500)
+    asked = question(["Daniel", "Danielle"])
     prompt, words = subject.encode(asked)[0], subject.tokenizer
     expected = 0
     for form in ("Daniel", "daniel"):
@@ -115,7 +181,7 @@ def test_greedy_replies_ignore_a_penalty_that_the_model_ships(llama, tmp_path):
     as_shipped = subject.model.generate(torch.tensor([prompt.tokens]), max_new_tokens=25)
     assert as_shipped[0].tolist() != tokens
     greedy = subject.tokenizer.decode(tokens[len(prompt.tokens) :], skip_special_tokens=True)
-    assert subject.replies([prompt]) == [greedy]
+    assert subject.replies([prompt])[0].text == greedy
 
 
 def with_template(llama, folder, template, scoring="likelihood"):
@@ -170,11 +236,14 @@ def test_a_reply_counts_only_if_it_names_one_option(reply, expected):
 def test_a_prompt_beyond_the_context_is_refused_with_all_of_its_n(llama):
     with pytest.raises(TooLong, match="reads 200"):
         local.Local(llama, "likelihood", False, "cpu").answer(MANY)
-    settings = parameters("llm_capacity", models=[llama], n=[2, 20, 40], trials=2)
-    tables = llm_capacity.TASK.run(Checkpoints(), settings).tables
-    assert set(tables["trials"].n) == {2} and list(tables["refused"].n) == [20]
+    subject = local.Local(llama, "likelihood", False, "cpu")
+    fitting, *too_long = [
+        [Trial(one)] for one in (YEARS[0], replace(MANY[0], text="Who?"), MANY[0])
+    ]
+    table, refusal = ask_in_batches(lambda: subject, [fitting, *too_long], 3, Checkpoints(), "tiny")
+    assert set(table.n) == {2} and refusal[:2] == ("tiny", 20)
     with pytest.raises(InputError, match="longer context"):
-        llm_capacity.TASK.run(Checkpoints(), replace(settings, n=[40]))
+        ask_in_batches(lambda: subject, too_long, 2, Checkpoints(), "tiny")
 
 
 def test_a_model_that_cannot_serve_gets_a_message_with_a_remedy(llama, tmp_path, monkeypatch):

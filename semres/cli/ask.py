@@ -84,18 +84,25 @@ def ask(
 
     It writes a table for `semres choices`. The same command resumes a run that was stopped.
     """
-    from semres.models.asking import LETTERS, Design, Respondent, ask_into, read_values, require_csv
+    from semres.models.asking import (
+        LETTERS,
+        SubjectOptions,
+        TrialPlan,
+        ask_into,
+        read_values,
+        require_csv,
+    )
 
     called = LETTERS if names is None else [name.strip() for name in names.split(",")]
-    design = Design(read_values(values), item, question, system, called, n, sets, period, seed)
+    plan = TrialPlan(read_values(values), item, question, system, called, n, sets, period, seed)
     scoring = scoring or ("generate" if endpoint else "likelihood")
     if out:
         require_csv(out)
     if dry_run:
-        given = design.values.numbers
-        first = next(design.batches())[0].question
+        given = plan.values.numbers
+        first = next(plan.batches())[0].question
         click.echo(
-            f"{design.count:,} trials on {len(given):,} values from {given.min():g} to "
+            f"{plan.count:,} trials on {len(given):,} values from {given.min():g} to "
             f"{given.max():g}, for {model}, scored by {scoring}. The first:\n\n"
             f"{first.as_one_message.strip()}\n\nThe nearest is {first.right_answer}."
         )
@@ -103,5 +110,5 @@ def ask(
     if not out:
         raise click.UsageError("Give --out FILE.csv for the table, or --dry-run.")
     out = out.expanduser()
-    said = ask_into(out, design, Respondent(model, scoring, endpoint, timeout, device))
+    said = ask_into(out, plan, SubjectOptions(model, scoring, endpoint, timeout, device))
     click.echo("\n".join([*said, f"Next: semres choices {quote(str(out))}"]))

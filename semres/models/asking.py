@@ -14,16 +14,23 @@ import pandas as pd
 from semres.checkpoints import Checkpoints
 from semres.checks import Floats, Integers
 from semres.errors import InputError, listing
-from semres.files import digest, write_atomically
+from semres.files import atomically, digest, write_atomically
 from semres.inputs.texts import read_lines
 from semres.labels import repeated
-from semres.models.hub import revision
+from semres.models.hub import revision, weights_fingerprint
 from semres.models.questions import Question
-from semres.models.subjects import Trial, ask_in_batches, open_subject
+from semres.models.subjects import PREFIX, Trial, ask_in_batches, open_subject
 from semres.spreadsheets import without_formulas
 
+LETTERS = list("BCDEFGHJKLMNOPQRSTUVWXYZ")  # single tokens; "A" and "I" are also words
 MOST_VALUES = 100_000
+MOST_TRIALS = 1_000_000
+_SAVED_EVERY = 32  # trials, or one set if that has more
+_PLACEHOLDER = re.compile(r"\{(name|value|probe)\}")
+_FORMAT = 1
+_FEW_ANSWERS = 0.5  # of the probability; with less on the options, their shares may mislead
 _NUMBER = r"[-+]?(?:\d{1,15}(?:\.\d{1,15})?|\.\d{1,15})"
+_WITH_COMMAS = re.compile(r"[-+]?\d+(,\d+|(,\d{3})*(\.\d+)?)")  # 7, 7,5 or 1,000,000.5
 _RANGE = re.compile(rf"({_NUMBER})\.\.({_NUMBER})(?:/({_NUMBER}))?")
 _VALUE = re.compile(rf"(?:(.*\S)\s*=\s*)?({_NUMBER})")
 
@@ -52,11 +59,25 @@ def read_values(given: str) -> Values:
         pairs += _entry(entry.strip(), MOST_VALUES - len(pairs))
     texts = [text for text, _ in pairs]
     numbers = [float(number) for _, number in pairs]
+    if not is_file:
+        _require_commas_between_values(given, numbers)
     if twice := repeated(texts) or repeated(map(str, numbers)):
-        raise InputError(
-            f"The values have {listing(twice)} twice. Give each once, with no thousands separator."
-        )
+        raise InputError(f"The values have {listing(twice)} twice. Give each once.")
     return Values(texts, np.array(numbers))
+
+
+def _require_commas_between_values(given: str, numbers: list[float]) -> None:
+    """Refuse a list in which a comma may belong to a number. 100,200,300 is taken as three."""
+    inside = re.search(r"(?<![\d.])[1-9]\d{0,2},\d{3}(?!\d)", given)
+    is_in_order = sorted(numbers) in (numbers, numbers[::-1])
+    padded = re.search(r"(?<![\d.])[1-9]\d{0,2},0\d\d(?!\d)", given)
+    spaced = ", " in given and re.search(r"\d,\d", given)
+    spaced = spaced and all(_WITH_COMMAS.fullmatch(part.strip()) for part in given.split(", "))
+    if padded or spaced or (inside and not is_in_order):
+        raise InputError(
+            f"In --values {given[:60]!r}, a comma may be part of a number. Write numbers with a "
+            "decimal point and no thousands separator, and put a space after each comma."
+        )
 
 
 def _entry(entry: str, room: int) -> list[tuple[str, str]]:
@@ -67,7 +88,8 @@ def _entry(entry: str, room: int) -> list[tuple[str, str]]:
     if not span:
         raise InputError(
             f"The value {entry[:60]!r} is not a number or an existing file. Write numbers such as "
-            "5,7.5,10, a range such as 10..200/5, or a text with its number, such as 08:30=8.5."
+            "5,7.5,1000, with no thousands separator; a range such as 10..200/5; or a text with its "
+            "number, such as 08:30=8.5."
         )
     first, last, step = (Decimal(part or 1) for part in span.groups())
     if step <= 0 or last < first:
@@ -79,14 +101,8 @@ def _entry(entry: str, room: int) -> list[tuple[str, str]]:
     return [(text, text) for text in texts]
 
 
-LETTERS = list("BCDEFGHJKLMNOPQRSTUVWXYZ")  # single tokens; "A" and "I" are also words
-MOST_TRIALS = 1_000_000
-_SAVED_EVERY = 32  # trials, or one set if that has more
-_PLACEHOLDER = re.compile(r"\{(name|value|probe)\}")
-
-
 @dataclass(frozen=True)
-class Design:
+class TrialPlan:
     """The trials of `semres ask`, whose options explain the fields.
 
     A set is n different values with n names. It is asked about two probes: any of the values
@@ -139,9 +155,9 @@ class Design:
             size = max(1, _SAVED_EVERY // (2 * n))
             for start in range(0, self.sets, size):
                 blocks = range(start, min(start + size, self.sets))
-                yield [trial for block in blocks for trial in self._set(n, block)]
+                yield [trial for block in blocks for trial in self._trials_of_set(n, block)]
 
-    def _set(self, n: int, block: int) -> Iterator[Trial]:
+    def _trials_of_set(self, n: int, block: int) -> Iterator[Trial]:
         rng = np.random.default_rng([self.seed, n, block])
         numbers = self.values.numbers
         chosen = rng.choice(len(numbers), n, replace=False)
@@ -150,19 +166,19 @@ class Design:
             for turn in range(n):
                 listed = np.roll(chosen, turn)
                 yield Trial(
-                    self._worded(names, listed, int(probe)),
+                    self._question(names, listed, int(probe)),
                     {"block": block, "task": task, "probe": numbers[probe]},
                     {"name": names, "value": numbers[listed].tolist()},
                 )
 
-    def _worded(self, names: list[str], listed: Integers, probe: int) -> Question:
+    def _question(self, names: list[str], listed: Integers, probe: int) -> Question:
         """The question about the values at the places `listed` and `probe`."""
         texts, numbers = self.values.texts, self.values.numbers
         items = [
-            _filled(self.item, {"name": name, "value": texts[place]})
+            _fill_in(self.item, {"name": name, "value": texts[place]})
             for name, place in zip(names, listed, strict=True)
         ]
-        text = " ".join([*items, _filled(self.question, {"probe": texts[probe]})])
+        text = " ".join([*items, _fill_in(self.question, {"probe": texts[probe]})])
         distance = np.abs(numbers[listed] - numbers[probe])
         if self.period:
             distance = np.minimum(distance, self.period - distance)
@@ -193,17 +209,13 @@ def _require_placeholders(option: str, template: str, wanted: list[str], example
         )
 
 
-def _filled(template: str, texts: Mapping[str, str]) -> str:
+def _fill_in(template: str, texts: Mapping[str, str]) -> str:
     """Replace each placeholder once. Every other character stays as it is, braces included."""
     return _PLACEHOLDER.sub(lambda found: texts[found[1]], template)
 
 
-_FORMAT = 1
-_FEW_ANSWERS = 0.5  # of the probability; with less on the options, their shares may mislead
-
-
 @dataclass(frozen=True)
-class Respondent:
+class SubjectOptions:
     """Who is asked, and how. The options of `semres ask` explain the fields."""
 
     model: str
@@ -213,15 +225,16 @@ class Respondent:
     device: str
 
 
-def ask_into(out: Path, design: Design, who: Respondent) -> list[str]:
+def ask_into(out: Path, plan: TrialPlan, who: SubjectOptions) -> list[str]:
     """Write the trial table to `out`, and return sentences on what was done.
 
-    The table's column `run` is a fingerprint of the questions and the model. By it a finished run is
-    told from any other file, which is never replaced.
+    The table's column `run` is a fingerprint of the questions and the model's name, and
+    `answered_by` has that of a local model's weights. By them a run's table is told from any other.
     """
-    run = _fingerprint(design, who)
-    if out.exists():
-        _require_made_by(run, out)
+    run = _fingerprint(plan, who)
+    is_local = not (who.endpoint or who.model.startswith(PREFIX))
+    weights = weights_fingerprint(who.model) if is_local else None
+    if out.exists() and _largest_n_in(out, run, who.model, weights) == max(plan.n):
         return [f"{out} already holds these trials."]
     out.parent.mkdir(parents=True, exist_ok=True)
     subject = open_subject(
@@ -233,24 +246,36 @@ def ask_into(out: Path, design: Design, who: Respondent) -> list[str]:
         timeout=who.timeout,
         device=who.device,
     )
-    # The revision is known only now, since opening a model may download it.
-    weights = None if who.endpoint else revision(who.model)
-    parts = out.with_name(f"{out.name}.{digest([run, weights], 8)}.parts")
+    if is_local:  # opening a model may have downloaded or updated it
+        weights = revision(who.model) or weights
+    parts = out.with_name(f"{out.name}.{run}.parts")
     table, refusal = ask_in_batches(
-        lambda: subject, design.batches(), design.count, Checkpoints(parts), who.model
+        lambda: subject, plan.batches(), plan.count, Checkpoints(parts / (weights or "")), who.model
     )
-    write_atomically(
-        out, without_formulas(table.assign(run=run, format=_FORMAT)).to_csv(index=False)
-    )
-    shutil.rmtree(parts)
+    if not who.endpoint:
+        table["answered_by"] = f"{who.model}@{weights}" if weights else who.model
+    content = without_formulas(table.assign(run=run, format=_FORMAT)).to_csv(index=False).encode()
+    if not _write_unless_taken(out, content):
+        beside = out.with_stem(f"{out.stem}-{digest(content.decode(), 8)}")
+        write_atomically(beside, content)
+        shutil.rmtree(parts, ignore_errors=True)
+        raise InputError(
+            f"{out} now holds something else, and is kept. These trials are in {beside}."
+        )
 
     trials = table.trial.nunique()
     answered = table.probability.sum() / trials
     said = [f"Wrote {trials:,} trials to {out}. The options got {answered:.0%} of the probability."]
     if answered < _FEW_ANSWERS:
-        said.append("Most replies name no option. End the question by asking for the name alone.")
+        said.append(
+            "Most replies name no option, or go on too long. End the question by asking for the "
+            "name alone."
+        )
     if refusal:
-        said.append(f"Nothing was asked from n = {refusal[1]} up. {refusal[2]}")
+        _, n, reason = refusal
+        said.append(f"Nothing was asked from n = {n} up; the same command tries again. {reason}")
+    else:
+        shutil.rmtree(parts, ignore_errors=True)
     return said
 
 
@@ -260,19 +285,40 @@ def require_csv(out: Path) -> None:
         raise InputError(f"--out must be a file whose name ends in .csv, not {str(out)!r}.")
 
 
-def _fingerprint(design: Design, who: Respondent) -> str:
-    values = [design.values.texts, design.values.numbers.tolist()]
-    questions = asdict(design) | {"values": values, "n": sorted(set(design.n))}
+def _fingerprint(plan: TrialPlan, who: SubjectOptions) -> str:
+    values = [plan.values.texts, plan.values.numbers.tolist()]
+    questions = asdict(plan) | {"values": values, "n": sorted(set(plan.n))}
     return "run-" + digest([questions, who.model, who.scoring, who.endpoint], 8)
 
 
-def _require_made_by(run: str, out: Path) -> None:
+def _largest_n_in(out: Path, run: str, model: str, weights: str | None) -> int:
+    """How far a table of this run has come. Any other file is refused."""
+    remedy = "Choose another --out, or remove that file."
     try:
-        found = pd.read_csv(out, nrows=1).run[0]
+        table = pd.read_csv(out, usecols=lambda name: name in ("n", "run", "answered_by"))
+        is_this_run, largest = table.run[0] == run, int(table.n.max())
     except (ValueError, AttributeError, LookupError):
-        found = None
-    if found != run:
+        is_this_run = False
+    if not is_this_run:
         raise InputError(
-            f"{out} exists, and does not hold this model's answers to these questions. Choose "
-            "another --out, or remove that file."
+            f"{out} exists, and does not hold this model's answers to these questions. {remedy}"
         )
+    if "answered_by" not in table:
+        if weights and Path(model).is_dir():
+            raise InputError(f"{out} does not say which weights of {model} answered. {remedy}")
+    elif weights and not str(table.answered_by[0]).endswith(f"@{weights}"):
+        raise InputError(f"{model} has changed since it gave the answers in {out}. {remedy}")
+    return largest
+
+
+def _write_unless_taken(out: Path, content: bytes) -> bool:
+    """Write a new file, or one that loses nothing by it. Another run may have taken the name."""
+    try:
+        with atomically(out) as partial:
+            partial.write_bytes(content)
+            held = out.read_bytes() if out.is_file() else b""
+            if not (held and content.startswith(held)):
+                out.touch(exist_ok=False)  # of two runs that end together, only one succeeds
+    except FileExistsError:
+        return False
+    return True

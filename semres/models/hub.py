@@ -1,17 +1,29 @@
-"""What the Hugging Face cache holds, found without the network and without torch."""
+"""Which weights a model's name stands for, found without the network and without torch."""
 
 import json
 import re
 from pathlib import Path
 
+from semres.files import joint_fingerprint
+
 _REPOSITORY = re.compile(r"([\w.-]+/)?[\w.-]+", re.ASCII)
 _WEIGHTS = ("model.safetensors", "pytorch_model.bin")
+_MODEL_FILES = (".safetensors", ".bin", ".json", ".jinja", ".model")  # and its tokenizer's
 
 
 def revision(name: str) -> str | None:
     """The commit of a model that has been downloaded from Hugging Face; None for any other."""
     snapshot = _snapshot(name)
     return snapshot.name if snapshot else None
+
+
+def weights_fingerprint(name: str) -> str | None:
+    """What changes when a model does: a hash of a folder's model files, or else its `revision`."""
+    folder = Path(name)
+    if not folder.is_dir():
+        return revision(name)
+    files = [file for file in folder.iterdir() if file.suffix in _MODEL_FILES]
+    return joint_fingerprint(files, folder)[:12]
 
 
 def is_downloaded(name: str) -> bool:

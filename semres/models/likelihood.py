@@ -32,7 +32,7 @@ class Prompt:
 
 
 @dataclass(frozen=True)
-class Reader:
+class AnswerReader:
     """Computes the probability of each answer to each prompt.
 
     `ends` has 1 for each token of the vocabulary that ends a word, and 0 for the others.

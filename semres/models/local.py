@@ -4,6 +4,8 @@ import gc
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,27 +16,27 @@ from jinja2 import TemplateError
 from semres.checks import Floats
 from semres.errors import InputError, listing
 from semres.models.devices import choose_device, half_type
-from semres.models.likelihood import Prompt, Reader
+from semres.models.likelihood import AnswerReader, Prompt, Tokens
 from semres.models.pretrained import loading, quiet
 from semres.models.questions import (
     REPLY_TOKENS,
     TODAY,
     Question,
+    Reply,
     Thinks,
     TooLong,
     after_thinking,
-    parse,
     spellings,
 )
 
 if TYPE_CHECKING:
-    from transformers import PreTrainedTokenizerBase
-if TYPE_CHECKING:
-    from transformers import PreTrainedModel
+    from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
-
-Way = Callable[[Sequence[Prompt]], list[list[float]]]
+ReadAnswers = Callable[[Sequence[Prompt]], list[list[float]]]
 _BATCH = 16
+_ENDING = 64  # characters at a prompt's end, which is more than can bear on the next token
+_TOO_LARGE = "Use a smaller model or a larger machine, or serve it quantised and set `endpoint`."
+_READS_CLOCK = re.compile(r"""strftime_now\(\s*("[^"]*"|'[^']*')\s*\)""")
 _THINKING = "<think>", "</think>"
 # A model's own settings apply unless they are overridden. Qwen2.5 ships a repetition penalty, which
 # falls on every token of the prompt, and so on the options unevenly.
@@ -57,13 +59,14 @@ class Local:
         self.sees = sees
         target = choose_device(device)
         with loading(name), quiet():
-            self.model, self.processor = load(name, sees, target)
+            self.model, self.processor = _load(name, sees, target)
         self.tokenizer = self.processor.tokenizer if sees else self.processor
-        self.reader = Reader(self.model, _word_ends(self.tokenizer).to(target))
+        self.reader = AnswerReader(self.model, _word_ends(self.tokenizer).to(target))
         text = self.model.config.get_text_config()
         limits = [getattr(text, key, None) for key in ("max_position_embeddings", "n_positions")]
         self.context = min(filter(None, [*limits, self.tokenizer.model_max_length]))
         self._window = getattr(text, "sliding_window", None) or self.context
+        self._as_reply = lru_cache(4096)(self._spell_as_reply)
         self._checked: dict[str, bool] = {}
         added = self.tokenizer.added_tokens_decoder
         marks = {number for number, token in added.items() if token.content in _THINKING}
@@ -78,15 +81,11 @@ class Local:
                 encoded = [self.encode(question) for question in questions]
                 prompts = [prompt for prompt, _ in encoded]
                 if self.scoring == "generate":
-                    replies = zip(self.replies(prompts), questions, strict=True)
-                    return [
-                        parse(after_thinking(reply, self.name), question.options)
-                        for reply, question in replies
-                    ]
+                    return list(map(self._choice, self.replies(prompts), questions))
                 self._require_answer_first(prompts[0])
-                chances = self.way(prompts)(prompts)
+                chances = self.fastest_way(prompts)(prompts)
         except torch.OutOfMemoryError:
-            raise InputError(f"{self.name} ran out of memory. {TOO_LARGE}") from None
+            raise InputError(f"{self.name} ran out of memory. {_TOO_LARGE}") from None
         return [
             np.bincount(option_of_spelling, of_spellings).astype(float)
             for (_, option_of_spelling), of_spellings in zip(encoded, chances, strict=True)
@@ -113,11 +112,10 @@ class Local:
             tensors = {}
             tokens = self.tokenizer.encode(text, add_special_tokens=not templated, verbose=False)
         has_encoder = self.model.config.is_encoder_decoder
-        space = " " if text.endswith(":") and not has_encoder else ""
         answers = {
-            tuple(self.tokenizer.encode(space + form, add_special_tokens=False)): place
+            answer: place
             for place, option in enumerate(question.options)
-            for form in spellings(option)
+            for answer in self._as_reply(option, "" if has_encoder else text[-_ENDING:])
         }
         if len(set(answers.values())) < len(question.options):
             raise InputError(f"The tokenizer of {self.name} cannot tell the options apart.")
@@ -132,7 +130,7 @@ class Local:
             raise TooLong(f"A prompt needs {needed} tokens, and {self.name} reads {self.context}.")
         return prompt, list(answers.values())
 
-    def way(self, prompts: Sequence[Prompt]) -> Way:
+    def fastest_way(self, prompts: Sequence[Prompt]) -> ReadAnswers:
         """The fastest way that gives what the plain one does, tried on the first prompts.
 
         Some architectures ignore a mask or the positions that they are given, with no error.
@@ -154,11 +152,12 @@ class Local:
                 return way
         return reader.plain
 
-    def replies(self, prompts: Sequence[Prompt]) -> list[str]:
+    def replies(self, prompts: Sequence[Prompt]) -> list[Reply]:
         """Greedy replies of at most REPLY_TOKENS tokens."""
         size = 1 if self.sees else _BATCH
         has_encoder = self.model.config.is_encoder_decoder
         tokenizer = self.tokenizer
+        ends = np.hstack([self.model.generation_config.eos_token_id, tokenizer.eos_token_id])
         replies = []
         for start in range(0, len(prompts), size):
             if self.sees:
@@ -175,16 +174,45 @@ class Local:
                 max_new_tokens=REPLY_TOKENS,
                 pad_token_id=tokenizer.pad_token_id,
             )
-            skipped = 0 if has_encoder else inputs["input_ids"].shape[1]
-            replies += [
-                tokenizer.decode([token for token in row if token not in self._control])
-                for row in generated[:, skipped:].tolist()
-            ]
+            skipped = 1 if has_encoder else inputs["input_ids"].shape[1]
+            for row in generated[:, skipped:].tolist():
+                text = tokenizer.decode([token for token in row if token not in self._control])
+                replies.append(Reply(text, is_cut_off=set(ends).isdisjoint(row)))
         return replies
+
+    def _choice(self, reply: Reply, question: Question) -> Floats:
+        return replace(reply, text=after_thinking(reply.text, self.name)).choice(question.options)
+
+    def _spell_as_reply(self, option: str, ending: str) -> list[Tokens]:
+        """The ways in which a reply can begin with an option, after a prompt with this `ending`."""
+        if not ending or ending[-1].isspace():
+            gaps = [""]
+        elif ending[-1] == ":":
+            gaps = [" "]
+        else:  # after [/INST] and its like, some models write a space and some do not
+            gaps = ["", " "]
+        return [
+            self._tokens_after(ending, gap + form) for form in spellings(option) for gap in gaps
+        ]
+
+    def _tokens_after(self, ending: str, text: str) -> Tokens:
+        """The tokens of `text` where it follows `ending`. Alone, SentencePiece would add a space.
+
+        If the two would share a token, the prompt has its part already, and a newline stands in.
+        """
+        for before in (ending, "\n"):
+            start = self._tokens(before)
+            together = self._tokens(before + text)
+            if together[: len(start)] == start:
+                return together[len(start) :]
+        return self._tokens(text)
+
+    def _tokens(self, text: str) -> Tokens:
+        return tuple(self.tokenizer.encode(text, add_special_tokens=False, verbose=False))
 
     def _require_answer_first(self, prompt: Prompt) -> None:
         """A likelihood is that of a reply's first word, so see once that thoughts do not come first."""
-        if self._may_think and _THINKING[0] in self.replies([prompt])[0]:
+        if self._may_think and _THINKING[0] in self.replies([prompt])[0].text:
             raise Thinks(self.name)
         self._may_think = False
 
@@ -192,8 +220,7 @@ class Local:
         """Refuse text that the model would read as a control token, or as an unknown one."""
 
         def is_plain(text: str) -> bool:
-            tokens = self.tokenizer.encode(text, add_special_tokens=False, verbose=False)
-            return self._control.isdisjoint(tokens)
+            return self._control.isdisjoint(self._tokens(text))
 
         if not is_plain(question.as_one_message):
             words = [word for word in question.as_one_message.split() if not is_plain(word)]
@@ -236,11 +263,7 @@ def _word_ends(tokenizer: "PreTrainedTokenizerBase") -> torch.Tensor:
     return torch.tensor([float(not text[start : start + 1].isalnum()) for text in texts])
 
 
-TOO_LARGE = "Use a smaller model or a larger machine, or serve it quantised and set `endpoint`."
-_READS_CLOCK = re.compile(r"""strftime_now\(\s*("[^"]*"|'[^']*')\s*\)""")
-
-
-def load(name: str, sees: bool, device: torch.device) -> tuple[Any, Any]:
+def _load(name: str, sees: bool, device: torch.device) -> tuple[Any, Any]:
     """(the model, its tokenizer or, if it `sees`, its processor)."""
     import transformers
 
@@ -259,7 +282,7 @@ def load(name: str, sees: bool, device: torch.device) -> tuple[Any, Any]:
     if needed > (free := _free_memory(device)):
         raise InputError(
             f"{name} needs {needed / 1e9:.1f} GB for its weights, and {free / 1e9:.1f} GB are free on "
-            f"{device.type}. {TOO_LARGE}"
+            f"{device.type}. {_TOO_LARGE}"
         )
     model, report = family.from_pretrained(name, dtype=dtype, output_loading_info=True)
     model.to(device).eval()

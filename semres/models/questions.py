@@ -15,6 +15,7 @@ from semres.errors import InputError
 REPLY_TOKENS = 25
 # What chat templates are told is today, so that a run repeats. Llama 3's has it as its own default.
 TODAY = date(2024, 7, 26)
+_AROUND_AN_ANSWER = " \t\r.!*_`'\""
 
 
 class TooLong(InputError):
@@ -71,6 +72,29 @@ class Subject(Protocol):
         """The probability of each option. What is missing from 1 went to no option."""
 
 
+@dataclass(frozen=True)
+class Reply:
+    """What a model wrote, and whether it was stopped before it had finished."""
+
+    text: str
+    is_cut_off: bool
+
+    def choice(self, options: Sequence[str]) -> Floats:
+        """As `parse`. A reply that was cut off counts only if its first line is the option alone.
+
+        >>> Reply("Eve was born in 1500, and", True).choice(["Eve", "Bob"]).tolist()
+        [0.0, 0.0]
+        >>> Reply("Eve.\\nShe was born in", True).choice(["Eve", "Bob"]).tolist()
+        [1.0, 0.0]
+        """
+        named = parse(self.text, options)
+        if not self.is_cut_off:
+            return named
+        line, line_ends, _ = self.text.lstrip().partition("\n")
+        alone = line.strip(_AROUND_AN_ANSWER).lower() if line_ends else None
+        return named * [alone == option.strip(_AROUND_AN_ANSWER).lower() for option in options]
+
+
 def spellings(option: str) -> list[str]:
     """The ways to write an option. The case of one letter matters: "a" is a word, "A" an option."""
     return [option, option.lower(), option.capitalize()] if len(option) > 1 else [option]
@@ -96,10 +120,10 @@ def parse(reply: str, options: Sequence[str]) -> Floats:
     >>> parse("A or B", ["A", "B"]).tolist(), parse("It is a B", ["A", "B"]).tolist()
     ([0.0, 0.0], [0.0, 1.0])
     """
-    named = np.array([_names(reply, option) for option in options], dtype=float)
+    named = np.array([_mentions(reply, option) for option in options], dtype=float)
     return named if named.sum() == 1 else np.zeros(len(options))
 
 
-def _names(reply: str, option: str) -> bool:
+def _mentions(reply: str, option: str) -> bool:
     flags = re.IGNORECASE if len(option) > 1 else re.NOFLAG
     return bool(re.search(rf"(?<![^\W_]){re.escape(option)}(?![^\W_])", reply, flags))

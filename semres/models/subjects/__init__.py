@@ -102,13 +102,14 @@ def ask(
 ) -> pd.DataFrame:
     """The trial table: each option's place, true distance and probability, in a row of its own.
 
-    The rows carry the name `model`, and the trials are numbered from `first`.
+    The rows carry the name `model`, and the trials are numbered from `first`. A served model's
+    rows also have `answered_by`, the name that its server gave.
     """
     questions = [trial.question for trial in trials]
     sizes = np.array([len(question.options) for question in questions])
     facts = pd.DataFrame([trial.facts for trial in trials])
     facts = facts.assign(trial=first + np.arange(len(trials)), n=sizes)
-    return (
+    table = (
         facts.loc[facts.index.repeat(sizes)]
         .reset_index(drop=True)
         .assign(
@@ -122,6 +123,8 @@ def ask(
             model=model,
         )
     )
+    answered_by = getattr(subject, "answered_by", None)
+    return table.assign(answered_by=answered_by) if answered_by else table
 
 
 def ask_in_batches(
@@ -137,11 +140,19 @@ def ask_in_batches(
     """
 
     def answers(batch: list[Trial], first: int) -> pd.DataFrame:
-        return ask(subject(), batch, model, first)
+        part = ask(subject(), batch, model, first)
+        if parts and "answered_by" in parts[0]:
+            before, now = parts[0].answered_by[0], part.answered_by[0]
+            if now != before:
+                raise InputError(
+                    f"{before!r} answered the first trials, and {now!r} answers now. Serve the "
+                    f"first again, or remove {checkpoints.folder} to start afresh."
+                )
+        return part
 
     parts: list[pd.DataFrame] = []
     done = 0
-    with tqdm(total=count, desc=model, unit="trial", leave=False) as progress:
+    with tqdm(total=count, desc=model, unit="trial", leave=False, disable=None) as progress:
         for batch in batches:
             try:
                 parts.append(checkpoints.table([model, done], partial(answers, batch, done)))

@@ -1,7 +1,9 @@
 """`semres.fit_choices`: check the request, read the trials, align them, and analyse."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -12,12 +14,14 @@ from semres.choices import reading
 from semres.choices.alignment import align
 from semres.choices.analysis import analyse
 from semres.choices.choices import Choices
+from semres.choices.columns import Columns, plain
+from semres.choices.confusions import from_confusions
 from semres.choices.families import NAMES
 from semres.errors import InputError, listing, unknown
 from semres.inputs.frames import read_frame
 from semres.inputs.options import ReadingOptions
 from semres.inputs.table import FilePath, TableSource
-from semres.labels import repeated
+from semres.labels import as_label, repeated
 from semres.measuring.options import Tree, TruthInput
 from semres.measuring.reading import read_truth
 
@@ -28,8 +32,11 @@ def fit_choices(
     probe: str | None = None,
     options: Sequence[str] | None = None,
     choice: str | None = None,
+    keys: str | Sequence[str | int] | None = None,
     period: ArrayLike | None = None,
     block: str | None = None,
+    where: Mapping[str, object] | None = None,
+    missing: str | float | Sequence[str | float] | None = None,
     confusions: TableSource | None = None,
     distance: TableSource | None = None,
     coordinates: TableSource | None = None,
@@ -58,11 +65,19 @@ def fit_choices(
     probe, options, choice
         For a table with a row for each trial: the column of the probe's value, the columns of the
         options' values, and the column that holds the chosen value or the name of its column.
+    keys
+        What the column `choice` holds for each of `options`, in their order, if it holds keys or
+        places: such as ["d", "f", "j", "k"].
     period
         The length after which stimulus values or coordinates wrap, such as 360 for hue.
     block
         The column of the independent units, such as subjects or days; by default "block", if there
-        is one. Intervals and held-out losses are over these.
+        is one and no column of subjects beside it. Intervals and held-out losses are over these.
+    where
+        Use only the rows that have, in each of these columns, this value or one of this list.
+    missing
+        The values that stand for no option or no answer, such as -1 or "timeout". "none" says that
+        a value which looks like such a code is real.
     confusions
         A square matrix of how often each probe (row) drew each response (column), from trials
         that each offered all the items.
@@ -113,10 +128,11 @@ def fit_choices(
     if trials is not None and confusions is not None:
         raise InputError("Give either a table of trials or confusions, and not both.")
     if confusions is not None:
-        _refuse("a table of trials", **layout, block=block)
+        _refuse("a table of trials", **layout, keys=keys, block=block)
+        _refuse("a table of trials", where=where, missing=missing)
         dialect = ReadingOptions(columns, label_column, sep, decimal)
         truth = read_truth(TruthInput(distance, coordinates, tree, period), notes, dialect)
-        offered = reading.from_confusions(confusions, truth, dialect, shared_only, notes)
+        offered = from_confusions(confusions, truth, dialect, shared_only, notes)
     elif not isinstance(trials, str | os.PathLike | pd.DataFrame):
         raise InputError("Give the trials as a file or a DataFrame, or give confusions.")
     else:
@@ -124,12 +140,24 @@ def fit_choices(
         _refuse("confusions", columns=columns, label_column=label_column)
         _refuse("confusions", shared_only=shared_only or None)
         frame = read_frame(trials, notes, sep=sep, decimal=decimal)
+        wanted = _checked_where(where)
+        table = Columns(frame, tuple(map(plain, _texts(missing))), tuple(wanted))
+        is_wanted = table.where(wanted)
+        table = table.take(is_wanted)
         if probe is None or options is None or choice is None:
-            _refuse("all of probe, options and choice", **layout, period=period)
-            offered = reading.from_option_rows(frame, block, notes)
+            _refuse("all of probe, options and choice", **layout, keys=keys, period=period)
+            offered = reading.from_option_rows(table, block, notes)
         else:
             options, period = _checked_options(probe, options, choice), _checked_period(period)
-            offered = reading.from_trial_rows(frame, probe, options, choice, period, block, notes)
+            keys = _checked_keys(keys, options)
+            offered = reading.from_trial_rows(
+                table, probe, options, choice, keys, period, block, notes
+            )
+        name = "a DataFrame" if isinstance(trials, pd.DataFrame) else Path(trials).name
+        rows = "; ".join(f"{column} = {', '.join(values)}" for column, values in wanted.items())
+        given = {"keys": ", ".join(_texts(keys)), "rows": rows, "empty": ", ".join(table.missing)}
+        inputs = {"trials": name} | offered.inputs | {k: text for k, text in given.items() if text}
+        offered = replace(offered.among(is_wanted), inputs=inputs)
     design = align(offered, position_bias, notes)
     results, choosers = analyse(design, names, intervals, notes)
     return Choices(results, design, choosers)
@@ -151,14 +179,38 @@ def _checked_kernels(kernels: str | Sequence[str]) -> list[str]:
 
 
 def _checked_options(probe: str, options: Sequence[str], choice: str) -> list[str]:
-    names = (
-        [name.strip() for name in options.split(",")] if isinstance(options, str) else [*options]
-    )
+    names = _texts(options) if isinstance(options, str) else [*options]
     if len(names) < 2:
         raise InputError(f"options must name two or more columns, not {options!r}.")
     if twice := repeated([*names, choice]) or repeated([probe, choice]):
         raise InputError(f"The column {listing(twice)} is named twice. Give each its own column.")
     return names
+
+
+def _checked_keys(keys: object, options: Sequence[str]) -> list[str]:
+    texts = _texts(keys)
+    if keys is not None and not len(texts) == len({*map(plain, texts)} - {""}) == len(options):
+        raise InputError(
+            f"keys must give a different key for each of the {len(options)} options, not {keys!r}."
+        )
+    return texts
+
+
+def _checked_where(where: Mapping[str, object] | None) -> dict[str, list[str]]:
+    if not isinstance(where, Mapping | None):
+        raise InputError(
+            f"where must map columns to values, as {{'phase': 'test'}}, not {where!r}."
+        )
+    return {name: _texts(values) for name, values in (where or {}).items()}
+
+
+def _texts(given: object) -> list[str]:
+    """One value, several, or a text that lists them with commas."""
+    if isinstance(given, str):
+        return [text.strip() for text in given.split(",")]
+    if isinstance(given, Iterable):
+        return [as_label(value) for value in given]
+    return [] if given is None else [as_label(given)]
 
 
 def _checked_period(period: ArrayLike | None) -> float:

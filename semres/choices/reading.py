@@ -1,37 +1,34 @@
-"""The three layouts of choices, each read as a list of options.
+"""Tables of trials, with a row for each option or for each trial, read as a list of options.
 
-Every function appends to `notes` what it assumed or left out.
+What could be read in two ways is refused, with the option that settles it. Every function appends
+to `notes` what it assumed or left out.
 """
 
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from semres.checks import Floats, Integers
-from semres.errors import InputError, listing, unknown
-from semres.inputs.matrices import read_square
-from semres.inputs.options import ReadingOptions
-from semres.inputs.table import TableSource
+from semres.choices.columns import Columns, Mask, as_numbers, distinct, flag, holds, named, plain
+from semres.errors import InputError, listing
 from semres.labels import as_label
-from semres.measuring.alignment import align_all
-from semres.measuring.items import Items
-from semres.measuring.reading import Truth
 from semres.scoring.pairwise import Pairwise, from_coordinates
 from semres.scoring.spaces import around
 
 MOST_OPTIONS = 20_000_000
 _ANSWERS = "chosen", "probability", "count"
-_TRUTH_VALUES = {"true": 1, "false": 0, "yes": 1, "no": 0}
+_SUBJECT = re.compile("subj|participant", re.IGNORECASE)
+_PADDING = (-9999, -999, -99, -9, -1, 99, 999, 9999)
+_MANY_OFFERS = 20  # a guesser among four passes over an option this often once in 300 times
+_MOST_PROBABILITY = 1.05  # in one trial; what passes 1 is put down to rounding
+_SAME_VALUE = 1e-6  # as a share of the range of the stimuli
 _REPEATS = (
     "If the numbers of the trials repeat between subjects, sessions or models, name the one column "
     "that tells them apart with --block, or give each trial a number of its own."
 )
-_MOST_PROBABILITY = 1.05  # in one trial; what passes 1 is put down to rounding
-_CODES_FOR_MISSING = -9999, -999, -99, -9, -1, 0, 99, 999, 9999
-_SAME_VALUE = 1e-6  # as a share of the range of the stimuli
 
 
 @dataclass(frozen=True)
@@ -41,203 +38,323 @@ class Options:
     trial: Integers  # the place of the option's trial in `names`
     distance: Floats
     chosen: Floats  # a number of choices, or a probability; 0 throughout a trial with no answer
-    position: Integers | None  # from 0 within each trial; None where options have no order
     names: pd.Index  # of the trials, as a message should call them
-    block: Integers | None  # of each trial
     place: Integers  # where each option stands in the user's table, once that is flattened
     shape: tuple[int, ...]  # of that table
+    inputs: dict[str, str]  # what was read, and from where
+    position: Integers | None = None  # its place in `position_names`; None if there is no order
+    position_names: list[str] = field(default_factory=list)
+    is_position_given: bool = False  # if not, it is only the order of the rows
+    block: Integers | None = None  # of each trial: its place in `block_names`
+    block_names: list[str] = field(default_factory=list)
     stimuli: Pairwise | None = None  # the distances between all stimuli, if they are known
-    is_position_given: bool = False  # if not, it is only the order of rows or columns
+    probe: Integers | None = None  # of each trial: its place in `stimuli`
+    item: Integers | None = None  # of each option: its place in `stimuli`
+    period: float = 0.0
+
+    def among(self, rows: Mask) -> "Options":
+        """With places in the larger table, of which these rows were read."""
+        width = int(np.prod(self.shape[1:]))
+        row, column = np.divmod(self.place, width)
+        place = np.flatnonzero(rows)[row] * width + column
+        return replace(self, place=place, shape=(len(rows), *self.shape[1:]))
 
 
-def from_option_rows(frame: pd.DataFrame, block: str | None, notes: list[str]) -> Options:
+def require_size(options: int) -> None:
+    """Refuse a table with no options, or with too many."""
+    if not options:
+        raise InputError("The table has no trials. Give a row for each option, or for each trial.")
+    if options > MOST_OPTIONS:
+        raise InputError(f"There are over {MOST_OPTIONS:,} options in all. Fit a random part.")
+
+
+def from_option_rows(table: Columns, block: str | None, notes: list[str]) -> Options:
     """A row for each option: trial, distance, an answer, and perhaps block and position."""
-    answer = next((name for name in _ANSWERS if _has(frame, name)), None)
-    if not (answer and _has(frame, "trial") and _has(frame, "distance")):
-        raise InputError(
-            "A table with a row for each option needs the columns trial, distance, and one of "
-            f"chosen, probability and count, but this has {listing(frame.columns)}. Rename them; "
-            "or, if it has a row for each trial, name its columns with --probe, --options and "
-            "--choice."
-        )
-    if unused := [name for name in _ANSWERS if name != answer and _has(frame, name)]:
-        notes.append(f"The column {answer!r} was fitted, and {listing(unused)} was not used.")
-    if block is None and _has(frame, "block"):
-        block = "block"
+    answer = _answer_column(table, notes)
+    require_size(len(table))
+    # A count may well be 99, whatever that means among the distances.
+    answers = replace(table, missing=()) if answer == "count" else table
+    values = answers.numbers(answer, least=0, are_flags=True)
+    is_option = ~table.is_empty("distance") | (values > 0)
+    _note_left_out("no distance and no choice", table, ~is_option, notes)
+    table, values = table.take(is_option), values[is_option]
+    require_size(len(table))
+    distance = table.numbers("distance", least=0)
+    table.require_filled("distance", np.isnan(distance))
 
-    _require_size(len(frame))
-    trial, names = _codes(frame, "trial")
-    blocks = None
-    if block is not None:
-        block_of_row, block_names = _blocks(frame, block, notes)
-        pairs, trial = np.unique(block_of_row * len(names) + trial, return_inverse=True)
-        blocks, numbers = np.divmod(pairs, len(names))
-        if len(pairs) == len(names):
-            names = names[numbers]
-        else:  # the numbers of the trials start afresh in each block
-            names = pd.MultiIndex.from_arrays([names[numbers], block_names[blocks]])
-
+    block = block or _usual_block(table)
+    trial, names = _trials(table, block)
+    used = ["trial", "distance", "position", "block", block, *_ANSWERS]
     if answer == "count":
-        _require_one_run_each(trial, names)
-    distance = _numbers(frame, "distance", least=0)
-    chosen = _as_choices(_numbers(frame, answer, 0, may_be_empty=True), answer, trial, names, notes)
-    is_given = _has(frame, "position")
-    position = _positions(frame, trial, names) if is_given else _rank_within(trial, None)
-    rows = np.arange(len(frame))
-    return Options(
-        trial, distance, chosen, position, names, blocks, rows, rows.shape, None, is_given
+        _require_unmerged(table, used, trial, names)
+    chosen = _as_choices(values, answer, trial, names, notes)
+    _require_all_on_offer(table, used, trial, chosen)
+    _require_no_padding(table, _padding(distance, distance[chosen > 0]), "distance", "chosen")
+    position, position_names = _positions(table, trial, names)
+    options = Options(
+        trial=trial,
+        distance=distance,
+        chosen=chosen,
+        names=names,
+        place=np.arange(len(table)),
+        shape=(len(table),),
+        inputs={"layout": "a row for each option", "choice": answer},
+        position=position,
+        position_names=position_names,
+        is_position_given=table.has("position"),
     )
+    return _with_blocks(options, table, block, trial, notes).among(is_option)
 
 
 def from_trial_rows(
-    frame: pd.DataFrame,
+    table: Columns,
     probe: str,
     options: Sequence[str],
     choice: str,
+    keys: Sequence[str],
     period: float,
     block: str | None,
     notes: list[str],
 ) -> Options:
     """A row for each trial, whose cells are stimulus values. An empty cell offers no option."""
-    _require_size(len(frame) * len(options))
-    probes = _numbers(frame, probe)
-    values = np.column_stack([_numbers(frame, name, may_be_empty=True) for name in options])
+    require_size(len(table) * len(options))
+    has_options = ~np.all([table.is_empty(name) for name in options], axis=0)
+    is_answered = ~table.is_empty(choice) | holds(table.column(choice), keys)  # "." may be a key
+    is_trial = has_options & (is_answered | ~table.is_empty(probe))
+    _note_left_out("no trial", table, ~is_trial, notes)
+    table, is_answered = table.take(is_trial), is_answered[is_trial]
+    require_size(len(table))
+
+    probes = table.numbers(probe)
+    table.require_filled(probe, np.isnan(probes))
+    values = np.column_stack([table.numbers(name) for name in options])
     offered = ~np.isnan(values)
-    stimuli = np.union1d(probes, values[offered])
-    if period and np.ptp(stimuli) > period * (1 + _SAME_VALUE):
-        notes.append(
-            f"The stimuli span {np.ptp(stimuli):g}, more than the period. Check the units."
-        )
-
-    def between(first: Floats, second: Floats) -> Floats:
-        return around(first - second, period) if period else np.abs(first - second)
-
-    cells = _column(frame, choice)
-    is_empty = _is_empty(cells)
-    picked = pd.to_numeric(cells, errors="coerce").to_numpy(dtype=float, na_value=np.nan)[:, None]
-    by_value = between(values, picked) <= _SAME_VALUE * np.ptp(stimuli)
-    headings = pd.Series(options)
-    by_name = _folded(cells).to_numpy()[:, None] == _folded(headings).to_numpy()
-    by_name |= picked == pd.to_numeric(headings, errors="coerce").to_numpy()  # 2.0 names column 2
-    are_names, are_values = (match[~is_empty].any(axis=1).all() for match in (by_name, by_value))
-    if are_names and are_values and (by_name & ~by_value).any():
-        raise InputError(
-            f"The column {choice!r} could hold the chosen values or the names of their columns. "
-            "Head the options with letters, and write either those letters or the values in it."
-        )
-    matches = by_name & offered if are_names else by_value
-    notes.append(
-        f"The column {choice!r} was read as the chosen option's {'column' if are_names else 'value'}."
-    )
-    if (stray := ~is_empty & ~matches.any(axis=1)).any():
-        raise InputError(
-            f"The choice {as_label(cells[stray].iloc[0])!r} is not among the options in "
-            f"{named(_row_names(frame), stray)}. A choice is the value of the option that was chosen, or the name of "
-            "its column. Correct it, or empty the cell to leave that trial out. If the choices are "
-            "places, such as 1 for the first option, head the options' columns with those numbers."
-        )
+    _require_no_padding(table, _padding(values[offered], probes), "option", "a probe")
+    used = [probe, *options, choice, block]
+    _require_one_row_each(table, used, np.column_stack([probes, values]), is_answered)
+    matches = _matches(table, choice, options, keys, values, is_answered, period, notes)
+    _require_no_padding(table, _shunned(values, probes, matches), "option", "a probe or chosen")
+    _require_no_column_withheld(table, used, options, offered, matches)
     chosen = matches / matches.sum(axis=1, keepdims=True).clip(1)  # equal options share a choice
 
-    unrelated = np.random.default_rng(0).permutation(probes)
-    _note_liking(
-        between(values, probes[:, None]), between(values, unrelated[:, None]), chosen, notes
-    )
-    for code in np.intersect1d(_CODES_FOR_MISSING, stimuli[[0, -1]]):
-        if code not in probes and not chosen[values == code].any():
-            notes.append(
-                f"The option {code:g} is never a probe and never chosen, and was read as a stimulus. "
-                "If it stands for no option, empty those cells: it biases the fit."
-            )
-
-    if block is None and _has(frame, "block"):
-        block = "block"
-    trial = np.nonzero(offered)[0]
-    points = np.unique(stimuli % period) if period else stimuli
-    return Options(
+    trial, position = np.nonzero(offered)
+    points, stimulus = _stimuli(np.append(probes, values[offered]), period)
+    inputs = {"probe": probe, "options": ", ".join(map(str, options)), "choice": choice}
+    inputs |= {"period": f"{period:g}"} if period else {}
+    read = Options(
         trial=trial,
-        distance=between(values, probes[:, None])[offered],
+        distance=_between(values, probes[:, None], period)[offered],
         chosen=chosen[offered],
-        position=_rank_within(trial, None),
-        names=_row_names(frame),
-        block=None if block is None else _blocks(frame, block, notes)[0],
+        names=table.rows,
         place=np.flatnonzero(offered),
         shape=offered.shape,
-        stimuli=from_coordinates(points[:, None], np.array([period], dtype=float)),
+        inputs={"layout": "a row for each trial", **inputs},
+        position=position,
+        position_names=[*map(str, options)],
+        is_position_given=True,
+        stimuli=from_coordinates(points[:, None], np.array([period])),
+        probe=stimulus[: len(probes)],
+        item=stimulus[len(probes) :],
+        period=period,
+    )
+    block = block or _usual_block(table, is_in_order=True)
+    return _with_blocks(read, table, block, np.arange(len(table)), notes).among(is_trial)
+
+
+def _note_left_out(fault: str, table: Columns, rows: Mask, notes: list[str]) -> None:
+    if rows.any():
+        notes.append(f"Rows that hold {fault} were left out: {named(table.rows, rows)}.")
+
+
+# Blocks
+
+
+def _usual_block(table: Columns, is_in_order: bool = False) -> str | None:
+    """The column "block", unless its blocks may be the parts of each subject's session."""
+    if not table.has("block"):
+        return None
+    heading = str(table.column("block").name)
+    block, _ = table.codes("block")
+    rivals = {}
+    for name, cells in table.others(["block"]):
+        if _SUBJECT.search(name) or is_in_order:
+            codes, values = distinct(cells)
+            is_same = len(values) == block.max() + 1 == _count_pairs(block, codes)
+            is_subject = _SUBJECT.search(name) and len(values) > 1 and not is_same
+            if is_subject or (is_in_order and _starts_afresh(block, codes)):
+                rivals[name] = len(values)
+    if rivals:
+        subject = max(rivals, key=lambda name: (bool(_SUBJECT.search(name)), rivals[name]))
+        raise InputError(
+            f"The independent units could be those of the column {subject!r} or of {heading!r}. "
+            f"Give {flag('block', subject)} if blocks are the parts of a subject's session, and "
+            f"otherwise {flag('block', heading)}."
+        )
+    return heading
+
+
+def _starts_afresh(block: Integers, other: Integers) -> bool:
+    """Whether each value of `other` has one run of rows, in which the same blocks come round."""
+    is_new_block, is_new_other = np.diff(block) != 0, np.diff(other) != 0
+    values = len(np.unique(other))
+    return bool(
+        is_new_other.sum() + 1 == values > 1
+        and is_new_block[is_new_other].all()
+        and _count_pairs(block, other) > max(block.max() + 1, 2 * values - 1)
     )
 
 
-def from_confusions(
-    source: TableSource, truth: Truth, reading: ReadingOptions, shared_only: bool, notes: list[str]
+def _pairs(first: Integers, second: Integers) -> Integers:
+    """A number for each pair of codes, in the order of the first and then the second."""
+    return first * (second.max() + 2) + second + 1
+
+
+def _count_pairs(first: Integers, second: Integers) -> int:
+    return len(pd.unique(_pairs(first, second)))
+
+
+def _with_blocks(
+    options: Options, table: Columns, name: str | None, row_trial: Integers, notes: list[str]
 ) -> Options:
-    """Counts of each response (columns) to each probe (rows), with all the items on offer."""
-    table = read_square(source, "confusions", reading=reading)
-    _require_size(table.values.size)
-    notes += table.notes
-    labelled = Items.of_table(table, "confusions", reading)
-    (alignment,) = align_all([labelled], truth.items, shared_only, notes)
-    rows, items = alignment.model_rows, np.arange(len(alignment.labels))
-    if len(rows) > len(items):
-        raise InputError(f"{table.name} has several rows for one label. Add them up.")
-    distance = truth.distance.take(alignment.truth_rows)
-    counts = table.values[np.ix_(rows, rows)].astype(float)
-    if (counts != counts.round()).any():
-        notes.append(f"{table.name} does not hold counts, so each row weighs as one trial.")
-        counts /= counts.sum(axis=1, keepdims=True).clip(np.finfo(float).tiny)
-    notes.append(
-        f"Each row of {table.name} was taken as choices among all {len(items)} items. If a trial "
-        "offered only some of them, fit the trials themselves: their counts give a wrong kernel."
-    )
-    return Options(
-        trial=items.repeat(len(items)),
-        distance=distance.rows(items).ravel(),
-        chosen=counts.ravel(),
-        position=None,
-        names=pd.Index(alignment.labels, name="probe"),
-        block=items,
-        place=(rows[:, None] * len(table.values) + rows).ravel(),
-        shape=table.values.shape,
-        stimuli=distance,
-    )
+    """With each trial's block, from the column of this name."""
+    if name is None:
+        return options
+    codes, names = table.codes(name)
+    if joined := [typed for typed in distinct(table.column(name))[1] if typed not in names]:
+        notes.append(f"These blocks were joined to others of a like name: {listing(joined)}.")
+    block = np.empty(len(options.names), dtype=codes.dtype)
+    block[row_trial] = codes
+    inputs = options.inputs | {"blocks": name}
+    return replace(options, block=block, block_names=[*map(as_label, names)], inputs=inputs)
 
 
-def named(names: pd.Index, which: NDArray[np.bool_]) -> str:
-    """The first few of some trials, for a message."""
-    picked = names[which]
-    first = [
-        f"{as_label(name[0])} of block {as_label(name[1])}"
-        if isinstance(names, pd.MultiIndex)
-        else as_label(name)
-        for name in picked[:5]
-    ]
-    rest = f" and {len(picked) - len(first):,} more" if len(picked) > len(first) else ""
-    return f"{names.name or 'trial'} {', '.join(first)}{rest}"
+# Options that were not on offer
 
 
-def _require_size(options: int) -> None:
-    if not options:
-        raise InputError("The table has no rows. Give one for each option, or for each trial.")
-    if options > MOST_OPTIONS:
-        raise InputError(f"There are over {MOST_OPTIONS:,} options in all. Fit a random part.")
+def _padding(values: Floats, real: Floats) -> list[float]:
+    """Codes such as -1 and 999 that are not known to be `real`, and stand apart from the rest."""
+    codes = np.setdiff1d(values[np.isin(values, _PADDING)], real)
+    if not len(codes):
+        return []
+    rest = np.unique(values[~np.isin(values, codes)])
+    if len(rest) < 2:
+        return []
+    gap = np.diff(rest).max()
+    is_apart = (codes < rest[0] - gap) | (codes > rest[-1] + gap)
+    return [*codes[is_apart | ((codes < 0) & (rest[0] >= 0))]]
 
 
-def _note_liking(distance: Floats, unrelated: Floats, chosen: Floats, notes: list[str]) -> None:
-    """Note choices that lie almost as near to the probe of another trial as to their own."""
-    answered = chosen.any(axis=1)
-    if answered.sum() < 2:
-        return
-    own, other = (
-        np.nanmean(far[answered], axis=1) - np.nansum(far * chosen, axis=1)[answered]
-        for far in (distance, unrelated)
-    )
-    if other.mean() > max(own.mean() / 2, 3 * other.std() / np.sqrt(len(other))):
-        notes.append(
-            "The choices are almost as near to other trials' probes as to their own. A liking for "
-            "some values, whatever the probe, would do that, and the fit takes it for similarity."
+def _shunned(values: Floats, probes: Floats, matches: Mask) -> list[float]:
+    """The commonest option, or 0, if it is often offered and is never a probe or chosen."""
+    options, offers = np.unique(values[~np.isnan(values)], return_counts=True)
+    is_commonest = offers > np.sort(offers)[-2:][0]
+    suspects = options[(is_commonest | (options == 0)) & (offers >= _MANY_OFFERS)]
+    return [*np.setdiff1d(suspects, np.append(probes, values[matches]))] if matches.any() else []
+
+
+def _require_no_padding(table: Columns, codes: list[float], what: str, role: str) -> None:
+    if codes and "none" not in table.missing:
+        raise InputError(
+            f"The {what} {' or '.join(map(as_label, codes))} is never {role}, and may stand for an "
+            f"option that was not on offer. If so, give {flag('missing', *table.missing, *codes)}. "
+            f"If it is real, give {flag('missing', *table.missing, 'none')}."
         )
 
 
-def _require_one_run_each(trial: Integers, names: pd.Index) -> None:
+def _require_all_on_offer(
+    table: Columns, used: list[str | None], trial: Integers, chosen: Floats
+) -> None:
+    """Refuse a flag that marks some of a trial's options, none of which is ever chosen."""
+    is_in_answered = (np.bincount(trial, chosen) > 0)[trial]
+    for name, cells in table.others(used):
+        for is_marked in _halves(cells):
+            leaves_a_choice = np.bincount(trial, ~is_marked).max() > 1  # so it is no copy of it
+            if leaves_a_choice and is_in_answered[is_marked].any() and not chosen[is_marked].any():
+                off, on = _spelled(cells, is_marked), _spelled(cells, ~is_marked)
+                raise InputError(
+                    f"No option with {off!r} in the column {name!r} is ever chosen. If those were "
+                    f"not on offer, give {flag('where', f'{name}={on}')}. If they were, give "
+                    f"{flag('where', f'{name}={on}', off)}."
+                )
+
+
+def _require_no_column_withheld(
+    table: Columns, used: list[str | None], options: Sequence[str], offered: Mask, matches: Mask
+) -> None:
+    """Refuse a flag that marks the trials in which one column's option is never chosen."""
+    for name, cells in table.others(used):
+        if not np.isin(as_numbers(cells, are_flags=True), [0, 1]).all():
+            continue
+        for is_marked in _halves(cells):
+            is_chosen = matches[is_marked].any(axis=0)
+            offers = offered[is_marked & matches.any(axis=1)].sum(axis=0)
+            is_withheld = ~is_chosen & (offers >= _MANY_OFFERS)
+            # A column such as `correct` fixes the choice on one of its sides.
+            if is_withheld.any() and is_chosen.sum() > 1 and matches[~is_marked].any(axis=0).all():
+                off, on = _spelled(cells, is_marked), _spelled(cells, ~is_marked)
+                raise InputError(
+                    f"The option in {options[is_withheld.argmax()]!r} is never chosen where the "
+                    f"column {name!r} has {off!r}. If it was not on offer there, empty its cells. "
+                    f"If it was, give {flag('where', f'{name}={on}', off)}."
+                )
+
+
+def _halves(cells: pd.Series) -> list[Mask]:
+    """The rows of each value, if a column has just two."""
+    codes, _ = distinct(cells)
+    values = pd.unique(codes)
+    return [codes == value for value in values] if len(values) == 2 else []
+
+
+def _spelled(cells: pd.Series, rows: Mask) -> str:
+    cell = cells[rows].iloc[0]
+    return "" if pd.isna(cell) else as_label(cell)
+
+
+# A row for each option
+
+
+def _answer_column(table: Columns, notes: list[str]) -> str:
+    answers = [name for name in _ANSWERS if table.has(name)]
+    if not (answers and table.has("trial") and table.has("distance")):
+        raise InputError(
+            "A table with a row for each option needs the columns trial, distance, and one of "
+            f"chosen, probability and count, but this has {listing(table.frame.columns)}. Rename "
+            "them; or, if it has a row for each trial, name its columns with --probe, --options "
+            "and --choice; or, if it counts confusions, give it as --confusions."
+        )
+    if answers[1:]:
+        notes.append(f"The column {answers[0]!r} was fitted, and {listing(answers[1:])} was not.")
+    return answers[0]
+
+
+def _trials(table: Columns, block: str | None) -> tuple[Integers, pd.Index]:
+    """Each row's trial, and the trials' names. Their numbers may start afresh in each block."""
+    units = [] if block is None else [block]
+    if block is not None and plain(block) != "block" and table.has("block"):
+        units.append("block")  # the parts of each subject's session
+    columns = [table.codes(name) for name in [*units, "trial"]]
+    trial = np.zeros(len(table), dtype=np.int64)
+    for codes, _ in columns:
+        _, first_rows, trial = np.unique(
+            _pairs(trial, codes), return_index=True, return_inverse=True
+        )
+    *blocks, numbers = (values[codes[first_rows]] for codes, values in columns)
+    return trial, numbers if numbers.is_unique else pd.MultiIndex.from_arrays([numbers, *blocks])
+
+
+def _require_unmerged(
+    table: Columns, used: list[str | None], trial: Integers, names: pd.Index
+) -> None:
     """Refuse trials that seem to share a number. Counts have no sum that would betray it."""
+    for name, cells in table.others(used):
+        sizes = pd.Series(_pairs(trial, distinct(cells)[0])).value_counts()
+        if len(sizes) > len(names) and sizes.min() > 1:
+            raise InputError(
+                f"The column {name!r} splits the trials into sets of options. If each set is a "
+                f"trial of its own, give {flag('block', name)}, or number the trials apart. If "
+                "not, remove that column."
+            )
     starts = np.flatnonzero(np.diff(trial, prepend=-1))
     runs = np.bincount(trial[starts])
     if runs.max() > 1 and np.diff(starts, append=len(trial)).min() > 1:
@@ -260,10 +377,15 @@ def _as_choices(
     if column == "count":
         return values
     if (several := totals > _MOST_PROBABILITY).any():
+        remedy = _REPEATS
+        if values.max() > _MOST_PROBABILITY:
+            remedy = (
+                "Give 1 for the chosen option and 0 for the others. Divide percentages by 100, and "
+                "head a column of counts 'count'."
+            )
         raise InputError(
             f"{column} adds up to {totals[several][0]:g}, more than 1, in {named(names, several)}. "
-            f"{_REPEATS} If the values are percentages, divide them by 100; if they are counts of "
-            "choices, head their column 'count'."
+            + remedy
         )
     if (short := (totals > 0) & (totals < 2 - _MOST_PROBABILITY)).any():
         notes.append(
@@ -273,94 +395,108 @@ def _as_choices(
     return values / np.where(totals > 0, totals, 1)[trial]
 
 
-def _positions(frame: pd.DataFrame, trial: Integers, names: pd.Index) -> Integers:
-    """Each option's rank in its trial by the column `position`, which may hold numbers or names."""
-    given, values = _codes(frame, "position")
-    pairs, counts = np.unique(trial * len(values) + given, return_counts=True)
-    if (counts > 1).any():
-        twice = np.isin(np.arange(len(names)), pairs[counts > 1] // len(values))
+def _positions(table: Columns, trial: Integers, names: pd.Index) -> tuple[Integers, list[str]]:
+    """Each option's position, by the column of that name or else as listed; and their names."""
+    if not table.has("position"):
+        position = pd.Series(trial).groupby(trial).cumcount().to_numpy()
+        return position, [str(place + 1) for place in range(position.max() + 1)]
+    position, values = table.codes("position")
+    if (is_twice := pd.Series(_pairs(trial, position)).duplicated().to_numpy()).any():
+        twice = np.bincount(trial, is_twice) > 0
+        raise InputError(f"Two options have the same position in {named(names, twice)}. {_REPEATS}")
+    return position, [*map(as_label, values)]
+
+
+# A row for each trial
+
+
+def _between(first: Floats, second: Floats, period: float) -> Floats:
+    return around(first - second, period) if period else np.abs(first - second)
+
+
+def _stimuli(values: Floats, period: float) -> tuple[Floats, Integers]:
+    """The distinct stimuli, and each value's place among them. On a circle, 360 is 0."""
+    if period:
+        values = np.where(around(values, period) <= _SAME_VALUE * period, 0, values % period)
+    points, places = np.unique(values, return_inverse=True)
+    is_new = np.diff(points, prepend=-np.inf) > 1e-12 * np.ptp(points)
+    return points[is_new], (is_new.cumsum() - 1)[places]
+
+
+def _require_one_row_each(
+    table: Columns, used: list[str | None], stimuli: Floats, is_answered: Mask
+) -> None:
+    """Refuse a log that has a row for each screen of a trial, and answers on several of them."""
+    is_repeat = np.isclose(stimuli[1:], stimuli[:-1], rtol=0, atol=0, equal_nan=True).all(axis=1)
+    run = np.append(0, (~is_repeat).cumsum())
+    answers = np.bincount(run, is_answered)
+    if np.median(answers) < 2:
+        return
+    for name, cells in table.take(is_answered).others(used):
+        codes, screens = distinct(cells)
+        is_screen = 1 < len(screens) <= answers.max() and np.isnan(as_numbers(cells)).all()
+        is_screen = is_screen and _count_pairs(run[is_answered], codes) == len(codes)
+        if is_screen and not _SUBJECT.search(name):
+            raise InputError(
+                f"Each trial's stimuli stand in several rows, with {listing(screens)} in the "
+                f"column {name!r}. Keep the one that holds the choice, as with "
+                f"{flag('where', f'{name}={screens[0]}')}. If each is a trial, give "
+                f"{flag('where', f'{name}={screens[0]}', *screens[1:])}."
+            )
+
+
+def _matches(
+    table: Columns,
+    choice: str,
+    options: Sequence[str],
+    keys: Sequence[str],
+    values: Floats,
+    is_answered: Mask,
+    period: float,
+    notes: list[str],
+) -> Mask:
+    """Which options each choice names: by their key, else by their column or their value."""
+    cells = table.column(choice)
+    by_name = np.column_stack([holds(cells, [key], by_value=True) for key in keys or options])
+    picked = np.where(is_answered, as_numbers(cells), np.nan)[:, None]
+    by_value = _between(values, picked, period) <= _SAME_VALUE * np.ptp(values[~np.isnan(values)])
+    names, numbers = (match.any(axis=1).sum() for match in (by_name, by_value))
+    if not keys and names == numbers == is_answered.sum() and (by_name & ~by_value).any():
         raise InputError(
-            f"Two options have the same position in {named(names, twice)}. If the table holds "
-            "several subjects or models, name their column with --block, or fit each alone."
+            f"The column {choice!r} could hold the chosen values or the names of their columns. "
+            f"For names, give {flag('keys', *options)}. For values, head the options with letters."
         )
-    return _rank_within(trial, given)
+    are_names = bool(keys) or names >= numbers
+    matches = by_name & ~np.isnan(values) if are_names else by_value
+    if (stray := is_answered & ~matches.any(axis=1)).any():
+        raise _stray_choice(table, cells, stray, is_answered, by_name, bool(keys))
+    if not keys:
+        kind = "column" if are_names else "value"
+        notes.append(f"The column {choice!r} was read as the chosen option's {kind}.")
+    return matches
 
 
-def _rank_within(trial: Integers, key: Integers | None) -> Integers:
-    """Each option's place in its trial, from 0: by `key`, or else as they are listed."""
-    order = np.lexsort([trial] if key is None else [key, trial])
-    sizes = np.bincount(trial)
-    rank = np.empty_like(order)
-    rank[order] = np.arange(len(order)) - np.repeat(sizes.cumsum() - sizes, sizes)
-    return rank
-
-
-def _folded(texts: pd.Series) -> pd.Series:
-    return texts.astype(str).str.strip().str.casefold()
-
-
-def _has(frame: pd.DataFrame, name: str) -> bool:
-    return bool((_folded(frame.columns.to_series()) == name).any())
-
-
-def _column(frame: pd.DataFrame, name: str) -> pd.Series:
-    """The column of this name or, failing that, of this name in other capitals."""
-    places = np.flatnonzero(frame.columns == name)
-    if not len(places):
-        places = np.flatnonzero(_folded(frame.columns.to_series()) == str(name).strip().casefold())
-    if not len(places):
-        raise unknown("column", name, map(str, frame.columns))
-    if len(places) > 1:
-        raise InputError(f"{len(places)} columns are headed {name!r}. Rename all but one.")
-    return frame.iloc[:, places[0]]
-
-
-def _is_empty(cells: pd.Series) -> NDArray[np.bool_]:
-    return (cells.isna() | cells.isin([""])).to_numpy()
-
-
-def _row_names(frame: pd.DataFrame) -> pd.Index:
-    """The lines of a file, or the labels of a DataFrame's rows."""
-    return frame.index.to_flat_index().rename("line" if frame.index.name == "line" else "row")
-
-
-def _codes(frame: pd.DataFrame, name: str) -> tuple[Integers, pd.Index]:
-    """Each cell's place among the column's values in sorted order, and those values."""
-    cells = _column(frame, name)
-    if (is_empty := _is_empty(cells)).any():
-        raise InputError(
-            f"The column {name!r} is empty in {named(_row_names(frame), is_empty)}. Fill it in."
+def _stray_choice(
+    table: Columns, cells: pd.Series, stray: Mask, is_answered: Mask, by_name: Mask, has_keys: bool
+) -> InputError:
+    """The error for choices that name no option, with the remedy that suits them."""
+    found = sorted({plain(cell) for cell in distinct(cells[is_answered])[1]})
+    strays = sorted({plain(cell) for cell in distinct(cells[stray])[1]})
+    cause = f"The choice {as_label(cells[stray].iloc[0])!r} is not among the options in "
+    cause += f"{named(table.rows, stray)}."
+    if by_name[stray].any(axis=1).all():
+        return InputError(
+            f"The choice names an empty cell in {named(table.rows, stray)}. Fill it in, or empty "
+            "the choice to leave that trial out."
         )
-    codes, values = pd.factorize(cells, sort=True)
-    return codes, values.rename(None)
-
-
-def _blocks(frame: pd.DataFrame, name: str, notes: list[str]) -> tuple[Integers, pd.Index]:
-    """As `_codes`, but names that were only typed differently, as Ann and ann, are one block."""
-    codes, names = _codes(frame, name)
-    plain = _folded(names.to_series()).str.normalize("NFKC").str.rstrip(".")
-    if (is_variant := plain.duplicated(keep=False).to_numpy()).any():
-        notes.append(f"Blocks whose names are alike were joined: {listing(names[is_variant])}.")
-    return pd.factorize(plain)[0][codes], names[~plain.duplicated().to_numpy()]
-
-
-def _numbers(
-    frame: pd.DataFrame, name: str, least: float = -np.inf, may_be_empty: bool = False
-) -> Floats:
-    """A column of finite numbers, with NaN for an empty cell. TRUE and FALSE are 1 and 0."""
-    cells = parsed = _column(frame, name)
-    if not pd.api.types.is_numeric_dtype(cells):
-        parsed = _folded(cells).map(_TRUTH_VALUES).fillna(pd.to_numeric(cells, errors="coerce"))
-    values = parsed.to_numpy(dtype=float, na_value=np.nan)
-    is_empty = _is_empty(cells)
-    if is_empty.any() and not may_be_empty:
-        raise InputError(
-            f"The column {name!r} is empty in {named(_row_names(frame), is_empty)}. Fill it in, or remove that trial."
+    remedies = ["A choice is an option's value, the name of its column, or one of --keys."]
+    if not has_keys and len(found) < 2 * by_name.shape[1]:
+        example = flag("keys", *found) if len(found) == by_name.shape[1] else "--keys"
+        remedies.append(
+            f"The column holds {listing(found)}: if those are keys or places, list them in the "
+            f"order of --options, with {example}."
         )
-    if (bad := ~is_empty & ~((np.abs(values) < 1e100) & (values >= least))).any():
-        wanted = "numbers" if np.isinf(least) else "numbers that are not negative"
-        raise InputError(
-            f"The column {name!r} must hold {wanted}, but has {as_label(cells[bad].iloc[0])!r}. "
-            f"Correct {named(_row_names(frame), bad)}."
-        )
-    return values
+    if len(strays) < len(found) and len(strays) <= 3:
+        remedies.append(f"For no answer, give {flag('missing', *table.missing, *strays)}.")
+    remedies.append("If only some rows hold choices, keep those with --where COLUMN=VALUE.")
+    return InputError(" ".join([cause, *remedies]))

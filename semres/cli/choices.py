@@ -7,15 +7,39 @@ import click
 from semres.cli.options import numbers
 
 
+def _conditions(
+    _context: click.Context, _option: click.Parameter, texts: tuple[str, ...]
+) -> dict[str, str] | None:
+    """The values that each --where asks of its column."""
+    wanted: dict[str, str] = {}
+    for text in texts:
+        name, equals, values = text.partition("=")
+        if not equals:
+            raise click.BadParameter(f"{text!r} is not a column and its value, such as phase=test.")
+        wanted[name] = f"{wanted[name]},{values}" if name in wanted else values
+    return wanted or None
+
+
 @click.command()
 @click.argument("trials", metavar="[FILE]", required=False)
 @click.option("--probe", metavar="COL", help="With a row for each trial: the probe's value.")
 @click.option("--options", metavar="COL,COL", help="The options' values.")
 @click.option("--choice", metavar="COL", help="The chosen value, or the name of its column.")
+@click.option("--keys", metavar="K,K", help="What --choice holds for each option, such as f,j.")
 @click.option(
     "--period", metavar="P", callback=numbers(float), help="Where values wrap, such as 360."
 )
 @click.option("--block", metavar="COL", help="The subject or session; intervals are over these.")
+@click.option(
+    "--where",
+    metavar="COL=A,B",
+    multiple=True,
+    callback=_conditions,
+    help="Use only the rows that have one of these values; repeatable.",
+)
+@click.option(
+    "--missing", metavar="A,B", help="What stands for no option or no answer, such as -1."
+)
 @click.option("--confusions", metavar="FILE", help="Instead of FILE: counts, a probe to a row.")
 @click.option("--distance", metavar="FILE", help="The confusions' truth, as a distance matrix.")
 @click.option("--coordinates", metavar="FILE", help="Their truth, as one point to a row.")
@@ -42,12 +66,11 @@ def choices(as_json: bool, report: str | None, csv: str | None, **options: Any) 
     each trial, whose cells are stimulus values. It may be CSV, TSV or xlsx.
     """
     from semres.choices.api import fit_choices
-    from semres.reports import saving
-    from semres.reports.pages import report_path
+    from semres.reports import report_path, save_table, table_path
 
     # Refuse a bad name before the work.
     page = report_path(report) if report is not None else None
-    table = saving.table_path(csv, options.values()) if csv is not None else None
+    table = table_path(csv, options.values()) if csv is not None else None
     # Click gives None or () for an option that is absent, where `fit_choices` has its own default.
     given = {name: value for name, value in options.items() if value not in (None, ())}
     result = fit_choices(**given)
@@ -55,4 +78,4 @@ def choices(as_json: bool, report: str | None, csv: str | None, **options: Any) 
     if page:
         click.echo(f"Wrote {result.report(page)}", err=True)
     if table:
-        click.echo(f"Wrote {saving.save_table(result.table(), table)}", err=True)
+        click.echo(f"Wrote {save_table(result.table(), table)}", err=True)

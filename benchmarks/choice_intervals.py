@@ -1,4 +1,4 @@
-"""How often the intervals of `fit_choices` hold planted values, and how often it fits a guesser.
+"""How often the intervals of `fit_choices` hold planted values.
 
 Usage: python benchmarks/choice_intervals.py [SETS]. Trials have 2 or 4 options at distances from 0
 to 60, in 24 blocks, and the chooser likes the first option 1.5 times as much as the others.
@@ -62,7 +62,7 @@ for name, case in CASES.items():
     low, high = np.transpose([[fit.resolution_interval, fit.noise_interval] for fit in fits])
     covered = ((truth >= low.T) & (truth <= high.T)).mean(axis=0)
     median = np.median([[fit.resolution, fit.noise] for fit in fits], axis=0)
-    alarms = sum("The fit misses" in result.to_json() for result in results)
+    alarms = sum("There is a misfit" in result.to_json() for result in results)
     print(
         f"{name}: {len(fits)} fits; ε, Δ are {np.round(truth, 3)}, with medians {median.round(3)}; "
         f"covered {covered.round(3)}; called a misfit {alarms} times",
@@ -70,7 +70,4 @@ for name, case in CASES.items():
     )
     worst = min(worst, covered.min())
 
-guesser = Case("exponential", 10, 1.0)
-found = sum(bool(guesser.fit(seed, intervals=False).fits) for seed in range(5 * sets))
-print(f"a guesser was given a resolution in {found} of {5 * sets} sets")
 sys.exit(bool(worst < 0.88))

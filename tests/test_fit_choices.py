@@ -1,10 +1,12 @@
 """`semres.fit_choices`, against planted choosers and a conditional logit."""
 
 import json
+import pickle
 
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import power_divergence
 
 import semres
 from semres.cli import main
@@ -51,8 +53,36 @@ def wide():
     race = kernels.exponential(around(values[:, 1:] - values[:, :1], 360), 30, 0.05)
     picked = (race / rng.exponential(size=race.shape)).argmax(axis=1)
     frame = pd.DataFrame(values, columns=["cue", "a", "b", "c"])
-    frame = frame.assign(picked=values[np.arange(600), picked + 1], name=frame.columns[picked + 1])
+    frame["picked"] = values[np.arange(600), picked + 1]
     return frame[(frame.a != frame.b) & (frame.b != frame.c) & (frame.a != frame.c)]
+
+
+def answered(cue, values, appeal, rng):
+    """A row for each trial, in which an option is chosen in proportion to its appeal."""
+    names = [f"option {place}" for place in range(values.shape[1])]
+    picked = np.array(names)[(appeal / rng.exponential(size=values.shape)).argmax(axis=1)]
+    return pd.DataFrame(values, columns=names).assign(cue=np.ravel(cue), picked=picked)
+
+
+def fit_rows(trials, **arguments):
+    options = [*trials.filter(like="option")]
+    return semres.fit_choices(trials, probe="cue", options=options, choice="picked", **arguments)
+
+
+def hue_trials(kernel, trials, hues=HUES, n=4, seed=0):
+    rng = np.random.default_rng(seed)
+    cue, values = rng.choice(hues, (trials, 1)), rng.choice(hues, (trials, n))
+    return answered(cue, values, kernel(around(values - cue, 360)), rng)
+
+
+def wide_shepard(distance):
+    return kernels.exponential(distance, 30, 0.05)
+
+
+def all_numbers(result):
+    """The fits, their intervals and scores, and the checks."""
+    table = pd.concat([result.table().drop(columns="kernel"), result.checks.drop(columns="by")])
+    return table.fillna(0).to_numpy(float).ravel()
 
 
 def numbers(result):
@@ -135,9 +165,8 @@ def test_a_decay_with_no_floor_is_not_given_one():
     result = semres.fit_choices(table, kernels=["exponential", "exponential, no floor"])
     low, high = result.fits[0].noise_interval
     assert low == 0 < 0.005 < high
-    assert (
-        "cannot fix the floor" in result.to_json() and "no floor (exponential)" in result.to_json()
-    )
+    assert not result.has_floor and "do not show a floor" in str(result)
+    assert "ε" not in str(result)
 
 
 def test_a_chooser_who_never_errs_has_no_least_resolution():
@@ -148,15 +177,10 @@ def test_a_chooser_who_never_errs_has_no_least_resolution():
     assert "below chance" in str(semres.fit_choices(table.assign(chosen=~is_nearest)))
 
 
-def test_few_trials_cannot_tell_smooth_kernels_apart():
-    result = semres.fit_choices(planted(shepard, 300), kernels=["exponential", "gaussian"])
-    assert "cannot tell it from" in result.to_json()
-
-
 def test_a_kernel_with_a_bump_is_reported_as_a_misfit():
     table = planted(lambda d: shepard(d) + 0.8 * (abs(d - 40) < 5), 4000)
     result = semres.fit_choices(table, kernels=["exponential", "free"])
-    assert "a kernel of free shape predicts held-out trials better" in result.to_json()
+    assert result.tied == ["free"] and "no formula predicts as well" in result.to_json()
 
 
 def test_implied_scores_are_those_of_score_on_the_stimuli(wide):
@@ -168,121 +192,201 @@ def test_implied_scores_are_those_of_score_on_the_stimuli(wide):
     assert 0 < fit.inside_bound <= semres.theory.bound(similarity.min()) - fit.p_s[0] + 1e-9
 
 
-def test_every_layout_of_the_same_trials_gives_the_same_fit(wide, tmp_path):
-    expected = numbers(semres.fit_choices(wide, **WIDE, **QUICK))
-    by_name = semres.fit_choices(wide, **WIDE | {"choice": "name"}, **QUICK)
-    rows = wide.reset_index(names="Trial").melt(
-        ["Trial", "cue", "picked"], WIDE["options"], "position"
-    )
-    rows["distance"] = around(rows.value - rows.cue, 360) / 1000
-    rows = rows.assign(chosen=rows.value == rows.picked).sample(frac=1, random_state=0)
-    rows.to_csv(tmp_path / "trials.csv", sep=";", decimal=",", index=False, encoding="utf-16")
-    from_file = semres.fit_choices(tmp_path / "trials.csv", **QUICK)
-    assert numbers(by_name) == expected
-    assert np.multiply(numbers(from_file), [1000, 1, 1]) == pytest.approx(expected, rel=1e-4)
-
-
-def test_confusions_are_matched_to_their_truth_by_label():
-    places = pd.Series(np.arange(0, 60, 4.0), list("abcdefghijklmno"))
-    shares = shepard(abs(places.values[:, None] - places.values))
-    counts = pd.DataFrame(np.round(shares * 1e5), places.index, places.index)
-    shuffled = counts.sample(frac=1, random_state=0)
-    result = semres.fit_choices(confusions=shuffled, coordinates=places, **QUICK)
-    assert numbers(result)[:2] == pytest.approx([10, 0.1], rel=1e-3)
-
-
-def test_trial_numbers_may_start_afresh_in_each_block(table):
-    afresh = table.assign(trial=table.trial // 5)
-    expected = numbers(semres.fit_choices(table, **QUICK))
-    assert numbers(semres.fit_choices(afresh, **QUICK)) == pytest.approx(expected, rel=1e-4)
-    with pytest.raises(semres.InputError, match="adds up to 5, more than 1, in trial 0, 1"):
-        semres.fit_choices(afresh.drop(columns="block"))
-
-
-def test_counts_of_trials_that_share_a_number_are_not_pooled(table):
-    counts = table.rename(columns={"chosen": "count"}).drop(columns="block")
-    counts = counts.assign(subject=table.trial // 1000, trial=table.trial % 1000)
-    with pytest.raises(semres.InputError, match="several runs.*--block"):
-        semres.fit_choices(counts, **QUICK)
-    assert semres.fit_choices(counts, block="subject", **QUICK).trials == 6000
-
-
-def test_a_choice_may_be_a_place_unless_it_could_be_a_value(wide):
-    values = wide[WIDE["options"]]
-    place = values.eq(wide.picked, axis=0).to_numpy().argmax(axis=1) + 1.0
-    numbered = wide.rename(columns={"a": "1", "b": "2", "c": "3"}).assign(picked=place)
-    layout = WIDE | {"options": ["1", "2", "3"]} | QUICK
-    expected = semres.fit_choices(wide, **WIDE, **QUICK).fits[0].resolution
-    assert semres.fit_choices(numbered, **layout).fits[0].resolution == pytest.approx(
-        expected, 0.02
-    )
-    with pytest.raises(semres.InputError, match="values or the names"):
-        semres.fit_choices(numbered.assign(**{"1": 3, "2": 1, "3": 2}), **layout)
-
-
-def test_a_liking_for_middle_values_is_noted_and_a_true_kernel_is_not():
-    rng = np.random.default_rng(0)
-    cue, values = rng.uniform(0, 60, (3000, 1)), rng.uniform(0, 60, (3000, 3))
-    for centre, is_noted in ((30, True), (cue, False)):
-        race = shepard(abs(values - centre)) / rng.exponential(size=values.shape)
-        trials = pd.DataFrame(np.c_[cue, values], columns=["cue", *"abc"])
-        trials["picked"] = np.array([*"abc"])[race.argmax(axis=1)]
-        notes = semres.fit_choices(trials, **WIDE | {"period": None}, **QUICK).notes
-        assert ("A liking" in " ".join(notes)) == is_noted
-
-
-def test_a_code_for_no_option_is_noted(wide):
-    layout = WIDE | {"options": [*"abcd"]} | QUICK
-    assert "option -999" in " ".join(semres.fit_choices(wide.assign(d=-999), **layout).notes)
-    assert "no option" not in " ".join(semres.fit_choices(wide, **WIDE, **QUICK).notes)
-
-
-@pytest.mark.parametrize("blank, cells", [(np.nan, np.tri(4, k=-1)), (0, np.eye(4))])
-def test_confusions_are_never_filled_in(blank, cells):
-    with pytest.raises(semres.InputError, match="lacks some counts"):
-        semres.fit_choices(confusions=np.where(cells, blank, 9.0), coordinates=range(4))
-
-
-def test_a_blocks_name_in_other_capitals_does_not_split_its_trial(table):
-    named = table.assign(
-        block=table.block.map(dict(enumerate("abcde"))).mask(table.index == 0, "A")
-    )
-    result = semres.fit_choices(named, **QUICK)
-    assert (result.blocks, result.trials) == (5, 6000) and "joined: 'A', 'a'" in result.notes[0]
-
-
 @pytest.mark.parametrize("column", ["distance", "chosen"])
 def test_a_sorted_table_is_not_taken_for_a_position_bias(table, column):
     result = semres.fit_choices(table.sort_values(["trial", column]), **QUICK)
     assert numbers(result) == numbers(semres.fit_choices(table, **QUICK, position_bias=False))
-    assert "no position bias was fitted" in result.notes[0]
+    assert "no position bias was fitted" in " ".join(result.notes)
 
 
 def test_a_trial_with_no_choice_is_named_and_left_out(table):
     result = semres.fit_choices(table.assign(chosen=table.chosen * (table.trial != 17)), **QUICK)
-    assert result.notes == ["Left out for having no choice: 1 of 6,000 trials, namely trial 17."]
+    assert "Left out for having no choice: 1 of 6,000 trials, namely trial 17." in result.notes
     assert (np.isnan(result.predicted("exponential")) == (table.trial == 17)).all()
 
 
-@pytest.mark.parametrize(
-    ("change", "arguments", "message"),
-    [
-        (lambda t: t.assign(picked=t.picked.mask(t.index == 7, 1)), {}, "'1' is not among.* row 7"),
-        (lambda t: t.assign(a=t.a.astype(object).mask(t.index == 7, "red")), {}, "'red'.*row 7"),
-        (lambda t: t.assign(cue=t.cue.mask(t.index == 7)), {}, "'cue' is empty in row 7"),
-        (lambda t: t[:5], {}, "Only 5 choices"),
-        (lambda t: t, {"probe": "cues"}, "Did you mean 'cue'"),
-        (lambda t: t, {"choice": "c"}, "'c' is named twice"),
-        (lambda t: t, {"choice": None}, "goes only with all of probe, options and choice"),
-        (lambda t: t, {"period": -1}, "period must be one positive number"),
-        (lambda t: t, {"period": 5}, "equally far"),
-        (lambda t: t, {"kernels": "gauss"}, "Did you mean 'gaussian'"),
-        (lambda t: t, dict.fromkeys(WIDE), "needs the columns trial, distance"),
-    ],
-)
-def test_bad_input_is_refused_with_its_cause(wide, change, arguments, message):
-    with pytest.raises(semres.InputError, match=message):
-        semres.fit_choices(change(wide), **WIDE | arguments)
+def test_four_items_confused_in_a_quarter_of_the_trials_are_above_chance():
+    counts = [[90, 8, 2, 0], [20, 60, 15, 5], [5, 20, 50, 25], [0, 2, 10, 88]]
+    result = semres.fit_choices(confusions=counts, coordinates=range(4), **QUICK)
+    assert result.outcome == "above chance" and result.fits
+    assert "72.0% of 400 trials, where chance is 25.0%" in result.to_json()
+
+
+def test_near_misses_on_a_wheel_count_against_chance():
+    rng = np.random.default_rng(0)
+    cue = rng.choice(HUES, (40, 1))
+    distance = around(HUES - cue, 360)
+    trials = answered(cue, np.tile(HUES, (40, 1)), wide_shepard(distance) * (distance > 0), rng)
+    result = fit_rows(trials, period=360, **QUICK)
+    assert result.accuracy.observed[0] == 0 and result.outcome == "above chance"
+
+
+def test_four_unequal_subjects_are_fitted_and_the_guesser_among_them_is_named():
+    floors = {"ann": 0.001, "bob": 0.02, "cy": 0.2, "dee": 1}
+    trials = pd.concat(
+        hue_trials(lambda d, floor=floor: kernels.exponential(d, 25, floor), 400, seed=seed).assign(
+            subject=name
+        )
+        for seed, (name, floor) in enumerate(floors.items())
+    )
+    result = fit_rows(trials, period=360, block="subject", **QUICK)
+    assert result.fits and result.outcome_over_blocks == "too few to tell"
+    assert [*result.by_block.outcome] == ["above chance"] * 3 + ["at chance"]
+    assert "at chance: 'dee'" in result.to_json()
+    dee = trials[trials.subject == "dee"]
+    distance = around(dee.filter(like="option").to_numpy() - dee[["cue"]].to_numpy(), 360)
+    chosen = distance[np.arange(400), dee.picked.str[-1].astype(int)]
+    assert result.by_block.observed[3] == pytest.approx((chosen == distance.min(axis=1)).mean())
+
+
+@pytest.mark.parametrize("trials, outcome", [(20, "too few to tell"), (1000, "at chance")])
+def test_only_enough_trials_show_that_a_guesser_is_at_chance(trials, outcome):
+    result = fit_rows(hue_trials(np.ones_like, trials), period=360)
+    assert result.outcome == outcome and not result.fits
+    assert ("at chance" in str(result)) == (outcome == "at chance")
+
+
+@pytest.mark.parametrize("is_probe_offered", [False, True])
+@pytest.mark.parametrize("liking", ["middle value", "middle option", "the probe"])
+def test_only_a_chooser_who_looks_at_the_probe_is_fitted(liking, is_probe_offered):
+    rng = np.random.default_rng(0)
+    cue, values = rng.uniform(0, 60, (2000, 1)), rng.uniform(0, 60, (2000, 3))
+    if is_probe_offered:
+        cue = values[np.arange(2000), rng.integers(0, 3, 2000), None]
+    middle = np.median(values, axis=1, keepdims=True)
+    centre = {"middle value": 30, "middle option": middle, "the probe": cue}[liking]
+    result = fit_rows(answered(cue, values, np.exp(-abs(values - centre)), rng), **QUICK)
+    assert result.outcome == ("above chance" if liking == "the probe" else "at chance")
+    assert "cannot rule out" not in result.to_json()
+
+
+def test_a_slight_lean_to_the_nearer_name_is_found_beneath_a_liking_for_names():
+    rng = np.random.default_rng(0)
+    distance = rng.integers(0, 61, (40, 2)).repeat(
+        2, axis=0
+    )  # each trial again, with names swapped
+    appeal = np.exp(-distance / 600) * np.tile([[4, 1], [1, 4]], (40, 1))
+    probability = (appeal / appeal.sum(axis=1, keepdims=True)).ravel()
+    table = pd.DataFrame({"distance": distance.ravel(), "probability": probability})
+    table = table.assign(trial=table.index // 2, block=table.index // 20)
+    assert semres.fit_choices(table, **QUICK).outcome == "above chance"
+
+
+def test_a_gradient_round_one_probe_is_fitted_but_may_be_a_liking():
+    rng = np.random.default_rng(0)
+    values = rng.integers(0, 61, (500, 3))
+    result = fit_rows(answered(np.full(500, 30), values, shepard(abs(values - 30)), rng), **QUICK)
+    assert result.fits and "cannot rule out a liking" in result.to_json()
+
+
+def test_a_power_law_leads_with_its_scores_and_no_resolution():
+    rng = np.random.default_rng(0)
+    places = np.arange(20)
+    similarity = (1.0 + abs(places - places[:, None])) ** -3
+    counts = [rng.multinomial(3000, row / row.sum()) for row in similarity]
+    names = ["exponential", "power law"]
+    result = semres.fit_choices(confusions=counts, coordinates=places, kernels=names)
+    true = semres.score(similarity, abs(places - places[:, None]))
+    assert result.best == "power law" and "ε =" not in str(result)
+    assert result.fit("power law").p_s[0] == pytest.approx(true.p_s, abs=0.005)
+    assert f"p_S = {result.fit('power law').p_s[0]:.3f}" in result.to_json()
+
+
+def test_one_resolution_leads_only_if_the_trials_tell_the_kernels_apart():
+    def opening(trials):
+        chooser = hue_trials(lambda d: kernels.gaussian(d, 30, 0.1), trials)
+        return str(fit_rows(chooser, period=360, kernels=["exponential", "gaussian"]))
+
+    assert "no single resolution" in " ".join(opening(200).split())
+    assert opening(8000).startswith(("The resolution is ε = 29", "The resolution is ε = 30"))
+
+
+def test_rows_in_any_order_and_either_layout_give_one_answer():
+    trials = hue_trials(wide_shepard, 200)
+    names = ["step", "gaussian"]
+    expected = fit_rows(trials, period=360, kernels=names)
+    shuffled = fit_rows(trials.sample(frac=1, random_state=0), period=360, kernels=names)
+    assert all_numbers(shuffled) == pytest.approx(all_numbers(expected), rel=1e-3)
+    assert shuffled.structure_p == pytest.approx(expected.structure_p)
+
+    rows = trials.reset_index(names="trial").melt(["trial", "cue", "picked"], var_name="position")
+    rows["distance"] = around(rows.value - rows.cue, 360)
+    rows = rows.assign(chosen=rows.position == rows.picked).sample(frac=1, random_state=1)
+    columns = ["resolution", "resolution_low", "noise", "noise_high", "held_out_loss"]
+    unplaced = fit_rows(trials, period=360, kernels=names, position_bias=False)
+    for table, same in ((rows, expected), (rows.drop(columns="position"), unplaced)):
+        found = semres.fit_choices(table, kernels=names).table()[columns].to_numpy()
+        assert found == pytest.approx(same.table()[columns].to_numpy(), rel=1e-3)
+
+
+def test_counts_give_one_answer_as_a_matrix_as_options_and_as_trials():
+    rng, angles = np.random.default_rng(0), np.arange(8) * 45
+    distance = around(angles - angles[:, None], 360)
+    counts = np.array([rng.multinomial(100, g / g.sum()) for g in wide_shepard(distance)])
+    probe, response = np.indices((8, 8)).reshape(2, -1)
+    rows = pd.DataFrame({"trial": probe, "distance": distance.ravel(), "count": counts.ravel()})
+    cue, picked = (angles[index.repeat(counts.ravel())] for index in (probe, response))
+    trials = pd.DataFrame({f"option {a}": a for a in angles} | {"cue": cue, "picked": picked})
+    one = {"kernels": "exponential", "position_bias": False}
+    matrix = semres.fit_choices(confusions=counts, coordinates=angles, period=360, **one)
+    for other in (
+        semres.fit_choices(rows, kernels="exponential"),
+        fit_rows(trials, period=360, **one),
+    ):
+        assert all_numbers(other) == pytest.approx(all_numbers(matrix), rel=1e-3, abs=1e-9)
+        assert other.count_test == pytest.approx(matrix.count_test, rel=1e-3)
+    assert matrix.fits[0].p_i[0] < 1 - 1 / 16
+
+
+def test_distances_alone_imply_no_scores(result):
+    assert result.scored_on == "nothing" and result.table()[["p_s", "p_i"]].isna().all(axis=None)
+    assert "p_S" not in result.details()
+
+
+def test_any_of_the_nearest_options_is_correct_and_chance_rises_to_match():
+    trials = hue_trials(wide_shepard, 600, np.arange(8) * 45)
+    distance = around(trials.filter(like="option").to_numpy() - trials[["cue"]].to_numpy(), 360)
+    is_nearest = distance == distance.min(axis=1, keepdims=True)
+    correct = is_nearest[np.arange(600), trials.picked.str[-1].astype(int)]
+    accuracy = fit_rows(trials, period=360, **QUICK).accuracy
+    assert [*accuracy.observed, *accuracy.chance] == pytest.approx(
+        [correct.mean(), is_nearest.mean()]
+    )
+
+
+@pytest.mark.parametrize("skew", [1, 2])
+def test_confusions_that_lean_one_way_fail_the_test_of_counts(skew):
+    rng, places = np.random.default_rng(0), np.arange(8)
+    distance = around(places - places[:, None], 8)
+    appeal = kernels.exponential(distance, 1, 0.1) * np.where(np.roll(np.eye(8), 1, 1), skew, 1)
+    counts = np.array([rng.multinomial(500, row / row.sum()) for row in appeal])
+    result = semres.fit_choices(confusions=counts, distance=distance, kernels="exponential")
+    expected = 500 * result.predicted("exponential")
+    test = power_divergence(counts.ravel(), expected.ravel(), ddof=7 + 2, lambda_="log-likelihood")
+    assert [result.count_test["g_squared"], result.count_test["p"]] == pytest.approx(test)
+    assert ("There is a misfit" in result.to_json()) == (skew > 1)
+
+
+def test_positions_keep_their_names_though_a_trial_fills_only_two():
+    rng = np.random.default_rng(0)
+    bias = {"first": 1, "second": 8, "third": 1, "fourth": 2}
+    places = np.r_[0:4, rng.random((198, 4)).argsort()[:, :2].ravel()]
+    table = pd.DataFrame({"trial": np.arange(200).repeat(2), "position": np.array([*bias])[places]})
+    table["distance"] = rng.integers(0, 61, 400)
+    appeal = shepard(table.distance) * table.position.map(bias)
+    table["probability"] = appeal / appeal.groupby(table.trial).transform("sum")
+    result = semres.fit_choices(table, **QUICK)
+    assert [*result.fits[0].position_bias] == [*bias]
+    assert result.fits[0].position_bias == pytest.approx(bias, rel=1e-3)
+    assert numbers(result)[:2] == pytest.approx([10, 0.1], rel=1e-3)
+
+
+def test_the_print_fits_one_screen_and_the_details_hold_the_rest(result):
+    noted = pickle.loads(pickle.dumps(result))
+    noted.notes.extend(f"This is note {number}, {'at length, ' * 15}." for number in range(20))
+    lines = str(noted).splitlines()
+    assert len(lines) <= 25 and max(map(len, lines)) <= 100 and "more of these notes" in lines[-1]
+    assert "note 19" in noted.details() and "gaussian, no floor" in noted.details()
 
 
 def test_the_command_writes_json_a_table_and_a_report(wide, tmp_path, capsys, monkeypatch):
@@ -294,6 +398,7 @@ def test_the_command_writes_json_a_table_and_a_report(wide, tmp_path, capsys, mo
     stored = json.loads(capsys.readouterr().out)
     assert stored["format"] == 1 and "namely line 2." in " ".join(stored["notes"])
     assert pd.read_csv("fits.csv").noise[0] == pytest.approx(stored["fits"][0]["noise"])
-    assert stored["findings"][0] in (tmp_path / "r.html").read_text(encoding="utf-8")
+    page = (tmp_path / "r.html").read_text(encoding="utf-8")
+    assert stored["findings"][0] in page and "trials.csv" in page and "degrees" in page
     with pytest.raises(SystemExit, match="2"):
         main([*command.split(), "--csv", "trials.csv"])

@@ -1,81 +1,128 @@
-"""Test that distance matters, fit the kernels, and compare them."""
+"""Test that the choices follow the probe, fit the kernels, and compare them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
-import pandas as pd
 
 from semres.checks import Floats, Integers
-from semres.choices import adequacy
-from semres.choices.alignment import Design
-from semres.choices.families import LEAST_NOISE, WITH_FLOOR, Formula, flat
-from semres.choices.fitting import Fitted, fit_all, resolution_and_noise
-from semres.choices.likelihood import Chooser, Likelihood
-from semres.choices.results import ChoiceFit, Results
-from semres.choices.trials import ratio, sums_by
+from semres.choices import adequacy, chance
+from semres.choices.families import FREE, LEAST_NOISE, WITH_FLOOR, Formula
+from semres.choices.fitting import Chooser, Fitted, Likelihood, fit_all, resolution_and_noise
+from semres.choices.results import ChoiceFit, Choices
+from semres.choices.trials import Design, evenly, ratio
 from semres.scoring.intervals import UNKNOWN
+from semres.scoring.rows import TIE_TOLERANCE, Ranking, rank, score_rows
 from semres.theory import region
 
-SIGNIFICANCE = 0.01
 _PLOTTED_DISTANCES = 101
+_MOST_PROBES, _MOST_ITEMS = 100, 500  # that stand for the stimuli in the implied scores
+_NOTABLE_LOSS = 1e-4  # nats a choice
+_UNITS = {180: "degrees", 360: "degrees", 3.14: "radians", 6.28: "radians"}  # by period
 
 
-def analyse(
-    design: Design, kernels: Sequence[str], intervals: bool, notes: list[str]
-) -> tuple[Results, list[Chooser]]:
-    """The results, and the chooser behind each of their fits and rivals, in that order."""
-    trials = design.trials
-    likelihood = Likelihood.of(trials)
-    guesses = likelihood.best(flat(trials)).probabilities(trials)
-    _, structure_p = adequacy.lead_over(trials, guesses)
-    fitted = fit_all(likelihood, kernels, intervals) if structure_p < SIGNIFICANCE else []
+def analyse(design: Design, kernels: Sequence[str], intervals: bool, notes: list[str]) -> Choices:
+    """Everything that `fit_choices` finds."""
+    trials, test = design.trials, chance.compare_with_guesser(design)
+    likelihood, sizes = Likelihood.of(trials), design.groups.sum(axis=1)
+    held_out = design.groups if intervals else design.groups[:0]
+    fitted = fit_all(likelihood, kernels, held_out) if test.outcome == chance.ABOVE else []
 
-    def rank(fit: Fitted) -> tuple[bool, float]:
-        loss = fit.held_out.sum() if intervals else likelihood.loss(fit.chooser)
-        return fit.chooser.family.name not in WITH_FLOOR, loss
+    def predictive_loss(fit: Fitted) -> float:
+        """Akaike's estimate stands in where nothing is held out."""
+        akaike = likelihood.loss(fit.chooser) + len(fit.chooser.parameters)
+        return float(fit.held_out.sum() if intervals else akaike)
 
-    fitted.sort(key=rank)
+    fitted.sort(key=predictive_loss)
+    floors_first = sorted(fitted, key=lambda fit: fit.chooser.family.name not in WITH_FLOOR)
     distances = trials.levels
     if len(distances) > _PLOTTED_DISTANCES:
         distances = np.linspace(distances[0] ** 0.5, distances[-1] ** 0.5, _PLOTTED_DISTANCES) ** 2
-    sizes = sums_by(trials.group, trials.weight)
-    study = _Study(design, likelihood, np.union1d(2, trials.n), distances, sizes)
-    fits = [study.describe(fit, fitted[0]) for fit in fitted]
+    n, stimuli = np.union1d(2, trials.n), _stimuli(design)
+    study = _Study(likelihood, design.slot_names, stimuli, n, distances, sizes)
+    described = [study.describe(fit, floors_first[0]) for fit in floors_first]
+    fits = [fit for fit in described if fit.kernel in WITH_FLOOR]
+    rivals = described[len(fits) :]
 
-    predicted = fitted[0].chooser.probabilities(trials) if fitted else guesses
-    checks = adequacy.checks(trials, predicted)
-    results = Results(
+    predicted, count_test = test.guesses, None
+    if fitted:
+        best = fitted[0].chooser
+        predicted, parameters = (
+            best.probabilities(trials),
+            best.parameters.size + best.log_bias.size,
+        )
+        count_test = adequacy.count_test(design, predicted, parameters)
+    return Choices(
         trials=round(trials.weight.sum()),
-        blocks=design.blocks,
+        blocks=len(design.block_names) if design.is_over_blocks else 0,
         group_sizes=sizes,
-        structure_p=structure_p,
-        fits=[fit for fit in fits if fit.kernel in WITH_FLOOR],
-        rivals=[fit for fit in fits if fit.kernel not in WITH_FLOOR],
-        n=study.n,
-        scored_on="stimuli" if design.are_stimuli_known else "distances",
+        structure_p=test.p,
+        fits=fits,
+        rivals=rivals,
+        n=n,
+        scored_on="nothing" if stimuli is None else "stimuli",
         distances=distances,
-        accuracy=_accuracy(adequacy.accuracy_by_n(trials, predicted)),
-        checks=pd.DataFrame(
-            {"by": by} | _as_row(cell) for by, cells in checks.items() for cell in cells
-        ),
+        accuracy=adequacy.accuracy(design, predicted),
+        checks=adequacy.checks(design, predicted),
         notes=notes,
+        inputs=design.inputs,
+        unit=_UNITS.get(round(design.period, 2), "units of distance"),
+        outcome=test.outcome,
+        greatest_lead=test.greatest_lead,
+        likings=test.likings,
+        outcome_over_blocks=test.outcome_over_blocks,
+        by_block=test.by_block,
+        best=fitted[0].chooser.family.name if fitted else None,
+        tied=[fit.chooser.family.name for fit in fitted if _is_tied(fit, fitted[0], sizes)],
+        has_floor=_has_floor(fits, rivals),
+        count_test=count_test,
+        _design=replace(design, items=None),  # so that the result can be pickled
+        _choosers={fit.chooser.family.name: fit.chooser for fit in fitted},
     )
-    return results, [fit.chooser for fit in fitted]
+
+
+def _is_tied(fit: Fitted, best: Fitted, sizes: Floats) -> bool:
+    """Whether held-out trials fail to show that it is notably worse than the best."""
+    if not fit.refits:
+        return True
+    behind = ratio(fit.held_out - best.held_out, sizes)
+    return behind.low <= 0 or behind.value < _NOTABLE_LOSS
+
+
+def _has_floor(fits: list[ChoiceFit], rivals: list[ChoiceFit]) -> bool:
+    """Whether every good kernel has a floor above 0, and every decay with none is clearly worse."""
+    good = [fit for fit in fits if not fit.behind_interval[0] > 0]
+    is_above_zero = [fit.noise_interval[0] > 0 for fit in good]
+    is_worse = [fit.behind_interval[0] > 0 for fit in rivals if fit.kernel != FREE]
+    return bool(good) and all(is_above_zero + is_worse)
+
+
+def _stimuli(design: Design) -> Floats | None:
+    """The distances from probes (rows) to all the items, if the input gives them.
+
+    The distances of a few options do not tell how many items there are, or how they are spread.
+    """
+    if design.items is not None:
+        items = design.items.distance.take(evenly(len(design.items.distance), _MOST_ITEMS))
+        return items.rows(evenly(len(items), _MOST_PROBES))
+    trials = design.trials
+    return trials.distance.reshape(len(trials.n), -1) if trials.is_square else None
 
 
 @dataclass(frozen=True)
 class _Study:
     """What the descriptions of all the kernels share."""
 
-    design: Design
     likelihood: Likelihood
+    slot_names: list[str]
+    stimuli: Floats | None
     n: Integers
     distances: Floats
     sizes: Floats  # the number of choices in each group
 
-    def describe(self, fit: Fitted, best: Fitted) -> ChoiceFit:
-        """Everything about one kernel."""
+    def describe(self, fit: Fitted, first: Fitted) -> ChoiceFit:
+        """Everything about one kernel, and how far it is behind the `first`."""
         chooser, family = fit.chooser, fit.chooser.family
         resolution, noise = np.full((2, 3), np.nan)
         replicates = np.full((len(fit.refits), 2), np.nan)
@@ -90,12 +137,14 @@ class _Study:
                 noise[0] = replicates[:, 1] = 0
                 exponent = second or np.nan
 
-        stimuli = self.design.stimuli
-        p_s, p_i = stimuli.scores(chooser, self.n)
-        ends = fit.interval(lambda refit: stimuli.scores(refit, self.n)).clip(0, 1)
-        floor = region.floor_of(chooser.similarity(np.append(0, stimuli.distance)))
-        has_bound = fit.refits and floor > 10 * LEAST_NOISE
-        behind = ratio(fit.held_out - best.held_out, self.sizes) if fit.refits else UNKNOWN
+        p_s, p_i = self.scores(chooser)
+        ends = fit.interval(self.scores).clip(0, 1)
+        inside_bound = np.nan
+        if fit.refits and self.stimuli is not None:
+            floor = region.floor_of(chooser.similarity(np.append(0, self.stimuli)))
+            if floor > 10 * LEAST_NOISE:
+                inside_bound = region.margin(p_s[0], p_i[0], floor)
+        behind = ratio(fit.held_out - first.held_out, self.sizes) if fit.refits else UNKNOWN
         bias_ends = fit.interval(lambda refit: np.log(refit.bias))
         return ChoiceFit(
             kernel=family.name,
@@ -110,34 +159,26 @@ class _Study:
             group_losses=fit.held_out / self.sizes[: len(fit.refits)],
             behind=behind.value,
             behind_interval=np.array([behind.low, behind.high]),
-            position_bias=dict(zip(self.design.slots, chooser.bias.tolist(), strict=False)),
-            position_bias_interval=dict(zip(self.design.slots, np.exp(bias_ends.T), strict=False)),
+            position_bias=dict(zip(self.slot_names, chooser.bias.tolist(), strict=False)),
+            position_bias_interval=dict(zip(self.slot_names, np.exp(bias_ends.T), strict=False)),
             p_s=p_s,
             p_i=p_i,
             p_s_interval=ends[:, 0],
             p_i_interval=ends[:, 1],
-            inside_bound=region.margin(p_s[0], p_i[0], floor) if has_bound else np.nan,
+            inside_bound=inside_bound,
             similarity=chooser.similarity(self.distances),
         )
 
+    def scores(self, chooser: Chooser) -> Floats:
+        """The rows p_S and p_I, for each n, of the chooser's kernel without its position bias."""
+        if self.stimuli is None:
+            return np.full((2, len(self.n)), np.nan)
+        probes, items = self.stimuli.shape
+        similarity, own = chooser.similarity(self.stimuli), chooser.similarity(np.zeros(probes))
+        mass = np.full(items, 1 / items)
+        return score_rows(similarity, self._ranking, mass, own, self.n).mean(axis=1)
 
-def _as_row(cell: adequacy.Cell) -> dict[str, float]:
-    low, high = np.clip([cell.observed.low, cell.observed.high], 0, 1)
-    return {
-        "at": cell.at,
-        "count": round(cell.weight),
-        "observed": cell.observed.value,
-        "low": low,
-        "high": high,
-        "predicted": cell.predicted,
-        "p": cell.p,
-    }
-
-
-def _accuracy(cells: list[adequacy.Cell]) -> pd.DataFrame:
-    return (
-        pd.DataFrame(map(_as_row, cells))
-        .rename(columns={"at": "n"})
-        .round({"n": 0})
-        .astype({"n": int})
-    )
+    @cached_property
+    def _ranking(self) -> Ranking:
+        assert self.stimuli is not None
+        return rank(self.stimuli, TIE_TOLERANCE * self.stimuli.max())

@@ -11,12 +11,12 @@ from numpy.typing import ArrayLike
 
 from semres.checks import as_floats
 from semres.choices import reading
-from semres.choices.alignment import align
 from semres.choices.analysis import analyse
-from semres.choices.choices import Choices
 from semres.choices.columns import Columns, plain
 from semres.choices.confusions import from_confusions
 from semres.choices.families import NAMES
+from semres.choices.results import Choices
+from semres.choices.trials import arrange
 from semres.errors import InputError, listing, unknown
 from semres.inputs.frames import read_frame
 from semres.inputs.options import ReadingOptions
@@ -158,9 +158,7 @@ def fit_choices(
         given = {"keys": ", ".join(_texts(keys)), "rows": rows, "empty": ", ".join(table.missing)}
         inputs = {"trials": name} | offered.inputs | {k: text for k, text in given.items() if text}
         offered = replace(offered.among(is_wanted), inputs=inputs)
-    design = align(offered, position_bias, notes)
-    results, choosers = analyse(design, names, intervals, notes)
-    return Choices(results, design, choosers)
+    return analyse(arrange(offered, position_bias, notes), names, intervals, notes)
 
 
 def _refuse(case: str, **arguments: object) -> None:

@@ -139,11 +139,6 @@ def family_of(name: str, trials: Trials) -> Family:
     return Free.of(trials) if name == FREE else Formula(name, trials.levels)
 
 
-def flat(trials: Trials) -> Free:
-    """The kernel of a chooser who ignores distance. It has no parameter."""
-    return Free(trials.levels, trials.levels[:1], np.empty(0))
-
-
 def _at_knots(knots: Floats, levels: Floats, values: Floats) -> Floats:
     """Share each level's value between the knots on either side: the transpose of `np.interp`."""
     part, left = np.modf(np.interp(levels, knots, np.arange(len(knots))))

@@ -1,144 +1,298 @@
 """Fitted choices in words and tables, shared by the terminal and the HTML report."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from semres.checks import Floats
-from semres.choices.analysis import SIGNIFICANCE
-from semres.choices.families import FREE
-from semres.choices.results import ChoiceFit, Results
-from semres.reports.layout import Grid, laid_out
+from semres.choices.chance import ABOVE, AT, BELOW, SIGNIFICANCE, TOO_FEW
+from semres.choices.families import FREE, NAMES
+from semres.errors import listing
+from semres.reports import Grid, laid_out
 from semres.scoring.intervals import Estimate
 
-_SHAPES = {
-    "step": "stays at its peak up to a distance of {}, and then drops",
-    "linear": "falls in a straight line, and reaches its floor at a distance of {}",
-    "exponential": "decays with a length of {}",
-    "gaussian": "is a bell with a standard deviation of {}",
+if TYPE_CHECKING:
+    from semres.choices.results import ChoiceFit, Choices
+
+_MEANINGS = {
+    "step": "the distance up to which similarity stays at its peak",
+    "linear": "the distance at which similarity, falling in a straight line, reaches its floor",
+    "exponential": "the distance over which similarity above the floor falls to 37%",
+    "gaussian": "the standard deviation of a bell of similarity round the probe",
 }
 _VIEWS = {
     "distance": "options at a distance of about {at:.3g} were chosen",
     "nearest": "a nearest option at a distance of about {at:.3g} was chosen",
     "margin": "an option nearer than the next by about {at:.3g} was chosen",
 }
+_NO_FIT = {
+    AT: "The choices are at chance, so no resolution is fitted.",
+    BELOW: "The choices are below chance, so no resolution is fitted. Check that distances are not "
+    "similarities, and that a choice marks the option more like the probe.",
+    TOO_FEW: "There are too few trials to tell whether the choices follow the probe, so no "
+    "resolution is fitted.",
+}
+_OVER_BLOCKS = {
+    ABOVE: "Further blocks like these would be above chance on average.",
+    AT: "Further blocks like these are not shown to beat chance, and would lead it by little.",
+    BELOW: "Further blocks like these would be below chance on average.",
+    TOO_FEW: "There are too few blocks to tell whether that extends to others.",
+}
+_WORDS = {
+    "probe, option": "In a trial one item, the probe, is compared with n options, and one is chosen.",
+    "accuracy": "How often the option nearest to the probe was chosen. If several tie, any counts.",
+    "chance": "The accuracy of choosing evenly at random. The test of chance is stricter: it uses "
+    "how near each choice was, and allows for what a guesser may like.",
+    "block": "A subject, session or other independent unit.",
+    "kernel": "A curve of similarity against distance from the probe. An option is taken to be "
+    "chosen in proportion to its similarity (Luce's rule). A free kernel may have any shape.",
+    "floor Δ": "The similarity that is left far from the probe, as a share of that at the probe. "
+    "It includes lapses of attention. The trials show a floor if its interval is above 0, and every "
+    "decay with no floor, such as a power law, predicts clearly worse.",
+    "resolution ε": "How far from the probe similarity stays above the floor; smaller is finer. Each "
+    "kernel measures this in its own way, so compare values only within one kernel. "
+    + " ".join(f"For the {name} kernel it is {meaning}." for name, meaning in _MEANINGS.items())
+    + " With no floor, ε is only the scale of a decay.",
+    "loss": "Minus the natural logarithm of the chance that a kernel gave to the choice made, in "
+    "nats a trial. Less is better. Held out means on trials that were left out of the fit.",
+    "position bias": "How many times as often an option is chosen as an equal one in the first "
+    "position.",
+    "p_S, p_I": "The chance of picking the nearest of n items (generalization), and of picking the "
+    "probe itself (identification), if items are drawn evenly and independently from your stimuli. "
+    "Guessing gives 1/n. Outside the tested distances the kernel is extrapolated.",
+    "p": "The chance of a result at least so strong if there were no effect.",
+    "G²": "How far the counts of responses are from the fitted ones. If the fit is right, it is "
+    "near its degrees of freedom.",
+}
+_SCREEN = 25  # lines
+_MOST_LISTED_BLOCKS = 100
 _NOTABLE_MISS = 0.01  # in a share of choices
-_NOTABLE_LOSS = 1e-4  # nats a choice
 _NOTABLE_BIAS = 1.2
 _ENOUGH_EXPECTED = 10  # choices either way, for a cell's test to be trusted
 
 
-def as_text(result: Results) -> str:
+def one_screen(result: Choices) -> str:
+    """The findings, and as many of the notes as fit."""
+    paragraphs = [" ".join(part(result)) for part in (answer, grounds, consequences)]
+    for shown in range(len(result.notes), -1, -1):
+        hidden = len(result.notes) - shown
+        rest = f"the tables, and {hidden} more of these notes" if hidden else "the tables"
+        pointer = f"--details, or .details() in Python, adds {rest}."
+        text = laid_out(filter(None, [*paragraphs, " ".join(result.notes[:shown]), pointer]))
+        if text.count("\n") < _SCREEN:
+            break
+    return text
+
+
+def details(result: Choices) -> str:
     """Everything, for a terminal."""
-    return laid_out([*findings(result), *result.notes, *tables(result), *cautions(result)])
+    words = [f"{word}: {meaning}" for word, meaning in glossary(result).items()]
+    return laid_out([*findings(result), *result.notes, inputs(result), *tables(result), *words])
 
 
-def findings(result: Results) -> list[str]:
+def findings(result: Choices) -> list[str]:
     """What the trials show, in plain words."""
-    accuracy = np.average(result.accuracy.observed, weights=result.accuracy["count"])
-    opening = (
-        f"The option nearest to the probe was chosen in {accuracy:.1%} of {result.trials:,} trials"
-    )
-    if result.structure_p > 1 - SIGNIFICANCE / 10:
+    return [*answer(result), *grounds(result), *consequences(result)]
+
+
+def answer(result: Choices) -> list[str]:
+    """What the resolution is, or why the trials give none."""
+    if result.best is None:
+        return [_NO_FIT[result.outcome]]
+    if np.isnan(result.fit(result.best).held_out_loss):
         return [
-            f"{opening}. That is below chance, so no resolution is fitted. Check that distances "
-            "are not similarities, and that a choice marks the option more like the probe."
+            f"The {result.best} kernel fits best. Without intervals nothing tests that, or whether "
+            "there is a floor, so no resolution is announced."
         ]
-    if result.structure_p >= SIGNIFICANCE:
-        return [
-            f"{opening}. That is at chance: it does not beat a chooser who ignores distance "
-            f"(p = {result.structure_p:.2g}). No resolution is fitted."
-        ]
-    sentences = [f"{opening}, which is more often than by chance."]
-    if result.fits:
-        best = result.fits[0]
-        sentences += [_best_kernel(result), *_floor(result), *_fit(result), *_bias(best)]
-        if not np.isnan(best.inside_bound):
+    good = [fit for fit in result.fits if _is_as_good(fit)]
+    if not result.has_floor:
+        text = f"These trials do not show a floor, so they give no resolution: {_why_no_floor(result, good)}."
+        if good:
+            text += " If you assume a shape, the table of kernels has its width."
+    elif len(good) == 1:
+        (fit,) = good
+        text = (
+            f"The resolution is ε = {_resolution(fit)} {result.unit}: {_MEANINGS[fit.kernel]} "
+            f"({fit.kernel} kernel). The floor is Δ = {_noise(fit)} of the peak, lapses included."
+        )
+    else:
+        each = "; ".join(f"{_resolution(fit)} if it is {fit.kernel}" for fit in good)
+        low, *_, high = sorted(fit.noise for fit in good)
+        text = (
+            f"Similarity levels off at a floor ({low:.2g} to {high:.2g} of its peak), but these "
+            "trials cannot tell the kernel's shape, so they give no single resolution. In "
+            f"{result.unit}, ε is {each}."
+        )
+    if result.has_floor and any(np.isinf(fit.resolution_interval[1]) for fit in good):
+        text += " The trials set no upper limit to ε: test larger distances."
+    if result.has_floor and any(fit.resolution_interval[0] == 0 for fit in good):
+        text += " The trials set no lower limit to ε: test finer differences."
+    if result.best not in [fit.kernel for fit in good] and len(result.tied) == 1:
+        return [f"{_kernel_name(result.best).capitalize()} predicts held-out choices best.", text]
+    return [text]
+
+
+def grounds(result: Choices) -> list[str]:
+    """How far the answer can be trusted: the test of chance, the blocks, and the fit."""
+    sentences = [_against_chance(result), *_blocks(result)]
+    if result.best is not None:
+        sentences.append(_adequacy(result, result.best))
+        if (fitted := len(result.fits) + len(result.rivals)) < len(NAMES):
+            sentences.append(f"Only {fitted} of the {len(NAMES)} kernels took part.")
+    return sentences
+
+
+def consequences(result: Choices) -> list[str]:
+    """The scores and the position bias of the kernel that predicts best."""
+    if result.best is None:
+        return []
+    best, sentences = result.fit(result.best), []
+    if not np.isnan(best.p_s[0]):
+        p_s, p_i = _scores(best, 0)
+        sentences.append(
+            f"Between two of these stimuli, the best predictor, {_kernel_name(best.kernel)}, picks "
+            f"the nearer with p_S = {p_s} and the probe itself with p_I = {p_i}; chance is 0.5."
+        )
+    bias = best.position_bias
+    if any(low > 1 or high < 1 for low, high in best.position_bias_interval.values()):
+        least, *_, most = sorted(bias, key=bias.__getitem__)
+        if (times := bias[most] / bias[least]) >= _NOTABLE_BIAS:
             sentences.append(
-                f"Between two items this kernel would pick the nearer with p_S = {best.p_s[0]:.3f}, "
-                f"and the probe itself with p_I = {best.p_i[0]:.3f}. That is {best.inside_bound:.3f} "
-                "inside the bound for all models with its range of similarity; most smooth kernels "
-                "lie near that bound."
+                "Position matters, and the fits allow for it: at equal distance, an option in "
+                f"position {most!r} is chosen {times:.3g} times as often as one in {least!r}."
             )
     return sentences
 
 
-def tables(result: Results) -> list[Grid]:
-    """The kernels, their scores, and accuracy by n."""
-    everything = [*result.fits, *result.rivals]
-    grids = []
-    if result.fits:
-        rows = [[fit.kernel, _resolution(fit), _noise(fit)] for fit in result.fits]
-        grids.append(Grid("Kernels, best first", ["kernel", "resolution ε", "floor Δ"], rows))
-    if everything:
-        grids += [_losses(everything), _scores(result, everything[0])]
+def inputs(result: Choices) -> Grid:
+    """What was read."""
+    n = result.accuracy.n
+    sizes = {
+        "choices used": f"{result.trials:,}",
+        "options in a trial, n": f"{n.min()}" if len(n) == 1 else f"{n.min()} to {n.max()}",
+        "distances": f"{result.distances[0]:.3g} to {result.distances[-1]:.3g} {result.unit}",
+    }
+    return Grid("Inputs", ["what", "as read"], [[*row] for row in (result.inputs | sizes).items()])
+
+
+def tables(result: Choices) -> list[Grid | str]:
+    """Accuracy by n and by block, the kernels, and what the best one implies."""
     rows = [
         [
-            f"{row.n}",
-            f"{count:,}",
-            f"{Estimate(row.observed, row.low, row.high)}",
-            f"{row.predicted:.3f}",
+            f"{row['n']}",
+            f"{row['count']:,}",
+            f"{Estimate(row['observed'], row['low'], row['high']):.1%}",
+            f"{row['chance']:.1%}",
+            f"{row['predicted']:.1%}",
         ]
-        for row, count in zip(result.accuracy.itertuples(), result.accuracy["count"], strict=True)
+        for row in result.accuracy.to_dict("records")
     ]
-    predictor = everything[0].kernel if everything else "chance"
-    header = ["n", "trials", "observed", f"predicted ({predictor})"]
-    return [*grids, Grid("Accuracy: how often the nearest option was chosen", header, rows)]
+    title = f"Accuracy, and what {predictor(result)} predicts"
+    parts: list[Grid | str] = [
+        Grid(title, ["n", "trials", "accuracy", "chance", "predicted"], rows)
+    ]
+    if len(result.by_block):
+        parts.append(_block_table(result))
+    if result.best is not None:
+        best = result.fit(result.best)
+        parts += [*_kernel_tables(result, best), *_implied(result, best)]
+    return parts
 
 
-def cautions(result: Results) -> list[str]:
-    """How to read the numbers."""
-    units = f"{result.blocks:,} blocks" if result.blocks else "trials"
-    lines = [f"Brackets hold 95% intervals over {units}."]
-    if result.fits or result.rivals:
-        lines.append(
-            "A loss is minus the log-likelihood in nats a trial, so less is better. A held-out loss "
-            f"comes from leaving out each of {len(result.group_sizes)} groups of them in turn."
-        )
-        lines.append(
-            "p_S and p_I are for items drawn independently and evenly from your stimuli. Past the "
-            "largest distance that a trial tested, the kernel is extrapolated."
-            if result.scored_on == "stimuli"
-            else "p_S and p_I are for items drawn independently, as far from the probe as your "
-            "options were. They describe your stimuli only if you drew the options at random."
-        )
-    return lines
+def glossary(result: Choices) -> dict[str, str]:
+    """The words and symbols that the findings and tables use."""
+    units = f"{result.blocks:,} blocks" if result.blocks else "choices"
+    groups = len(result.group_sizes)
+    brackets = f"A 95% interval over the {units}, from leaving out each of {groups} groups in turn."
+    unused = {"G²": result.count_test is None, "p_S, p_I": result.scored_on != "stimuli"}
+    if result.best is None:
+        unused = dict.fromkeys([*unused, "kernel", "loss", "position bias"], True)
+    words = {word: meaning for word, meaning in _WORDS.items() if not unused.get(word)}
+    return words | {"[low, high]": brackets}
 
 
-def _best_kernel(result: Results) -> str:
-    best, *others = result.fits
-    text = f"The {best.kernel} kernel fits best: " if others else f"By the {best.kernel} kernel, "
-    text += f"similarity {_SHAPES[best.kernel].format('ε = ' + _resolution(best))}."
-    low, high = best.resolution_interval
-    if np.isinf(high):
-        text += " The trials set no upper limit to ε: test larger distances."
-    if low == 0:
-        text += " The trials set no lower limit to ε: test finer differences."
-    if tied := [fit.kernel for fit in others if _is_as_good(fit)]:
-        text += f" These trials cannot tell it from: {', '.join(tied)}."
+def predictor(result: Choices) -> str:
+    """Whose predictions the accuracy and the checks hold."""
+    return "a guesser" if result.best is None else _kernel_name(result.best)
+
+
+def _kernel_name(kernel: str) -> str:
+    if kernel.endswith(", no floor"):
+        return f"the {kernel.partition(',')[0]} with no floor"
+    return {FREE: "a kernel of free shape", "power law": "a power law"}.get(
+        kernel, f"the {kernel} kernel"
+    )
+
+
+def _is_as_good(fit: ChoiceFit) -> bool:
+    """Whether held-out trials fail to show that it is worse than the best kernel with a floor."""
+    return bool(fit.behind_interval[0] <= 0)
+
+
+def _why_no_floor(result: Choices, good: list[ChoiceFit]) -> str:
+    if not good:
+        return "no kernel with a floor was fitted"
+    for rival in result.rivals:
+        if rival.kernel != FREE and _is_as_good(rival):
+            rank = "better than" if rival.behind_interval[1] < 0 else "about as well as"
+            return (
+                f"a decay that never levels off ({rival.kernel.partition(',')[0]}) predicts held-out "
+                f"choices {rank} the best kernel that does"
+            )
+    fit = min(good, key=lambda fit: fit.noise_interval[0])
+    return f"by the {fit.kernel} kernel the floor may be 0, with Δ = {_noise(fit)} of the peak"
+
+
+def _against_chance(result: Choices) -> str:
+    table = result.accuracy
+    observed, chance = np.average(table[["observed", "chance"]], axis=0, weights=table["count"])
+    text = (
+        f"A nearest option was chosen in {observed:.1%} of {result.trials:,} trials, where chance "
+        f"is {chance:.1%}."
+    )
+    guesser = "a guesser who ignores the probe"
+    if result.likings:
+        guesser += f" and may favour {', '.join(result.likings)}"
+        guesser = " or ".join(guesser.rsplit(", ", 1))
+    p = _p(result.structure_p)
+    if result.outcome == ABOVE:
+        text += f" The choices are above chance ({p}): nearer than those of {guesser}."
+        if "values" not in result.likings:
+            text += " These data cannot rule out a liking for some values, whatever the probe."
+    elif result.outcome != BELOW:
+        text += f" The choices are not clearly nearer than those of {guesser} ({p})."
+    if result.outcome == AT:
+        text += f" The probe guides at most {max(result.greatest_lead, 0.01):.0%} of them."
     return text
 
 
-def _floor(result: Results) -> list[str]:
-    best = result.fits[0]
-    if best.noise_interval[0] == 0:
-        text = f"The trials cannot fix the floor, which may be 0: Δ = {_noise(best)} of the peak."
-    else:
-        text = f"Far from the probe, similarity levels off at Δ = {_noise(best)} of its peak."
-    floorless = [fit for fit in result.rivals if fit.kernel != FREE and _is_as_good(fit)]
-    if floorless:
-        text += (
-            f" A decay with no floor ({floorless[0].kernel.partition(',')[0]}) predicts at least as "
-            "well, so the trials do not show that there is one."
+def _blocks(result: Choices) -> list[str]:
+    """Which blocks beat chance alone, and whether others would."""
+    table = result.by_block
+    above = (table.outcome == ABOVE).sum()
+    if len(table) < 2 or result.outcome_over_blocks is None:
+        return []
+    text = f"Taken alone, {above:,} of {len(table):,} blocks are shown to be above chance"
+    for outcome in (AT, BELOW):
+        if len(names := table.block[table.outcome == outcome]) and result.outcome == ABOVE:
+            text += f"; {outcome}: {listing(names, 3)}"
+    others = [_OVER_BLOCKS[result.outcome_over_blocks]] if result.outcome == ABOVE else []
+    return [f"{text}.", *others]
+
+
+def _adequacy(result: Choices, best: str) -> str:
+    """Whether a free kernel beats every formula, and the best kernel's worst miss."""
+    faults = []
+    if result.fits and result.tied == [FREE]:
+        faults.append("no formula predicts as well as a free shape")
+    test = result.count_test
+    if test and test["p"] < SIGNIFICANCE and test["misplaced"] > _NOTABLE_MISS:
+        faults.append(
+            f"the counts of responses depart from the fit (G² = {test['g_squared']:,.0f} on "
+            f"{test['degrees_of_freedom']:,} degrees of freedom, {_p(test['p'])})"
         )
-    return [f"{text} A floor from choices includes lapses of attention."]
-
-
-def _fit(result: Results) -> list[str]:
-    """Whether a free kernel does better, and the worst miss among the checks."""
-    faults = [
-        f"a kernel of free shape predicts held-out trials better, by {-fit.behind:.4f} nats"
-        for fit in result.rivals
-        if fit.kernel == FREE and fit.behind_interval[1] < 0 and -fit.behind > _NOTABLE_LOSS
-    ]
     cells = result.checks.assign(miss=(result.checks.observed - result.checks.predicted).abs())
     expected = cells["count"] * np.minimum(cells.predicted, 1 - cells.predicted)
     is_clear = (cells.p < SIGNIFICANCE / len(cells)) & (expected >= _ENOUGH_EXPECTED)
@@ -147,66 +301,85 @@ def _fit(result: Results) -> list[str]:
         worst = missed.loc[missed.miss.idxmax()]
         faults.append(
             f"{_VIEWS[worst['by']].format(at=worst['at'])} {worst.observed:.1%} of the time, where "
-            f"the fit says {worst.predicted:.1%}"
+            f"{_kernel_name(best)} says {worst.predicted:.1%}"
         )
     if faults:
-        return [f"The fit misses something, so take ε and Δ as a summary: {'; and '.join(faults)}."]
-    return ["The checks of the fit against the trials find no clear misfit."]
+        return f"There is a misfit, so take any ε and Δ as a rough summary: {'; '.join(faults)}."
+    return "The checks of the fit against the trials find no clear misfit."
 
 
-def _bias(fit: ChoiceFit) -> list[str]:
-    if not any(low > 1 or high < 1 for low, high in fit.position_bias_interval.values()):
-        return []
-    bias = fit.position_bias
-    least, *_, most = sorted(bias, key=bias.__getitem__)
-    if bias[most] / bias[least] < _NOTABLE_BIAS:
-        return []
-    return [
-        f"Position matters, and the fits allow for it: at equal distance, an option in position "
-        f"'{most}' is chosen {bias[most] / bias[least]:.3g} times as often as one in '{least}'."
-    ]
-
-
-def _is_as_good(fit: ChoiceFit) -> bool:
-    """Whether held-out trials fail to show that it is worse than the best kernel."""
-    return bool(fit.behind_interval[0] <= 0)
-
-
-def _losses(fits: list[ChoiceFit]) -> Grid:
+def _block_table(result: Choices) -> Grid:
+    table, title = result.by_block, "Each block alone"
+    if len(table) > _MOST_LISTED_BLOCKS:
+        title = f"The {_MOST_LISTED_BLOCKS} weakest of {len(table):,} blocks; the JSON has all"
+        table = table.nlargest(_MOST_LISTED_BLOCKS, "p")
     rows = [
-        [
-            fit.kernel,
-            f"{fit.loss:.4f}",
-            _number(fit.held_out_loss, ".4f"),
-            "-" if fit is fits[0] else _estimate(fit.behind, fit.behind_interval, "+.4f"),
-        ]
-        for fit in fits
+        [block, f"{count:,}", f"{observed:.1%}", f"{chance:.1%}", outcome]
+        for block, count, observed, chance, _, outcome in table.itertuples(index=False)
     ]
-    return Grid("Losses", ["kernel", "fitted", "held out", f"minus {fits[0].kernel}'s"], rows)
+    return Grid(title, ["block", "trials", "accuracy", "chance", "outcome"], rows)
 
 
-def _scores(result: Results, fit: ChoiceFit) -> Grid:
-    rows = [
-        [
-            str(n),
-            _estimate(fit.p_s[place], fit.p_s_interval[:, place], ".3f"),
-            _estimate(fit.p_i[place], fit.p_i_interval[:, place], ".3f"),
+def _kernel_tables(result: Choices, best: ChoiceFit) -> list[Grid]:
+    has_held_out = not np.isnan(best.held_out_loss)
+    fits = [*result.fits, *result.rivals]
+    fits.sort(key=lambda fit: (fit is not best, fit.held_out_loss if has_held_out else fit.loss))
+    rows = [[fit.kernel, _resolution(fit), _noise(fit), f"{fit.loss:.4f}"] for fit in fits]
+    header = ["kernel", f"ε, {result.unit}", "floor Δ", "loss"]
+    grids = [Grid("Kernels, best first", header, rows)]
+    if has_held_out and len(fits) > 1:
+        rows = [[best.kernel, f"{best.held_out_loss:.4f}", "-", "-"]]
+        for fit in fits[1:]:
+            behind = f"{Estimate(*result.compare(fit.kernel, best.kernel)):.4f}"
+            is_worse = "no" if fit.kernel in result.tied else "yes"
+            rows.append([fit.kernel, f"{fit.held_out_loss:.4f}", behind, is_worse])
+        header = ["kernel", "loss", "behind the best", "clearly?"]
+        grids.append(Grid("Losses on held-out trials, in nats", header, rows))
+    return grids
+
+
+def _implied(result: Choices, best: ChoiceFit) -> list[Grid | str]:
+    """The position bias and the scores of the best kernel."""
+    name = _kernel_name(best.kernel)
+    parts: list[Grid | str] = []
+    if best.position_bias:
+        rows = [
+            [position, _estimate(bias, best.position_bias_interval[position], ".3g")]
+            for position, bias in best.position_bias.items()
         ]
-        for place, n in enumerate(result.n)
-    ]
-    return Grid(f"Scores that the {fit.kernel} kernel implies", ["n", "p_S", "p_I"], rows)
+        parts.append(Grid(f"Position bias, by {name}", ["position", "bias"], rows))
+    if result.scored_on != "stimuli":
+        return [*parts, "The input gives distances and not the stimuli, so no scores are implied."]
+    rows = [[f"{n}", *_scores(best, place), f"{1 / n:.3f}"] for place, n in enumerate(result.n)]
+    parts.append(Grid(f"Scores that {name} implies", ["n", "p_S", "p_I", "chance"], rows))
+    if not np.isnan(best.inside_bound):
+        parts.append(
+            f"At n = 2 both scores could rise by {best.inside_bound:.3f} before they passed what any "
+            "model with this kernel's range of similarity can reach. Most smooth kernels lie near "
+            "that bound."
+        )
+    return parts
+
+
+def _scores(fit: ChoiceFit, place: int) -> tuple[str, str]:
+    return (
+        _estimate(fit.p_s[place], fit.p_s_interval[:, place], ".3f"),
+        _estimate(fit.p_i[place], fit.p_i_interval[:, place], ".3f"),
+    )
 
 
 def _resolution(fit: ChoiceFit) -> str:
-    return _estimate(fit.resolution, fit.resolution_interval, ".4g")
+    return _estimate(
+        fit.resolution, fit.resolution_interval, ".3g" if fit.resolution < 100 else ".0f"
+    )
 
 
 def _noise(fit: ChoiceFit) -> str:
-    return _estimate(fit.noise, fit.noise_interval, ".3g")
+    return _estimate(fit.noise, fit.noise_interval, ".2g")
 
 
-def _number(value: float, form: str) -> str:
-    return "-" if np.isnan(value) else format(value, form)
+def _p(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p:.2g}"
 
 
 def _estimate(value: float, ends: Floats, form: str) -> str:

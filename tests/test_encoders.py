@@ -107,6 +107,29 @@ def test_pooling_over_tokens(pooling, expected):
     ]
 
 
+def test_by_default_neither_a_huge_token_nor_a_huge_unit_hides_what_the_rest_hold():
+    rng = np.random.default_rng(0)
+    hue = np.arange(0, 360, 15)
+    code = np.cos(np.radians(hue[:, None] - rng.uniform(0, 360, 100)))
+    plain = np.stack([code] * 4, axis=1)
+    huge_token, huge_unit = plain.copy(), plain.copy()
+    huge_token[:, 0] = 300 * np.eye(100)[0] + 30 * rng.normal(size=code.shape)
+    huge_unit[..., 0] = rng.normal(100, 20, (24, 1))
+    clean = measure(embeddings=code, coordinates=hue, period=360, n=2).p_s[0]
+    for tokens in (huge_token, huge_unit):
+        given = {"images": tokens, "model": torch.nn.Identity(), "coordinates": hue, "period": 360}
+        assert measure(**given, n=2).p_s[0] == pytest.approx(clean, abs=0.02)
+        assert measure(**given, n=2, pooling="mean").p_s[0] < clean - 0.1
+
+
+def test_the_middle_of_gpt2_orders_years_better_than_its_plain_mean_shows(downloaded):
+    years = np.random.default_rng(1).choice(np.arange(1200, 2000), 32, replace=False)
+    encoder = load_encoder(downloaded("distilbert/distilgpt2"), True, "cpu")
+    texts = [f"Born in {year}" for year in years]
+    pooled = {str(how): embed(encoder, texts, ["4"], how)["4"] for how in (None, "mean")}
+    assert measure(embeddings=pooled, coordinates=years, n=2).compare(0, 1).low[0] > 0
+
+
 def test_torchvision_gives_what_its_classifier_reads(monkeypatch):
     """With planted weights: only their download is replaced."""
     from torchvision import models

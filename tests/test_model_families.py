@@ -96,7 +96,7 @@ def test_a_sentence_model_is_measured_through_its_own_modules(tmp_path):
     folder = str(tmp_path / "sentences")
     model.save(folder, create_model_card=False)
     assert output(folder, TEXTS) == pytest.approx(model.encode(TEXTS), abs=1e-5)
-    assert output(folder, TEXTS, "mean") == pytest.approx(output(base, TEXTS), abs=1e-5)
+    assert output(folder, TEXTS, "mean") == pytest.approx(output(base, TEXTS, "mean"), abs=1e-5)
 
     texts = [f"born in {year}" for year in range(1500, 1512)]
     by_name = measure(texts=texts, model=folder, coordinates=np.arange(12), n=2)

@@ -14,9 +14,10 @@ from semres.checks import as_array
 from semres.errors import InputError, unknown
 
 OUTPUT = "output"
-POOLINGS = ("mean", "max", "cls", "last", "flatten")
+POOLINGS = ("scaled-mean", "mean", "max", "cls", "last", "flatten")
 BATCH = 32
 PICTURES_ON_CPU = 8  # in a batch; their feature maps then fit in the cache
+_CAPPED_SHARE = 0.02  # of a layer's units, under "scaled-mean"
 _MOST_LISTED = 40  # layers, in an error message
 
 # A model's inputs and activations are of whatever type the model chooses, hence `Any`.
@@ -64,11 +65,11 @@ def embed(
 ) -> dict[str, NDArray[Any]]:
     """One (inputs, features) array for each layer.
 
-    Without `pooling`, OUTPUT is the model's own embedding if it has one, and the rest are averaged.
+    Without `pooling`, OUTPUT is the model's own embedding if it has one. Otherwise tokens get
+    "scaled-mean", and a feature map gets "mean".
     """
     embedding = encoder.embedding if pooling is None and OUTPUT in layers else None
-    pooling = pooling or "mean"
-    if not callable(pooling) and pooling not in POOLINGS:
+    if pooling is not None and not callable(pooling) and pooling not in POOLINGS:
         raise unknown("pooling", pooling, POOLINGS)
     modules = dict(encoder.module.named_modules()) if encoder.module is not None else {}
     names = _layer_names(layers, encoder.stages, modules)
@@ -76,9 +77,10 @@ def embed(
     to_pool = [name for name in names if name != OUTPUT or embedding is None]
 
     rows: dict[str, list[NDArray[Any]]] = {name: [] for name in names}
+    scaled: set[str] = set()
     starts = range(0, len(inputs), encoder.batch_size)
     with _observing(encoder.module, hooked) as seen:
-        for start in tqdm(starts, "embedding", unit="batch", delay=2, leave=False):
+        for start in tqdm(starts, "embedding", unit="batch", delay=2, leave=False, disable=None):
             stop = min(start + encoder.batch_size, len(inputs))
             items = [inputs[place] for place in range(start, stop)]
             if encoder.prepare is not None:
@@ -92,14 +94,28 @@ def embed(
             activations, mask = encoder.forward(batch)
             for name in to_pool:
                 activation = _only_call(name, seen) if name in hooked else activations[name]
-                pooled = _pool(activation, pooling, mask, encoder.channels_last)
+                method = pooling or ("scaled-mean" if _are_tokens(activation) else "mean")
+                if method == "scaled-mean":
+                    scaled.add(name)
+                pooled = _pool(activation, method, mask, encoder.channels_last)
                 rows[name].append(_as_vectors(name, pooled, len(items)))
     for name, parts in rows.items():
         if len({part.shape[1] for part in parts}) > 1:
             raise InputError(
                 f"Layer {name!r} gives vectors of several lengths. Pool, do not flatten."
             )
-    return {name: np.concatenate(parts) for name, parts in rows.items()}
+    vectors = {name: np.concatenate(parts) for name, parts in rows.items()}
+    return vectors | {name: _cap_largest_units(vectors[name]) for name in scaled}
+
+
+def _cap_largest_units(vectors: NDArray[Any]) -> NDArray[Any]:
+    """Scale down the few units that vary most over the inputs, to vary as much as the next.
+
+    Scaling each token does not tame a unit that is huge in all of them, as in GPT-2's last layer.
+    """
+    spread = vectors.std(axis=0)
+    cap = np.sort(spread)[-1 - int(_CAPPED_SHARE * len(spread))]
+    return vectors * (cap / spread.clip(cap)) if cap > 0 else vectors
 
 
 def _layer_names(layers: Sequence[str], stages: list[str], modules: Iterable[str]) -> list[str]:
@@ -146,6 +162,10 @@ def _first(activation: object) -> Any:
     return activation[0] if isinstance(activation, tuple) else activation
 
 
+def _are_tokens(activation: object) -> bool:
+    return getattr(_first(activation), "ndim", None) == 3
+
+
 def as_places(activation: object, channels_last: bool) -> torch.Tensor:
     """Tokens, or a feature map, as (batch, places, features)."""
     x = _first(activation)
@@ -177,7 +197,10 @@ def _pool(
         return x[torch.arange(len(x)), 0 if pooling == "cls" else real.sum(dim=1) - 1]
     if pooling == "max":
         return x.float().masked_fill(~real[..., None], -torch.inf).amax(dim=1)
-    return x.float().masked_fill(~real[..., None], 0).sum(dim=1) / real.sum(dim=1, keepdim=True)
+    x = x.float()
+    if pooling == "scaled-mean":  # a transformer makes a few tokens a hundred times the rest
+        x = torch.nn.functional.normalize(x, dim=2) * x.shape[2] ** 0.5
+    return x.masked_fill(~real[..., None], 0).sum(dim=1) / real.sum(dim=1, keepdim=True)
 
 
 @contextmanager

@@ -111,7 +111,8 @@ def outputs(
     network.eval()
     whole = np.empty(0)
     filled = 0
-    shown = tqdm(batches(items, groups, device), "images", len(groups), leave=False, delay=20)
+    parts = batches(items, groups, device)
+    shown = tqdm(parts, "images", len(groups), leave=False, delay=20, disable=None)
     with torch.no_grad(), mixed_precision(device):
         for batch in shown:
             part = finish(network(batch)).cpu().numpy()

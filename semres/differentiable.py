@@ -41,7 +41,8 @@ def score(
     ----------
     similarity
         A square tensor of floats, none negative, in which a row is a probe and a column an item.
-        Only the ratios within a row matter, so a softmax over each row will do.
+        Only the ratios within a row matter, so a softmax over each row will do. A value that only
+        rounding has left below 0 counts as 0, here and in `distance`.
     distance
         The true distances, in the same order. They get no gradient.
     n
@@ -57,8 +58,8 @@ def score(
     Raises
     ------
     InputError
-        If `similarity` is not a tensor of floats, if `n` is not one whole number, or for any
-        input that `semres.score` refuses.
+        If `similarity` is not a tensor of floats or has overflowed, if `n` is not one whole number,
+        or for any input that `semres.score` refuses.
 
     Examples
     --------
@@ -74,6 +75,12 @@ def score(
         raise InputError(
             f"similarity must be a torch tensor of floats, not {kind}. Convert it, or use "
             "semres.score if you need no gradient."
+        )
+    if not similarity.isfinite().all():
+        raise InputError(
+            f"similarity has infinity or NaN, as when exp overflows: {similarity.dtype} ends at "
+            f"exp({math.log(torch.finfo(similarity.dtype).max):.0f}). Pass logits.softmax(dim=1), "
+            "which scores the same as logits.exp(). If the logits are NaN, training has diverged."
         )
     n = as_count(n, "n")
     task = items_as_probes(similarity, distance, weights)
@@ -129,7 +136,7 @@ def _blocks(rows: int, *tensors: Tensor) -> Iterator[tuple[Tensor, ...]]:
 def _relative_logs(g: Tensor) -> Tensor:
     """The log of each similarity over the largest in its row, with gradients that stay finite."""
     tiny = torch.finfo(g.dtype).tiny
-    log_g = torch.where(g >= tiny, g.clamp_min(tiny).log(), g.detach().log())
+    log_g = torch.where(g >= tiny, g.clamp_min(tiny).log(), g.detach().clamp_min(0).log())
     return log_g - log_g.detach().amax(dim=1, keepdim=True).nan_to_num(neginf=0)
 
 

@@ -71,6 +71,15 @@ def test_single_precision_survives_zeros_denormals_and_sixty_orders_of_magnitude
     )
 
 
+def test_rounding_below_zero_counts_as_zero():
+    g, d, _ = awkward(6, zeros=0.4)
+    rounded = torch.tensor(np.where(g == 0, -1e-8, g), requires_grad=True)
+    found = both(score(rounded, d - 1e-7 * np.eye(6), 3))
+    found.sum().backward()
+    assert found.detach().numpy() == pytest.approx(brute_force(g, d, 3), abs=1e-8)
+    assert rounded.grad.isfinite().all()
+
+
 def test_half_precision_is_raised_to_single_even_under_autocast():
     g = torch.tensor(0.5 ** circle_steps(9), dtype=torch.bfloat16, requires_grad=True)
     with torch.autocast("cpu"):
@@ -86,7 +95,7 @@ def test_half_precision_is_raised_to_single_even_under_autocast():
         ({"similarity": np.eye(3)}, "torch tensor of floats, not ndarray"),
         ({"similarity": torch.eye(3, dtype=torch.int64)}, "not torch.int64"),
         ({"similarity": -torch.eye(3)}, "Negative"),
-        ({"similarity": torch.eye(3) / 0}, "similarity has"),
+        ({"similarity": (99 * torch.eye(3)).exp()}, r"overflows: torch.float32 ends at exp\(89\)"),
         ({"similarity": torch.eye(4)}, "4 items"),
         ({"distance": torch.eye(3)}, "looks like a similarity"),
         ({"n": [2, 3]}, "one number"),

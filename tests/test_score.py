@@ -157,6 +157,33 @@ def test_far_outliers_leave_the_other_distances_and_their_ties_as_they_are(outli
     assert pair(semres.score(g, rounded)) == close(brute_force(g, exact, 2))
 
 
+@pytest.mark.parametrize("far", [10, 32, 64, 100])
+@pytest.mark.parametrize("spread", [1, 1e6])
+def test_ties_depend_neither_on_a_far_cluster_nor_on_the_order_of_the_items(far, spread):
+    steps = np.append(np.arange(128 - far), 1e7 + spread * np.arange(far))
+    exact, rounded = (np.abs(x[:, None] - x) for x in (steps, steps * 0.1))
+    g = np.exp(-exact / 3) + 0.01
+    expected = semres.score(g, exact, tie_tolerance=0).p_s
+    for seed in range(6):
+        cells = np.ix_(*[np.random.default_rng(seed).permutation(128)] * 2)
+        assert semres.score(g[cells], rounded[cells]).p_s == close(expected)
+
+
+def test_items_that_coincide_but_for_the_last_digit_are_tied():
+    places = np.array([0.3, 0.1 + 0.2, 0.6, 0.2 + 0.4, 0.9, 0.3 + 0.6])
+    g, d = np.random.default_rng(0).random((6, 6)), np.abs(places[:, None] - places)
+    assert pair(semres.score(g, d)) == close(brute_force(g, d.round(9), 2))
+
+
+@pytest.mark.parametrize("n", [2, 3])
+@pytest.mark.parametrize("seed", range(4))
+def test_likelihoods_near_the_least_float_score_as_brute_force_does(n, seed):
+    rng = np.random.default_rng(seed)
+    g = 5e-324 * rng.integers(0, 3 ** (seed + 1), (7, 7)) + np.diag(rng.integers(2, size=7))
+    d, weights = rng.integers(1, 5, (7, 7)) * (1 - np.eye(7)), rng.random(7)
+    assert pair(semres.score(g, d, n, weights)) == close(brute_force(g, d, n, weights))
+
+
 def test_rounding_error_within_a_class_of_most_items_is_still_a_tie():
     rng = np.random.default_rng(0)
     kind = np.arange(20) < 14

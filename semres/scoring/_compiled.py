@@ -309,7 +309,8 @@ def score_block(
         low, high, zero = _survey(g[:count], w, np.inf)
         own_low, own_high, blind = _survey(own, ones, np.inf)
         low, high, scores[2, 0] = min(low, own_low), max(high, own_high), zero
-        if len(ns) == 1 and ns[0] == 2 and count <= _PAIRWISE_UP_TO and high < 1e300:
+        in_range = low > 1e-290 and high < 1e300  # or w·g could underflow, or g + g overflow
+        if len(ns) == 1 and ns[0] == 2 and count <= _PAIRWISE_UP_TO and in_range:
             _by_pairs(g[:count], w, tie, own, scores)
             continue
         for k in range(len(ns)):

@@ -33,7 +33,8 @@ def score(
     ----------
     similarity, distance
         Matrices in which a row is a probe and a column an item. Without `own` they are square,
-        and need not be symmetric. DataFrames are aligned by label.
+        and need not be symmetric. DataFrames are aligned by label. A value that only
+        rounding has left below 0 counts as 0.
     n
         Number of items to choose from, or a sequence of such numbers.
     weights
@@ -45,8 +46,8 @@ def score(
     distinct
         Count only the draws in which no item comes twice, the probe's own included. For n = 2 only.
     tie_tolerance
-        Distances that differ by at most this share of the largest one are ties. The distances
-        of far outliers are passed over in finding the largest.
+        Distances that differ by at most this share of the largest one are ties. Distances
+        to a far outlier or cluster are passed over in finding the largest.
 
     Returns
     -------

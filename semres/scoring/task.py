@@ -2,13 +2,16 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from semres.checks import Floats, Integers, as_array, as_floats, require_finite
 from semres.errors import InputError, listing
 from semres.labels import as_label, axis_labels, is_numbering, positions, repeated
+
+_ROUNDING = 1e-6  # as a share of the largest value
 
 Order = Integers | slice  # an index into one axis
 
@@ -92,8 +95,16 @@ def _matrix(values: ArrayLike, name: str) -> Floats:
             f"{name} must be a square matrix, or one of probes × items, but its shape is "
             f"{matrix.shape}."
         )
+    if is_rounded_below_zero(matrix):
+        matrix = np.maximum(matrix, 0)
     require_finite(matrix, name, non_negative=True)
     return matrix
+
+
+def is_rounded_below_zero(matrix: NDArray[Any]) -> bool:
+    """Whether some values are negative, but by no more than single precision can leave a 0."""
+    least = matrix.min()
+    return bool(least < 0 and -least <= _ROUNDING * matrix.max())
 
 
 def _distribution(weights: ArrayLike | None, items: int) -> Floats:

@@ -7,14 +7,14 @@ import numpy as np
 from semres.checks import Floats, Integers
 from semres.scoring.rows import TIE_TOLERANCE, blocks, in_parallel
 
-_FAR = 20  # a distance of more than this many typical ones is an outlier's
-_MOST_SAMPLED_PROBES = 64
+_FAR = 10_000  # in gaps between neighbours; a longer distance does not widen the ties
+_DOUBLE_ROUNDING = 1e-12
 
 
 def tie_slack(distance: Floats, tolerance: float = TIE_TOLERANCE) -> float:
     """The widest gap between tied distances, in a matrix with a row for each probe.
 
-    >>> line = np.array([0, 1, 2, 3, 4, 1e9])
+    >>> line = np.array([0, 1, 2, 3, 4, 1e9, 1e9 + 1, 1e9 + 2])
     >>> tie_slack(np.abs(line[:, None] - line), 0.01)
     0.04
     """
@@ -23,27 +23,33 @@ def tie_slack(distance: Floats, tolerance: float = TIE_TOLERANCE) -> float:
 
 
 def largest_distances(rows: Callable[[Integers], Floats], probes: Integers) -> tuple[float, float]:
-    """The largest distance in the `rows` of these probes, and the largest that is no outlier's."""
-    sample = rows(probes[:: -(-len(probes) // _MOST_SAMPLED_PROBES)])
-    limit = _FAR * _typical(sample)
+    """The largest distance in the `rows` of these probes, and the largest with far clusters aside.
 
-    def largest(part: Integers) -> tuple[float, float]:
-        distance = rows(part)
-        peak = float(distance.max())
-        return peak, peak if peak <= limit else float(distance[distance <= limit].max(initial=0))
-
-    peaks, ordinary = zip(*in_parallel(largest, blocks(probes, sample.shape[1])), strict=True)
-    return max(peaks), max(ordinary)
-
-
-def _typical(distance: Floats) -> float:
-    """The upper quartile, over the probes, of each one's upper quartile of positive distances.
-
-    A median would be mere rounding error wherever half of the items coincide.
+    Far is measured against the gap between neighbours, where the items lie densest. Every probe
+    counts, so their order does not.
     """
-    ordered = np.sort(distance[distance.any(axis=1)], axis=1)
-    if not len(ordered):
-        return np.inf
-    positive = np.count_nonzero(ordered, axis=1)
-    quartiles = ordered[np.arange(len(ordered)), 3 * (positive - 1) // 4 - positive]
-    return float(np.sort(quartiles)[3 * (len(quartiles) - 1) // 4])
+    parts = blocks(probes, rows(probes[:1]).shape[1])
+
+    def for_each_probe(work: Callable[[Floats], Floats]) -> Floats:
+        return np.concatenate(list(in_parallel(lambda part: work(rows(part)), parts)), axis=-1)
+
+    least, gaps, largest = for_each_probe(lambda d: np.array([d.min(1), _gaps(d, 0), d.max(1)]))
+    diameter = float(largest.max())
+    # A probe's distance to its own item should be 0. What it is instead shows the rounding error.
+    if rounding := 10 * np.quantile(least, 0.9):
+        gaps = for_each_probe(lambda d: _gaps(d, rounding))
+    limit = _FAR * np.quantile(gaps, 0.1, method="lower")
+    if diameter <= limit:
+        return diameter, diameter
+    return diameter, float(for_each_probe(lambda d: np.where(d <= limit, d, 0).max(1)).max())
+
+
+def _gaps(distance: Floats, rounding: float) -> Floats:
+    """Each row's least distance that is more than rounding error; infinity if there is none."""
+    gaps = np.where(distance > rounding, distance, np.inf).min(axis=1).astype(float)
+    # Coinciding items can differ in the last digits of a double, although the diagonal is 0.
+    for row in np.flatnonzero(gaps < _DOUBLE_ROUNDING * distance.max(axis=1)):
+        values = distance[row]
+        floor = max(rounding, _DOUBLE_ROUNDING * np.quantile(values, 0.75, method="lower"))
+        gaps[row] = values[values > floor].min()
+    return gaps

@@ -27,8 +27,10 @@ from ordinary_files import (
     saved,
 )
 from semres import InputError
-from semres.inputs.matrices import read_points, read_square
-from semres.inputs.texts import read_labels, read_texts
+from semres.inputs.matrices import read_square
+from semres.inputs.points import read_points
+from semres.inputs.options import TableOptions
+from semres.inputs.texts import read_list, read_texts
 from semres.inputs.trees import read_tree
 
 COUNT = [str(row) for row in range(1, 13)]
@@ -51,6 +53,10 @@ def assert_embeddings(file, **options):
     values, distance, notes = aligned(embeddings=file, coordinates=COORDINATES, **options)
     assert values == pytest.approx(E) and distance == pytest.approx(D, abs=1e-4)
     return notes
+
+
+def read_labels(file, rows):
+    return read_list(file, TableOptions('labels'), rows)[0].names
 
 
 def pairs(labels=NAMES, places=UPPER):
@@ -407,7 +413,7 @@ def test_lists_of_labels():
         saved("a.xlsx", column, index=False),
     ):
         assert read_labels(file, 12) == NAMES, file
-    assert read_labels(saved("a.txt", "x\na, b\n")) == ["x", "a, b"]
+    assert read_labels(saved("a.txt", "x\na, b\n"), 2) == ["x", "a, b"]
     table = saved("a.csv", column.assign(kind="fruit"), index=False)
     assert_embeddings(E, labels=table, label_column="labels=x")
 
@@ -458,7 +464,8 @@ def test_every_sample_in_the_guide_holds_the_same_four_items():
     assert aligned(embeddings="embeddings.csv", coordinates="places.csv")[1][0, 1] == pytest.approx(
         8, abs=0.2
     )
-    assert read_labels("labels.txt") == read_texts("texts.csv", [])[0] == fruit
+    assert read_labels("labels.txt", 4) == fruit
+    assert read_texts("texts.csv", TableOptions("texts"), [], set())[1][0].names == fruit
     notes = aligned(embeddings="embeddings.csv", coordinates="positions.csv")[2]
     assert notes == " ".join(samples["Inputs"].split())
     assert len(samples) == 14

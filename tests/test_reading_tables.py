@@ -9,7 +9,9 @@ from scipy.io import savemat
 from scipy.spatial.distance import pdist, squareform
 
 from semres import InputError, measure
-from semres.inputs.matrices import read_points, read_square
+from semres.inputs.matrices import read_square
+from semres.inputs.points import read_points
+from semres.inputs.options import TableOptions
 from semres.inputs.texts import read_texts
 
 POINTS = np.random.default_rng(0).normal(size=(5, 3)).round(4)
@@ -230,7 +232,11 @@ def test_a_column_of_values_is_matched_to_the_labels_that_it_repeats(saved):
 
 
 def test_texts_keep_their_commas_and_a_stray_one_is_refused(saved):
-    assert read_texts(saved("one, two\n\n three\r\n", "t.txt"), [])[1] == ["one, two", "three"]
-    assert read_texts(saved('text,label\n"a, b",x\nc,y\n'), []) == (["x", "y"], ["a, b", "c"])
-    with pytest.raises(InputError, match="Row 2.*needs quotes"):
-        read_texts(saved("label,text\nx,a, b\n"), [])
+    def read(*file):
+        texts, labels = read_texts(saved(*file), TableOptions("texts"), [], set())
+        return labels[0].names, texts
+
+    assert read("one, two\n\n three\r\n", "t.txt")[1] == ["one, two", "three"]
+    assert read('text,label\n"a, b",x\nc,y\n') == (["x", "y"], ["a, b", "c"])
+    with pytest.raises(InputError, match="Line 2.*needs quotes"):
+        read("label,text\nx,a, b\n")

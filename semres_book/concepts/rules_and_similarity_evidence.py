@@ -4,24 +4,36 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+from scipy.stats import pearsonr
 
+from semres.concepts.u_shape import two_lines
 from semres.labels import as_markdown
 from semres.scoring.intervals import UNKNOWN, mean_interval
 from semres_book.concepts import analysis
-from semres_book.concepts.rules_and_similarity.parameters import Parameters
+from semres_book.concepts.analysis import Finding
+from semres_book.experiment import Parameters
 from semres_book.findings import Evidence, Measures, leaving_one_out
 
-Finding = tuple[str, Measures, dict[str, Measures]]  # in words, in numbers, and its variants
 # The main test of each kind of generalization, and the one that checks it.
 SIMILARITY, RULES = ("animals", "fruits"), ("in domain", "out of domain")
 COMPARED = ("LEGO", "2D-Geo", "ACRE", "ImageNet")  # the sets of Figure 5
-STATED = {"rules": 0.68, "similarity": -0.48}  # the paper's correlations
+PAPERS_R = {"rules": 0.68, "similarity": -0.48}  # the paper's correlations
+# The points of C.2, as printed: log description length, and the score in each test.
+PRINTED = pd.DataFrame(
+    {
+        "length": [0.1, 1.28, 2.91, 3.08],
+        "rules": [7.8, 79.1, 46.7, 99.5],
+        "similarity": [17.1, 33.2, 15.8, 10.2],
+    }
+)
 _RUNS = 5  # a plausible number of seeds for each set; the paper gives none
+_FEWEST_FOR_A_U = 10  # sets
+_TESTS = [*SIMILARITY, *RULES]
 
 
 def final_scores(scores: pd.DataFrame) -> pd.DataFrame:
     """A row for each network at the end of training, with whether its set is `usable`."""
-    ended = analysis.with_columns(scores[scores.epoch == scores.epoch.max()], ["log_calibrated"])
+    ended = scores[scores.epoch == scores.epoch.max()]
     return ended.merge(analysis.per_set(ended, ["set"])[["set", "usable"]])
 
 
@@ -34,6 +46,35 @@ def stand_ins(parameters: Parameters) -> list[str]:
     """What took the place of the paper's sets and tests."""
     tests = "Peterson's ratings and rendered objects for the paper's tests"
     return [*analysis.stand_ins(parameters.sets), tests]
+
+
+def introduction(parameters: Parameters) -> str:
+    """The scale and the stand-ins, in a line of prose."""
+    return f"**Scale:** {scale(parameters)}. **Stand-ins:** {'; '.join(stand_ins(parameters))}."
+
+
+def by_set(final: pd.DataFrame, frozen: pd.DataFrame) -> pd.DataFrame:
+    """Means over the seeds, and the frozen backbone."""
+    sets = final.groupby("set", sort=False, as_index=False).mean()
+    sets["set"] = sets.set.where(sets.usable == 1, sets.set + " (not usable)")
+    table = pd.concat(
+        [sets.assign(length=np.exp(sets.log_calibrated)), frozen.assign(set="frozen backbone")]
+    )
+    return table[["set", "accuracy", "length", *_TESTS]]
+
+
+def correlations(final: pd.DataFrame) -> pd.DataFrame:
+    """Each test against length and against complexity, over the usable sets."""
+    sets = final[final.usable].groupby("set").mean()
+    against = {"r with log length": "log_calibrated", "r with complexity": "complexity"}
+    return pd.DataFrame(
+        {"test": test}
+        | {
+            name: f"{analysis.partial_correlation(sets[x], sets[test]):+.2f}"
+            for name, x in against.items()
+        }
+        for test in _TESTS
+    )
 
 
 def evidence(scores: pd.DataFrame, parameters: Parameters) -> dict[str, Evidence]:
@@ -62,9 +103,9 @@ def evidence(scores: pd.DataFrame, parameters: Parameters) -> dict[str, Evidence
 
 def on_printed(points: pd.DataFrame) -> dict[str, Evidence]:
     """From the points that C.2 prints."""
-    tests = {test: analysis.correlation(points, "length", test) for test in STATED}
+    tests = {test: pearsonr(points.length, points[test]) for test in PAPERS_R}
     repeated = pd.concat([points] * _RUNS)
-    as_runs = {test: analysis.correlation(repeated, "length", test)[1] for test in STATED}
+    as_runs = {test: pearsonr(repeated.length, repeated[test]).pvalue for test in PAPERS_R}
     scale = "the paper's printed points"
     return {
         "printed-correlations": Evidence.of(
@@ -73,7 +114,7 @@ def on_printed(points: pd.DataFrame) -> dict[str, Evidence]:
             + ".",
             scale,
             [],
-            {"largest_error": max(abs(r - STATED[test]) for test, (r, _) in tests.items())},
+            {"largest_error": max(abs(r - PAPERS_R[test]) for test, (r, _) in tests.items())},
         ),
         "printed-significance": Evidence.of(
             f"As {len(points)} points they give $p$ = {tests['rules'][1]:.2f} and {tests['similarity'][1]:.2f}. "
@@ -128,16 +169,20 @@ def _unrelated(sets: pd.DataFrame, tests: tuple[str, str]) -> Finding:
 
 
 def _shape(sets: pd.DataFrame, tests: tuple[str, str]) -> Finding:
-    def shapes(rows: pd.DataFrame, test: str) -> Measures:
-        return analysis.count_shapes(analysis.u_tests(rows.assign(family="all"), test), 0.05)
-
-    main, variants = shapes(sets, tests[0]), {}
+    main, variants = _u_shape(sets, tests[0]), {}
     found = f"There are {len(sets)} usable sets."
-    if len(sets) >= analysis.FEWEST_FOR_A_U:
-        variants = leaving_one_out(sets, "set", partial(shapes, test=tests[0]))
-        variants[f"in the test “{tests[1]}”"] = shapes(sets, tests[1])
-        shape = np.select(
-            [main["peaked"] != 0, main["dipped"] != 0], ["an inverted U", "a U"], "no U"
-        )
+    if len(sets) >= _FEWEST_FOR_A_U:
+        variants = leaving_one_out(sets, "set", partial(_u_shape, test=tests[0]))
+        variants[f"in the test “{tests[1]}”"] = _u_shape(sets, tests[1])
+        shape = "an inverted U" if main["peaked"] else "a U" if main["dipped"] else "no U"
         found += f" The test finds {shape}."
     return found, {**main, "sets": len(sets)}, variants
+
+
+def _u_shape(sets: pd.DataFrame, test: str) -> Measures:
+    """Whether the two-lines test finds an inverted U (`peaked`) or an upright one (`dipped`)."""
+    if len(sets) < _FEWEST_FOR_A_U or sets[test].nunique() < 2:
+        return {"peaked": False, "dipped": False}
+    lines = two_lines(sets.complexity, sets[test])
+    rises_first = lines.slopes[0] > 0
+    return {"peaked": lines.is_u and rises_first, "dipped": lines.is_u and not rises_first}

@@ -1,18 +1,69 @@
-"""The evidence on the second paper's equations, and on its order of the image sets."""
+"""Measure the complexity of every concept; and the evidence on the second paper's §2."""
 
 import math
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from scipy.stats import permutation_test, rankdata
+from tqdm import tqdm
 
+from semres.checkpoints import Checkpoints
 from semres.theory.symbolic import attributes
 from semres_book.concepts import analysis
-from semres_book.concepts.sets import PAPERS_SETS
-from semres_book.concepts.visual_complexity.parameters import Parameters
+from semres_book.concepts.sets import PAPERS_SETS, ImageSet, folders, load_all
+from semres_book.experiment import Experiment, Outcome, Parameters, Plan, require_distinct
 from semres_book.findings import Evidence, Measures, leaving_one_out
 
+# From the images of one concept to the value of each measure.
+Complexity = Callable[[Sequence[NDArray[np.uint8]]], Mapping[str, float]]
 _SYMBOLIC = "symbolic, for three concepts and three attributes"
+
+
+def plan(parameters: Parameters) -> Plan:
+    """What a run needs."""
+    work = f"the entropy of up to {parameters.images} images a class in {len(parameters.sets)} sets"
+    return Plan([], [], work, folders(parameters))
+
+
+def run(checkpoints: Checkpoints, parameters: Parameters, complexity: Complexity) -> Outcome:
+    """Measure every set at every size."""
+    require_distinct(sets=parameters.sets)
+    sets = load_all(parameters)
+    tables = [
+        checkpoints.table(
+            [images.name, images.fingerprint],
+            partial(measure_concepts, images, parameters.sizes, complexity),
+        )
+        for images in tqdm(sets, "sets", leave=False, disable=None)
+    ]
+    data = {images.name: images.fingerprint for images in sets}
+    return Outcome({"entropy": pd.concat(tables)}, data)
+
+
+def measure_concepts(images: ImageSet, sizes: list[int], complexity: Complexity) -> pd.DataFrame:
+    """A row for each size and concept, and a column for each measure."""
+    return pd.DataFrame(
+        {"set": images.name, "concept": concept, "size": size, **complexity(pixels)}
+        for size in sizes
+        for concept, pixels in zip(images.concepts, images.by_concept(size), strict=True)
+    )
+
+
+EXPERIMENT = Experiment(plan, run, stackable=("sets",))
+
+
+def measure_names(entropy: pd.DataFrame) -> list[str]:
+    """The columns that the method gave. The first is the main one."""
+    return list(entropy.columns.drop(["set", "concept", "size"]))
+
+
+def by_size(entropy: pd.DataFrame) -> pd.DataFrame:
+    """Each set's mean by the main measure, with a column for each size."""
+    means = entropy.pivot_table(measure_names(entropy)[0], "set", "size", sort=False)
+    return means.add_suffix(" px").reset_index().rename_axis(columns=None)
 
 
 def on_equations(cases: dict[str, attributes.Reversal]) -> dict[str, Evidence]:
@@ -47,7 +98,9 @@ def scale(entropy: pd.DataFrame, parameters: Parameters) -> str:
 
 
 def on_order(entropy: pd.DataFrame, parameters: Parameters) -> dict[str, Evidence]:
-    """Nothing, unless at least three of the sets are the paper's or stand for them."""
+    """Nothing, without the book's two measures and three sets that are, or stand for, the paper's."""
+    if measure_names(entropy) != ["pairs", "histogram"]:
+        return {}
     main = entropy[entropy["size"] == parameters.sizes[0]]
     bits = _in_papers_order(main, "pairs")
     if len(bits) < 3:

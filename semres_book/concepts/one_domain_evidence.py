@@ -8,12 +8,12 @@ from semres.concepts.orders import is_usable
 from semres.labels import as_markdown
 from semres.scoring.intervals import UNKNOWN, Estimate, mean_interval
 from semres_book.concepts.analysis import partial_correlation
-from semres_book.concepts.one_domain.parameters import Parameters
-from semres_book.concepts.probes import DOMAINS, KINDS
+from semres_book.concepts.generalization import DOMAINS, KINDS
+from semres_book.concepts.rules_and_similarity_evidence import PAPERS_R
+from semres_book.experiment import Parameters
 from semres_book.findings import Evidence, Measures, leaving_one_out
 
 PARTS = {"similarity": list(KINDS), "rules": list(DOMAINS)}  # each test is the mean of two
-PAPERS_R = {"similarity": -0.48, "rules": 0.68}
 STAND_INS = [
     "small ResNets on small image sets",
     "Peterson's ratings and rendered objects for the paper's tests",
@@ -81,10 +81,10 @@ def evidence(tables: dict[str, pd.DataFrame], parameters: Parameters) -> dict[st
 
 def on_length(networks: pd.DataFrame) -> dict[str, Evidence]:
     """Each test against description length. Networks near chance are left out."""
-    return {key: _related(with_tests(networks), test) for key, test in _CLAIMS.items()}
+    return {key: _on_one_test(with_tests(networks), test) for key, test in _CLAIMS.items()}
 
 
-def _related(networks: pd.DataFrame, test: str) -> Evidence:
+def _on_one_test(networks: pd.DataFrame, test: str) -> Evidence:
     usable = networks[is_usable(networks.accuracy, networks.classes)]
     variants = leaving_one_out(
         usable.assign(network=usable.name),
@@ -136,7 +136,7 @@ def on_convergence(steady: pd.DataFrame, parameters: Parameters) -> Evidence:
 
 
 def introduction(parameters: Parameters) -> str:
-    """The scale and the stand-ins, as the chapter opens with them."""
+    """The scale and the stand-ins, in a line of prose."""
     return (
         f"**Scale:** in each of {len(parameters.sets)} domains, {parameters.networks} networks along the "
         f"dial and {parameters.steady_networks} at a constant rate. **Stand-ins:** {'; '.join(STAND_INS)}."

@@ -1,36 +1,87 @@
-"""The evidence on the claims of §3.1 of the second paper."""
+"""The lengths averaged over concepts and seeds, and the evidence on the second paper's §3.1."""
+
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from semres.concepts.orders import is_usable
+from semres.concepts.orders import ORDERS
 from semres.labels import as_markdown
-from semres.scoring.intervals import UNKNOWN, Estimate, mean_interval
+from semres.scoring.intervals import Estimate, mean_interval
 from semres_book.concepts import analysis
-from semres_book.concepts.analysis import MAIN
-from semres_book.concepts.description_length.parameters import Parameters
-from semres_book.concepts.description_length.summary import LENGTH, MAIN_U_TEST, Summary
+from semres_book.concepts.analysis import Finding
+from semres_book.experiment import Parameters
 from semres_book.findings import Evidence, Measures, leaving_one_out
 
-Finding = tuple[str, Measures, dict[str, Measures]]  # in words, in numbers, and its variants
-U_LEVEL = 0.025  # two families are tested
+MAIN = "Eq. 3"
+LENGTH = "calibrated_tolerance"
+
+
+@dataclass(frozen=True)
+class Summary:
+    """Lengths are mean logarithms over the concepts, in a row for each order.
+
+    Attributes
+    ----------
+    models
+        For each network, set and seed.
+    sets
+        For each network and set, with whether it is `usable`.
+    curves
+        Accuracy against K, as recorded.
+    """
+
+    models: pd.DataFrame
+    sets: pd.DataFrame
+    curves: pd.DataFrame
+
+    @classmethod
+    def of(cls, tables: dict[str, pd.DataFrame]) -> "Summary":
+        """From the tables of a run."""
+        models = analysis.per_model(tables["lengths"], ["network", "set", "attributes", "seed"])
+        models = models.merge(tables["sets"][["set", "complexity"]])
+        sets = analysis.per_set(models, ["network", "set", "order"])
+        models = models.merge(sets[["network", "set", "order", "usable"]])
+        return cls(models, sets, tables["curves"])
+
+    @property
+    def orders(self) -> list[str]:
+        """The names that the method gave its orders. The first is the main one."""
+        return list(self.models.order.unique())
+
+    def models_in_main_order(self) -> pd.DataFrame:
+        """The rows of `models` for the first order."""
+        return self.models[self.models.order == self.orders[0]]
+
+    def typical_lengths(self) -> pd.DataFrame:
+        """Geometric means: calibrated in every order, and by the other measures in the first."""
+        by_order = {name: self.sets[self.sets.order == name].reset_index() for name in self.orders}
+        main = by_order[self.orders[0]]
+        table = pd.DataFrame(
+            {
+                "network": main.network,
+                "set": main.set.where(main.usable, main.set + " (not usable)"),
+                "accuracy": main.accuracy.map("{:.2f}".format),
+                **{order: np.exp(rows[LENGTH]) for order, rows in by_order.items()},
+                "the paper's": np.exp(main.paper_tolerance),
+                "balanced": np.exp(main.balanced_tolerance),
+            }
+        )
+        return table.sort_values("network", kind="stable")
 
 
 def evidence(summary: Summary, parameters: Parameters) -> dict[str, Evidence]:
-    """Both networks of every set count, unless they are near chance."""
+    """Both networks of every set count, unless they are near chance. It needs the book's orders."""
+    if not set(ORDERS) <= set(summary.orders):
+        return {}
     usable = summary.sets[summary.sets.usable]
-    curves = summary.curves.merge(usable[["network", "set", "order"]])
+    curves = summary.curves[summary.curves.order == MAIN].merge(usable[["network", "set", "order"]])
     findings = {
         "roa-describes": _roa_describes(usable),
-        "few-attributes": _few_attributes(usable, curves[curves.order == MAIN]),
+        "few-attributes": _few_attributes(usable, curves),
         "above-full": _above_full(curves),
-        "early-gains": _early_gains(curves[curves.order == MAIN]),
+        "early-gains": _early_gains(curves),
     }
-    if summary.measure != "calibrated":
-        findings = {
-            key: ("This run has no calibrated lengths.", dict.fromkeys(measures, UNKNOWN), {})
-            for key, (_, measures, _) in findings.items()
-        }
     weak = summary.sets[~summary.sets.usable & (summary.sets.order == MAIN)]
     names = ", ".join(as_markdown(f"{row.set} ({row.network})") for row in weak.itertuples())
     left_out = f" Left out as near chance: {names}." if names else ""
@@ -39,21 +90,15 @@ def evidence(summary: Summary, parameters: Parameters) -> dict[str, Evidence]:
             found + left_out, scale(parameters), stand_ins(parameters), measures, variants
         )
         for key, (found, measures, variants) in findings.items()
-    } | {"inverted-u": inverted_u(summary, parameters)}
+    }
 
 
-def introduction(summary: Summary, parameters: Parameters) -> str:
-    """The scale and the stand-ins, as the chapter opens with them."""
-    text = (
+def introduction(parameters: Parameters) -> str:
+    """The scale and the stand-ins, in a line of prose."""
+    return (
         f"**Scale:** {scale(parameters)}. The paper has whole data sets and ResNets of full size. "
         f"**Stand-ins:** {'; '.join(stand_ins(parameters)) or 'none'}."
     )
-    if summary.measure != "calibrated":
-        text += (
-            " **This run has no calibrated lengths.** Its figures show balanced ones, and it can "
-            "decide no verdict. Run it again to get them."
-        )
-    return text
 
 
 def scale(parameters: Parameters) -> str:
@@ -77,7 +122,7 @@ def _saving(
     return mean_interval(rivals - own)
 
 
-def _times(saving: Estimate) -> str:
+def _as_ratio(saving: Estimate) -> str:
     return format(Estimate(*np.exp([saving.value, saving.low, saving.high])), ".1f")
 
 
@@ -89,10 +134,10 @@ def _roa_describes(usable: pd.DataFrame) -> Finding:
     }
     variants["under Eq. 2"] = {"shorter": _saving(usable, order="Eq. 2")}
     variants["by area"] = {"shorter": _saving(usable, column="calibrated_area")}
-    each = "; ".join(f"{name}, {_times(saving)}" for name, saving in by_network.items())
+    each = "; ".join(f"{name}, {_as_ratio(saving)}" for name, saving in by_network.items())
     found = (
-        f"A random order needs {_times(_saving(usable))} times as many attributes as RoA's ({each}). "
-        f"The order of plain activation needs {_times(_saving(usable, 'activation'))} times as many."
+        f"A random order needs {_as_ratio(_saving(usable))} times as many attributes as RoA's ({each}). "
+        f"The order of plain activation needs {_as_ratio(_saving(usable, 'activation'))} times as many."
     )
     return found, {"shorter": _saving(usable)}, variants
 
@@ -127,8 +172,9 @@ def _plateau(curves: pd.DataFrame) -> float:
 
 def _above_full(curves: pd.DataFrame) -> Finding:
     def count(rows: pd.DataFrame, measure: str = "hits") -> Measures:
-        above = sum(analysis.above_full(own)[measure] for _, own in rows.groupby("network"))
-        return {"above": above, "networks": rows.groupby(["network", "set"]).ngroups}
+        networks = rows.groupby(["network", "set"])
+        above = sum(_few_beat_all(own, measure) for _, own in networks)
+        return {"above": above, "networks": networks.ngroups}
 
     by_paper, calibrated = count(curves), count(curves, "calibrated")
     each = "; ".join(
@@ -141,6 +187,12 @@ def _above_full(curves: pd.DataFrame) -> Finding:
     )
     variants = leaving_one_out(curves, "set", count) | {"by calibrated accuracy": calibrated}
     return found, by_paper, variants
+
+
+def _few_beat_all(curves: pd.DataFrame, measure: str) -> bool:
+    """Whether a network's mean accuracy is higher with under 5% of its attributes than with all."""
+    curve = curves.groupby("k")[measure].mean()
+    return bool(curve[curve.index < 0.05 * curve.index.max()].max() > curve.iloc[-1] + 1e-9)
 
 
 def _early_gains(curves: pd.DataFrame) -> Finding:
@@ -175,34 +227,3 @@ def _early_gains(curves: pd.DataFrame) -> Finding:
     if np.isnan([*main.values()]).any():
         found = "This needs usable networks for all four sets."
     return found, main, variants
-
-
-def inverted_u(summary: Summary, parameters: Parameters) -> Evidence:
-    """The two-lines test in each family of generated sets."""
-    ways = summary.u_tests()
-    tests = ways.pop(MAIN_U_TEST)
-    variants: dict[str, Measures] = {
-        name: analysis.count_shapes(others, U_LEVEL) for name, others in ways.items()
-    }
-    graded = summary.graded[summary.graded.order == MAIN]
-    for family, test in tests.items():
-        if test.is_u:  # dropping a point can only spoil a verdict in a family that gives one
-            rows = graded[graded.family == family]
-            for level in rows.level:
-                fewer = analysis.u_tests(rows[rows.level != level], LENGTH, hold_accuracy=True)
-                name = f"without set {level:g} of {family}"
-                variants[name] = analysis.count_shapes(tests | fewer, U_LEVEL)
-    found = " ".join(
-        f"In {family} the slopes are {test.slopes[0]:+.2f} and {test.slopes[1]:+.2f}, with "
-        f"$p$ = {test.p[0]:.2g} and {test.p[1]:.2g}."
-        for family, test in tests.items()
-    )
-    if weak := int((~is_usable(graded.accuracy, graded.classes)).sum()):
-        found += f" {weak} sets are left out as near chance."
-    return Evidence.of(
-        found if tests else "No family has enough usable sets for the test.",
-        f"two families of {parameters.graded} sets",
-        ["generated sets on a frozen backbone"],
-        analysis.count_shapes(tests, U_LEVEL),
-        variants,
-    )

@@ -1,25 +1,23 @@
-"""The rival to Luce's rule: an observer who misperceives the probe, and then picks the nearest.
+"""Fitting the rival to Luce's rule: an observer who misperceives the probe, and picks the nearest.
 
-The error is Gaussian with a standard deviation `spread`, and a share `lapse` of trials are guesses.
-So it has two parameters, as a kernel has.
+The notebook defines that observer. Like a kernel it has two parameters: the `spread` of its error,
+and the share `lapse` of trials that are guesses.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import ndtr
 
 from semres.checks import Floats, Integers
-
-_TURNS = 2  # either way round a circle, over which the error is summed
 
 
 @dataclass(frozen=True)
 class Cells:
     """For each option, the errors from `low` to `high` that make it the nearest.
 
-    `twins` is the number of options of that value, who share the cell, and `n` that of all options.
+    `twins` is the number of options of that value, which share the cell, and `n` that of all options.
     """
 
     low: Floats
@@ -40,29 +38,6 @@ class Cells:
         twins = (up == 0).sum(axis=2).astype(float)
         return cls(offset - below / 2, offset + above / 2, twins, options.shape[1], period)
 
-    def probabilities(self, spread: float, lapse: float) -> Floats:
-        """The chance that each option is chosen."""
-        turns = np.arange(-_TURNS, _TURNS + 1) * self.period if self.period else [0]
-        mass = sum(ndtr((self.high + t) / spread) - ndtr((self.low + t) / spread) for t in turns)
-        return (1 - lapse) * mass / self.twins + lapse / self.n
-
-    def loss(self, chosen: Floats, spread: float, lapse: float) -> float:
-        """Minus the log-likelihood of each option's share in `chosen`, in nats a choice."""
-        return float(-(chosen * np.log(self.probabilities(spread, lapse))).sum() / chosen.sum())
-
-    def fit(self, chosen: Floats) -> tuple[float, float]:
-        """The likeliest spread and lapse rate."""
-        edges = np.abs(self.low[np.isfinite(self.low)])
-        scale = np.median(edges[edges > 0])
-        best = minimize(
-            lambda logs: self.loss(chosen, *np.exp(logs)),
-            np.log([scale / 2, 0.1]),
-            bounds=np.log([[scale / 1000, scale * 100], [1e-9, 1]]),
-            options={"ftol": 1e-12},
-        )
-        spread, lapse = np.exp(best.x)
-        return float(spread), float(lapse)
-
     def pooled(self, chosen: Floats, fold: Integers) -> tuple["Cells", Floats]:
         """The distinct cells that were chosen, and how often in each fold (a fold to a row)."""
         trial, _ = places = np.nonzero(chosen)
@@ -72,3 +47,27 @@ class Cells:
         np.add.at(counts, (fold[trial], cell.ravel()), chosen[places])
         low, high, twins = distinct.T
         return Cells(low, high, twins, self.n, self.period), counts
+
+
+Observer = Callable[[Cells, float, float], Floats]  # from spread and lapse, each option's chance
+
+
+def observer_loss(
+    observer: Observer, cells: Cells, chosen: Floats, spread: float, lapse: float
+) -> float:
+    """Minus the log-likelihood of each option's share in `chosen`, in nats a choice."""
+    return float(-(chosen * np.log(observer(cells, spread, lapse))).sum() / chosen.sum())
+
+
+def fit_observer(observer: Observer, cells: Cells, chosen: Floats) -> tuple[float, float]:
+    """The likeliest spread and lapse rate."""
+    edges = np.abs(cells.low[np.isfinite(cells.low)])
+    scale = np.median(edges[edges > 0])
+    best = minimize(
+        lambda logs: observer_loss(observer, cells, chosen, *np.exp(logs)),
+        np.log([scale / 2, 0.1]),
+        bounds=np.log([[scale / 1000, scale * 100], [1e-9, 1]]),
+        options={"ftol": 1e-12},
+    )
+    spread, lapse = np.exp(best.x)
+    return float(spread), float(lapse)

@@ -1,24 +1,40 @@
-"""Delayed-estimation trials scored as choices among the items that were shown."""
+"""Delayed-estimation trials, scored as choices among the items shown. The run keeps aggregates only."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from semres.checkpoints import Checkpoints
 from semres.checks import Floats
 from semres.errors import InputError, listing
-from semres.scoring.spaces import around
+from semres.inputs.datasets import DATA_SETS, require
+from semres_book.experiment import Experiment, Outcome, Parameters, Plan
 
-TURN = 2 * np.pi
+DATA = "working-memory"
 # Rademaker et al.: we could not confirm that its other items are the ones shown.
 LEFT_OUT = ("E10",)
-_TIE = 2e-4  # errors are stored to five significant digits
+# From the response's angles to the target and to the other items, to each trial's credit.
+ScoringRule = Callable[[Floats, Floats], Floats]
 
 
-def correct(error: Floats, others: Floats) -> Floats:
-    """1 if the response is nearer the target than any other item; a tie shares the credit."""
-    mine, theirs = around(error, TURN)[:, None], around(others, TURN)
-    return ~(theirs < mine - _TIE).any(axis=1) / (1 + (np.abs(theirs - mine) <= _TIE).sum(axis=1))
+def plan(parameters: Parameters) -> Plan:
+    """What a run needs."""
+    return Plan(
+        [DATA], [], f"every memory trial scored, as it was and in {parameters.shuffles} shuffles"
+    )
+
+
+def run(checkpoints: Checkpoints, parameters: Parameters, correct: ScoringRule) -> Outcome:
+    """Score the memory trials. It is too quick to need checkpoints."""
+    require(DATA)
+    trials = read_trials(DATA_SETS[DATA].paths[0])
+    memory = accuracy(trials, correct, parameters.shuffles, parameters.seed)
+    return Outcome({"memory": memory}, {DATA: DATA_SETS[DATA].fingerprint()})
+
+
+EXPERIMENT = Experiment(plan, run)
 
 
 def read_trials(path: Path) -> pd.DataFrame:
@@ -38,7 +54,7 @@ def read_trials(path: Path) -> pd.DataFrame:
     return trials
 
 
-def accuracy(trials: pd.DataFrame, shuffles: int, seed: int) -> pd.DataFrame:
+def accuracy(trials: pd.DataFrame, correct: ScoringRule, shuffles: int, seed: int) -> pd.DataFrame:
     """Each subject's accuracy at each set size, as it was and with errors shuffled across sizes.
 
     A shuffle keeps every display, and gives it the response error of another of the subject's trials.

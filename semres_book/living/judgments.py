@@ -25,7 +25,7 @@ _REMEDY = "Delete it, and get it again with `semres data fetch`."
 
 
 @dataclass(frozen=True)
-class Recording:
+class ChoiceTrials:
     """One chooser's trials, a row for each, with the columns probe, option 1, ..., choice, block."""
 
     stimulus: str
@@ -40,7 +40,7 @@ class Recording:
         return [name for name in self.trials if name.startswith("option")]
 
 
-def hue_choices(path: Path) -> Recording:
+def hue_choices(path: Path) -> ChoiceTrials:
     """A file of Garside et al. Hues are numbered from 1 to 64, and an aborted trial has no choice."""
     try:
         stored = loadmat(path, simplify_cells=True, variable_names=["cleandata"])
@@ -57,12 +57,12 @@ def hue_choices(path: Path) -> Recording:
         raise InputError(f"{path} has hues that are not numbered from 1 to {HUES}. {_REMEDY}")
     options = [f"option {place}" for place in range(1, hues.shape[1] - 1)]
     trials = pd.DataFrame(hues * 360 / HUES, columns=["probe", *options, "choice"])
-    return Recording(
+    return ChoiceTrials(
         "hue", "degrees", 360, block, trials.assign(block=pd.factorize(np.array(names))[0])
     )
 
 
-def grey_triads(path: Path) -> Recording:
+def grey_triads(path: Path) -> ChoiceTrials:
     """The file of Bujack et al. `R` is 1 if the lighter grey was judged the more *different*."""
     table = pd.read_csv(path)
     if missing := {"Ls", "Lt1", "Lt2", "R"} - set(table):
@@ -78,7 +78,7 @@ def grey_triads(path: Path) -> Recording:
             "block": table.groupby(["Ls", "Lt1", "Lt2"]).ngroup(),
         }
     )
-    return Recording("grey", "L*", 0, "triad", trials)
+    return ChoiceTrials("grey", "L*", 0, "triad", trials)
 
 
 def ratings(folder: Path, stimulus: str) -> tuple[Floats, dict[str, Floats]]:

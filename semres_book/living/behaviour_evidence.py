@@ -1,4 +1,4 @@
-"""The evidence on the book's own claims about real choices and ratings."""
+"""The tables of the `behaviour` chapter, and the evidence on its claims about choices and ratings."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import astuple
@@ -12,7 +12,7 @@ from semres.choices.families import WITH_FLOOR, WITHOUT_FLOOR
 from semres.choices.trials import ratio
 from semres.scoring.intervals import Estimate
 from semres_book.findings import Evidence, Measures, leaving_one_out
-from semres_book.living.behaviour.choosers import BY_CHORD, OBSERVER
+from semres_book.living.behaviour import BY_CHORD, OBSERVER
 
 KERNELS, FLOORLESS = [*WITH_FLOOR], [*WITHOUT_FLOOR]
 OTHER_KERNELS = [name for name in KERNELS if name != "exponential"]
@@ -61,6 +61,16 @@ def runners_up(tables: Tables) -> pd.DataFrame:
     """Each chooser's row of `fits` for the kernel with a floor that comes second."""
     ranked = tables["fits"][tables["fits"].kernel.isin(KERNELS)]
     return ranked.groupby("chooser", sort=False).nth(1)
+
+
+def kernels_table(fits: pd.DataFrame) -> pd.DataFrame:
+    """The resolution and the noise of each row of `best_fits`, with their intervals."""
+    rows = []
+    for fit in fits.itertuples():
+        resolution = Estimate(fit.resolution, fit.resolution_low, fit.resolution_high)
+        noise = Estimate(fit.noise, fit.noise_low, fit.noise_high)
+        rows.append([fit.chooser, fit.kernel, f"{resolution:.1f} {fit.unit}", f"{noise:.3f}"])
+    return pd.DataFrame(rows, columns=["chooser", "best kernel", "ε", "Δ"])
 
 
 def nearer_the_bound(fits: pd.DataFrame, null: pd.DataFrame, family: str) -> dict[str, Estimate]:

@@ -89,7 +89,9 @@ options = ["a", "b", "c", "d"]
 made_up = pd.DataFrame(hues, columns=options).assign(probe=cue, choice=picked)
 made_up["fold"] = made_up.index % 8
 result = fit_kernels(made_up, options, period=360)
-print(result.details())
+print(result)
+fits = result.table().query("n == 2")
+page.table(fits[["kernel", "resolution", "noise", "held_out_loss"]])
 
 # %% [markdown]
 # The fit finds the planted kernel, and the decays with no floor predict held-out trials worse.

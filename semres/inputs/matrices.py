@@ -160,31 +160,33 @@ def _from_columns(columns: Columns) -> Table:
         # The labels are all round, with a number in the corner.
         headings = [columns.take(slice(1)).labels(column).names[0] for column in data]
         columns = columns.take(slice(1, None))
-    while len(data) > 2 and columns.is_text(data[1]) and counts_up(columns.text(data[0])):
-        del data[0]  # row numbers, from reading a labelled matrix and saving it again
-    if label is None and data:
+    texts = [column for column in (columns.index, *data) if column is not None]
+    texts = [column for column in texts if columns.is_text(column)]
+    if label is None and texts:
+        label = texts[0]
+        # Row numbers come before the labels once a matrix has been read and saved again.
+        before = data[: data.index(label)] if label in data[:3] else []
+        data = [c for c in data if c not in before or not counts_up(columns.text(c))]
+    elif label is None and data:
         label = data[0] if _begins_with_labels(columns, data) else columns.index
-    data = [column for column in data if column != label]
+    data = [column for column in data if column != label and column not in texts]
     if not data:
-        raise InputError(f"{columns.name} has no numbers. Check the character between the cells.")
+        raise InputError(f"{columns.name} has no numbers. Name its delimiter with --sep.")
     table = Table(columns.name, columns.numbers(data), named=named)
     if any(headings):
         table.columns = [headings[column] for column in data]
     if label is not None:
-        labels = columns.require_filled(columns.labels(label), label)
-        table.labels = [labels if headings[label] else replace(labels, is_index=True)]
+        table.labels = [columns.require_filled(columns.labels(label), label)]
+        if not any(columns.headings):
+            table.labels = [replace(table.labels[0], is_index=True)]
         across = columns.frame.columns.name if isinstance(columns, Frame) else None
         table.axes = headings[label], str(across or "")
-        if isinstance(columns, Frame) and label == columns.index:
-            table.labels = [labels]
     return describe_sheet(table, columns)
 
 
 def _begins_with_labels(columns: Columns, data: list[int]) -> bool:
-    """Whether the first of the `data` columns holds a matrix's labels."""
+    """Whether the first of the `data` columns, which has numbers, holds a matrix's labels."""
     heading, first = columns.headings[data[0]], data[0]
-    if columns.is_text(first):
-        return True
     if len(data) < 2 or columns.index == 0:
         return False
     is_corner = is_text(heading) and all(is_number(columns.headings[c]) for c in data[1:])
@@ -379,15 +381,16 @@ def _is_lower_triangle(matrix: NDArray[Any]) -> bool:
 def _is_reversed(matrix: NDArray[Any]) -> bool:
     """Whether it breaks the triangle inequality, and pairs are the larger the more alike their rows.
 
-    Two items that are near are at much the same distance from any third.
+    Two items that are near are at much the same distance from any third. Among ten items or more,
+    noise gives a correlation below 0.6, and a similarity that decays with distance one above it.
     """
-    if len(matrix) < 8 or (matrix <= (matrix[:, :, None] + matrix).min(axis=1) * 1.01).all():
+    if len(matrix) < 10 or (matrix <= (matrix[:, :, None] + matrix).min(axis=1) * 1.01).all():
         return False
     own = squareform(matrix, checks=False)
     centred = matrix - matrix.sum(axis=1, keepdims=True) / (len(matrix) - 1)
     np.fill_diagonal(centred, 0)
+    centred /= np.linalg.norm(centred, axis=1, keepdims=True).clip(np.finfo(float).tiny)
     alike = squareform(centred @ centred.T, checks=False)  # over third items only
     if not (np.ptp(own) and np.ptp(alike)):
         return False
-    chance = 1 / math.sqrt(len(own))  # the spread of a correlation between unrelated values
-    return bool(np.corrcoef(own, alike)[0, 1] > max(0.5, 3 * chance))
+    return bool(np.corrcoef(own, alike)[0, 1] > 0.6)

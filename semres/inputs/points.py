@@ -4,7 +4,7 @@ import os
 import re
 from collections import Counter
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, compress
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from semres.errors import InputError, listing
 from semres.inputs.arrays import holds_arrays, read_arrays
 from semres.inputs.columns import Columns, Frame
 from semres.inputs.matrices import ROUNDING, describe_sheet, require_no_summary, require_scale
+from semres.inputs.numbers import is_number
 from semres.inputs.options import NO_LABELS, NO_OPTIONS, ReadingOptions, TableOptions
 from semres.inputs.sheets import read_columns
 from semres.inputs.table import (
@@ -30,7 +31,8 @@ from semres.labels import is_numbering, repeated
 
 LATITUDE = r"(.* )?lat(itude)?( .*)?"  # these two match a heading's `words`
 LONGITUDE = r"(.* )?(lon|long|lng|longitude)( .*)?"
-_WITH_UNIT = re.compile(r"[-+−]?[\d.,]*\d\s?([^\W\d_]{1,4}|[°€$£]\w?)?|[€$£]\s?[\d.,]+")
+_WITH_UNIT = re.compile(r"[-+−]?[\d.,]*\d\s?([^\W\d_]{1,4}|[°€$£]\w?)|[€$£]\s?[\d.,]+")
+_SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]")
 
 
 def read_points(
@@ -115,13 +117,7 @@ def _from_columns(columns: Columns, may_doubt: bool) -> Table:
         for column, heading in enumerate(columns.headings)
         if columns.is_index(column) or is_label_heading(heading) or column == chosen
     }
-    data = wanted or [
-        column for column in everything if column not in texts and column not in naming
-    ]
-    if not wanted:  # a column of a series is data, however many of its cells are spoilt
-        numbered = _in_series(columns, [c for c in everything if c not in naming], among=data)
-        data = sorted({*data, *numbered} - _all_text(columns, texts & numbered))
-        data = [c for c in data if columns.headings[c] or any(columns.text(c)) or len(data) > 9]
+    data = wanted or sorted({*everything} - texts - naming)
     vectors = {
         column: values
         for column in sorted(texts & {*wanted} if wanted else texts - {chosen, columns.index})
@@ -131,20 +127,17 @@ def _from_columns(columns: Columns, may_doubt: bool) -> Table:
     data = [column for column in data if column not in vectors]
     if not (data or vectors):
         data = _labels_as_data(columns, texts, chosen)
-    parts = [*vectors.values(), columns.numbers(data)] if data else [*vectors.values()]
+    parts = [*vectors.values()]
+    if data:
+        data, values = _filled_numbers(columns, data)
+        parts.append(values)
     table = Table(columns.name, np.hstack(parts) if vectors else parts[0], named=named)
-    if data and np.isnan(parts[-1].max()):
-        row, place = np.argwhere(np.isnan(parts[-1]))[0]
-        raise InputError(
-            f"{columns.name} has NaN (a missing value) at {columns.place(row, data[place])}. "
-            "Fill it in, delete the row, or name the other columns with --columns."
-        )
     others = sorted((texts | naming) - {*data, *vectors})
     if may_doubt and not wanted:
-        _require_no_units(columns, [c for c in others if c not in naming], data)
         if vectors and data:
             raise _doubt(columns, [*vectors], dict.fromkeys(data, "stands beside a vector"))
-        if columns.options.role == "embeddings" and not vectors:
+        if data:
+            _require_no_spoilt_numbers(columns, sorted(texts - naming), data)
             _require_row_for_each_item(columns, data, others)
         if len(data) > 1 and (doubts := _doubts(columns, data, table.values)):
             raise _doubt(columns, data, doubts)
@@ -157,10 +150,21 @@ def _from_columns(columns: Columns, may_doubt: bool) -> Table:
     return table
 
 
-def _all_text(columns: Columns, texts: set[int]) -> set[int]:
-    """The columns without a digit in them, such as labels that a program headed V1."""
-    is_default = is_default_naming([heading for heading in columns.headings if heading])
-    return {c for c in texts if is_default or not re.search(r"\d", "".join(columns.text(c)))}
+def _filled_numbers(columns: Columns, data: list[int]) -> tuple[list[int], NDArray[Any]]:
+    """The data columns, less any that is wholly empty and has no heading, and their numbers."""
+    values = columns.numbers(data)
+    if np.isfinite([values.min(), values.max()]).all():
+        return data, values
+    is_kept = ~np.isnan(values).all(axis=0) | [bool(columns.headings[c]) for c in data]
+    if is_kept.any():
+        data, values = [*compress(data, is_kept)], values[:, is_kept]
+    for row, place in np.argwhere(~np.isfinite(values))[:1]:
+        value = "NaN (a missing value)" if np.isnan(values[row, place]) else values[row, place]
+        raise InputError(
+            f"{columns.name} has {value} at {columns.place(row, data[place])}. Fill it in, delete "
+            "the row, or name the other columns with --columns."
+        )
+    return data, values
 
 
 def _labels_as_data(columns: Columns, texts: set[int], chosen: int | None) -> list[int]:
@@ -204,69 +208,70 @@ def _labels(columns: Columns, others: list[int], chosen: int | None) -> list[Lab
     return [found[column] for column in ranked if "" not in found[column].names]
 
 
-def _require_no_units(columns: Columns, texts: list[int], data: list[int]) -> None:
+def _require_no_spoilt_numbers(columns: Columns, texts: list[int], data: list[int]) -> None:
     """Refuse a column of text that is meant as data. A first column such as "400 nm" is labels."""
     for column in texts:
         cells = columns.text(column)
-        units = [_WITH_UNIT.fullmatch(cell) for cell in cells]
-        is_measured = all(units) and len({unit[1] for unit in units if unit} - {None}) <= 1
-        if is_measured and column > (columns.index == 0):
+        has_units = all(map(_WITH_UNIT.fullmatch, cells))
+        has_numbers = any(is_number(cell) or _SPREADSHEET_ERROR.fullmatch(cell) for cell in cells)
+        if column > (columns.index == 0) and (has_units or has_numbers):
+            row = next(row for row, cell in enumerate(cells) if cell and not is_number(cell))
             raise InputError(
-                f"{columns.name} has {cells[0]!r} at {columns.place(0, column)}: a number with a "
-                "unit. Delete the units, or leave that column out with "
+                f"{columns.name} has {cells[row]!r} at {columns.place(row, column)}, in a column "
+                "that seems to be data. Write plain numbers, without units; or leave it out with "
                 f"{columns.options.flag('columns', columns.keys(*data))}."
             )
 
 
 def _require_row_for_each_item(columns: Columns, data: list[int], others: list[int]) -> None:
-    """Refuse items in columns, and a long table: one value for each stimulus and each unit."""
+    """Refuse embeddings in columns, and a long table: one value for each stimulus and each unit."""
+    if columns.options.role != "embeddings":
+        return
     keep = f"If not, give {columns.options.flag('columns', columns.keys(*data))}."
     if twice := repeated(heading for c in data if (heading := columns.headings[c])):
         raise InputError(
             f"{columns.name} has several columns headed {listing(twice, 3)}. If each column is a "
             f"trial and each row a unit, give --transpose embeddings. {keep}"
         )
-    keys = sorted({*data[:-1], *others} - _in_series(columns, data, among=data))
-    if len(data) > 4 or data[-1] in _in_series(columns, data, among=data):
+    if len(data) > 4 or _in_series(columns, data):
         return
-    cells = {column: columns.text(column) for column in keys}
-    for stimulus, unit in combinations(keys, 2):
-        counts = Counter(zip(cells[stimulus], cells[unit], strict=True))
+    cells = {column: columns.labels(column).names for column in sorted({*data[:-1], *others})}
+    for stimulus, unit in combinations(cells, 2):
         levels = [len({*cells[column]}) for column in (stimulus, unit)]
-        is_crossed = min(levels) > 2 and len(counts) >= 0.9 * levels[0] * levels[1]
-        measured = [c for c in data[:-1] if c not in (stimulus, unit) and "." in "".join(cells[c])]
-        if is_crossed and not measured:
+        crossings = len({*zip(cells[stimulus], cells[unit], strict=True)})
+        rest = "".join(cell for c in {*data[:-1]} - {stimulus, unit} for cell in cells[c])
+        if min(levels) > 2 and crossings >= 0.9 * levels[0] * levels[1] and "." not in rest:
             first, second, value = (columns.headings[c] or c for c in (stimulus, unit, data[-1]))
             raise InputError(
                 f"{columns.name} looks like a long table, with a row for each {first!r} and "
                 f"{second!r}. Embeddings have a row for each stimulus and a column for each unit: "
                 f"save table.pivot_table(index={first!r}, columns={second!r}, values={value!r})"
-                f".add_prefix('unit_'), with the stimulus as the index. {keep}"
+                f".add_prefix('unit_').rename_axis('label'), with the stimulus as the index. {keep}"
             )
 
 
-def _in_series(columns: Columns, candidates: list[int], among: list[int]) -> set[int]:
-    """The candidates whose headings differ from one in `among` only by a number, or else an axis."""
+def _in_series(columns: Columns, data: list[int]) -> set[int]:
+    """The columns whose headings differ only by a number, or else by an axis, if most of them do."""
 
-    def numbered(heading: str) -> str:
+    def without_number(heading: str) -> str:
         return re.sub(r"-?\d+(\.\d+)?", "<>", heading)
 
-    def axis(heading: str) -> str:
-        stem = re.sub(f"{LATITUDE}|{LONGITUDE}", "<> sphere", words(heading), count=1)
+    def without_axis(heading: str) -> str:
+        stem = re.sub(f"^(?:{LATITUDE}|{LONGITUDE})$", "<> sphere", words(heading))
         return re.sub(r"\b([xyz]|row|col|column)\b", "<>", stem)
 
-    for stem_of in (numbered, axis):
-        stems = {column: stem_of(columns.headings[column]) for column in candidates}
-        counts, known = Counter(stems.values()), {stems[c] for c in among if c in stems}
-        series = {c for c, s in stems.items() if "<>" in s and counts[s] > 1 and s in known}
-        if series and 2 * len(series) >= len(among):
+    for stem_of in (without_number, without_axis):
+        stems = {column: stem_of(columns.headings[column]) for column in data}
+        counts = Counter(stems.values())
+        series = {column for column, stem in stems.items() if "<>" in stem and counts[stem] > 1}
+        if 2 * len(series) >= len(data):
             return series
     return set()
 
 
 def _doubts(columns: Columns, data: list[int], values: NDArray[Any]) -> dict[int, str]:
     """The columns of numbers that may be ids, codes or flags, each with the reason."""
-    series = _in_series(columns, data, among=data)
+    series = _in_series(columns, data)
     if series and len(series) < len(data):
         return {column: "is not named like the others" for column in data if column not in series}
     headings = [columns.headings[column] for column in data]

@@ -382,18 +382,24 @@ def _with_header(sheet: Sheet, layout: Layout) -> Sheet:
     is_text_only = len(header) > 1 and not any(map(is_number, header))
     if is_text_only and sheet.rows[start - 1] in body.rows:  # joined files repeat their header
         body = body.take([row != sheet.rows[start - 1] for row in body.rows])
-    if not body.rows:
+    if not body.rows or (len(sheet) == 1 and not any(map(_holds_numbers, head[0]))):
         raise InputError(f"{sheet.name} has no rows below its header.")
-    if header and header[0] and len(header) == width - 1:
-        names = [row.partition(_JOIN)[0] for row in body.rows]
-        if len({*names}) == len(names) and (layout != "headed" or names[-1].isdecimal()):
-            header = ["", *header]  # R leaves out the corner cell
+    if header and header[0] and len(header) == width - 1 and _has_row_names(body, layout):
+        header = ["", *header]  # R leaves out the corner cell
     if layout != "headed" or not header:
         header += [""] * (width - len(header))
     body.headings = [*map(clean, header)]
     body.index = 0 if place is not None and not header[0] else None
     _make_rectangular(body)
     return body
+
+
+def _has_row_names(body: Sheet, layout: Layout) -> bool:
+    """Whether it is the first column that has no heading, and not the last."""
+    names, cells = [row.partition(_JOIN)[0] for row in body.rows], _cells(body.rows[0])
+    if len({*names}) < len(names) or (is_text(cells[-1]) and not is_text(cells[0])):
+        return layout == "headed" and counts_up(names)
+    return layout != "headed" or names[-1].isdecimal()
 
 
 def _make_rectangular(sheet: Sheet) -> None:
@@ -447,7 +453,7 @@ def _find_header(
         if is_text_above_numbers(first):
             # A title may be as wide as the table; but a cell such as "#DIV/0!" or "3x" is a fault.
             while len(below) > 1 and is_text_above_numbers(below[0]) and numeric:
-                if not all(re.match(r"[^\W\d]|$", cell) for cell in below[0]):
+                if any(re.search(r"^[#\d]|\s\d+\.\d", cell) for cell in below[0]):
                     break
                 titles, below = titles + 1, below[1:]
             return titles, titles + 1
@@ -459,6 +465,13 @@ def _find_header(
         has_diagonal = len({cells[-1] for cells in head[start:]}) == 1
         start -= is_text(head[start][0]) and not has_diagonal
     return None, start
+
+
+def _rise(cells: list[str]) -> bool:
+    """Whether the cells are numbers in rising order, or distinct whole ones, as headings may be."""
+    are_codes = all(map(str.isdecimal, cells)) and len({*cells}) == len(cells)
+    numbers = parse([cell.replace(",", ".") for cell in cells], ".")
+    return are_codes or bool((np.diff(numbers) > 0).all())
 
 
 def _is_data(cells: list[str]) -> bool:
@@ -480,7 +493,7 @@ def _is_header_of_numbers(
                 f"{sheet.name} has an empty diagonal and only numbers, so its first row and column "
                 f"could be labels or data. If they are labels, give {yes}. If not, give {no}."
             )
-        return layout == "matrix" or is_text(below[0][0]) or counts_up(rest) or len(rest) > 2
+        return layout == "matrix" or counts_up(rest) or (len(rest) > 1 and _rise(rest))
     has_fractions = not all(map(is_whole, below[0][1:] or below[0]))
     if is_text(corner):
         is_above_numbers = re.match(r"[^\W\d]", corner) and all(is_number(row[0]) for row in below)
@@ -488,7 +501,7 @@ def _is_header_of_numbers(
             return bool(is_above_numbers or (len(rest) == rows and are_mostly_text(rest)))
         if is_above_numbers or is_label_heading(corner):
             return bool(rest) and all(is_whole(cell) or is_text(cell) for cell in rest)
-        return counts_up(rest) and len(rest) > 2 and has_fractions
+        return counts_up(rest) and len(rest) > (2 if has_fractions else 3)
     if layout == "matrix":
         # Without this row the matrix is square.
         is_spare = len(cells) == rows > 2 and len(below[0]) >= rows and len({*cells}) == rows

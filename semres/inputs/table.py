@@ -89,7 +89,7 @@ def is_label_heading(heading: str) -> bool:
 
 def clean(label: str) -> str:
     """A label without outer spaces, with accents in one standard form, and with 434.0 as 434."""
-    label = unicodedata.normalize("NFC", label.strip().strip("\u200b\ufeff"))
+    label = unicodedata.normalize("NFC", label.strip().strip("\u200b\ufeff").replace("\xa0", " "))
     return re.sub(r"^(-?[0-9]+)\.0+$", r"\1", label) if label.endswith("0") else label
 
 

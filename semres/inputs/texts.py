@@ -96,6 +96,8 @@ def _list_in_file(
         lines = cells.text(0)
     else:
         lines = read_lines(path, [])
+        if len(lines) == 1 < rows:
+            raise InputError(f"{path.name} has only one line. Give a line for each of {rows} rows.")
         numbered = [re.fullmatch(r'"(\d+)" "(.*)"', line) for line in lines[1:]]
         if numbered and all(numbered):  # as R's write.table saves a list
             index, names = zip(*(line.groups() for line in numbered if line), strict=True)

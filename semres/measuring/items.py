@@ -1,6 +1,7 @@
 """The rows of one input: how many there are, what they are called, and how that was read."""
 
 from dataclasses import dataclass, replace
+from itertools import product
 
 from numpy.typing import ArrayLike
 
@@ -72,6 +73,8 @@ def read_beside(items: Items, source: FilePath | ArrayLike, role: str) -> Labels
         advice = "Give one for each row."
         if items.points and count == items.points.values.shape[1]:
             advice = f"If its items are the columns, give --transpose {items.role}."
+        elif count == items.size - 1 and items.table and items.table.is_sheet:
+            advice += f" If its first row is a header, give {items.options.flag('header', 'yes')}."
         elif count == items.size + 1:
             advice += f" If the first is a heading, give {options.flag('header', 'yes')}."
         raise InputError(
@@ -96,25 +99,21 @@ def _require_one_order(items: Items, given: Labels, others: list[Labels], role: 
         f"Put both in one order. If the {role} are right as they stand, give "
         f"{items.options.flag('label-column', NO_LABELS)}."
     )
-    for ours in items.namings:
-        for theirs in [given, *others]:
-            # Numbers may be the same by chance, unless both are an index or have one heading.
-            are_numbers = all(map(str.isdecimal, ours.names))
-            is_same_column = ours.origin == theirs.origin or (ours.is_index and theirs.is_index)
-            if are_numbers and not is_same_column and (counts_up(ours.names) or role == "groups"):
-                continue
-            first, second = ([name.casefold() for name in one.names] for one in (ours, theirs))
-            if (
-                first != second
-                and {*first} == {*second}
-                and not (ours.is_index and theirs is given and are_numbers)
-            ):
-                row = next(row for row, name in enumerate(first) if name != second[row])
-                raise InputError(
-                    f"{given.origin} contradicts {ours.origin} of {items.name}: row {row + 1} is "
-                    f"{theirs.names[row]!r} in the first and {ours.names[row]!r} in the second. "
-                    f"{remedy}"
-                )
+    for ours, theirs in product(items.namings, [given, *others]):
+        first, second = ([name.casefold() for name in one.names] for one in (ours, theirs))
+        if first == second or {*first} != {*second}:
+            continue
+        # Numbers may be the same by chance, unless both are an index or have one heading.
+        is_same_column = ours.origin == theirs.origin or (ours.is_index and theirs.is_index)
+        are_labels = (
+            theirs is given and role == "labels" and not (ours.is_index or counts_up(first))
+        )
+        if is_same_column or are_labels or not all(map(str.isdecimal, first)):
+            row = next(row for row, name in enumerate(first) if name != second[row])
+            raise InputError(
+                f"{given.origin} contradicts {ours.origin} of {items.name}: row {row + 1} is "
+                f"{theirs.names[row]!r} in the first and {ours.names[row]!r} in the second. {remedy}"
+            )
     for index in others:
         is_shared = any(index.names == ours.names for ours in items.namings)
         if index.is_index and is_shuffled_count(index.names) and not is_shared:

@@ -21,15 +21,14 @@ other_latents: list[int] = [5, 20]  # widths to compare it with [1, 200]
 learning_rate: float = 0.0007  # Adam's rate in the paper's text [1e-9, 1]
 released_rate: float = 0.007  # Adam's rate in the paper's released code [1e-9, 1]
 device: str = "cpu"  # where to train {auto, cpu, cuda, mps}
-out: str = ""  # folder for figures and their numbers
+out: str = ""  # folder for figures, their numbers and the results
 
 # %% tags=["hide-input"]
 from semres_book.publishing.chapter import Chapter
 
 page = Chapter("toy_model", globals())
 
-from semres_book.toy.toy_model import analysis, figures
-from semres_book.toy.toy_model.evidence import evidence
+from semres_book.toy import toy_model_figures as figures
 
 page.quote(seeds=seeds, epochs=epochs, latent=latent)
 page.quote(rate=f"{learning_rate:g}", released_rate=f"{released_rate:g}")
@@ -56,13 +55,43 @@ page.quote(rate=f"{learning_rate:g}", released_rate=f"{released_rate:g}")
 # The **reconstruction** loss asks for $f(x) = x$. The **circle** and **segment** losses draw a probe
 # and two items from that space, and reward the chance $D$ that Luce's rule picks the nearer item.
 #
-# Here is the circle loss on 12 stimuli, with plain gradient descent on every triplet at once. All
-# similarities start positive. The kernel is their mean at each distance from 0 to 6: watch its far
-# end fall to 0.
+# The paper's text and its released code have different losses for that, so we run both.
+#
+# This cell is the method: the runs below call these functions, and autograd finds the gradients.
+# Each loss gives a number for each sample. The first axis holds runs that are trained side by side.
 
-# %%
+# %% tags=["method"]
 import torch
 
+
+def network(weights):
+    return torch.relu(weights @ weights.mT)  # a row of similarities for each stimulus
+
+
+def reconstruction_loss(output, one_hot):
+    return (output - one_hot).square().sum(dim=-1)
+
+
+def chance(near, far):
+    """Luce's rule, from a probe's similarities to the nearer and to the farther item."""
+    near, far = near + 1e-10, far + 1e-10  # so that 0/0 is 1/2
+    return near / (near + far)
+
+
+def text_loss(near, far):
+    return -chance(near, far) / 2
+
+
+def released_loss(near, far):
+    return -chance(near, far).log()
+
+
+# %% [markdown]
+# Here is the text's loss on a circle of 12 stimuli, with plain gradient descent on every triplet at
+# once. All similarities start positive. The kernel is their mean at each distance from 0 to 6: watch
+# its far end fall to 0.
+
+# %%
 import semres
 
 torch.manual_seed(0)
@@ -72,10 +101,8 @@ probe, near, far = torch.nonzero(distance[:, :, None] < distance[:, None, :]).T
 weights = (2 * torch.rand(12, 4)).requires_grad_()
 
 for step in range(601):
-    g = torch.relu(weights @ weights.T)
-    right, wrong = g[probe, near] + 1e-10, g[probe, far] + 1e-10
-    chance = right / (right + wrong)  # Luce's rule
-    (gradient,) = torch.autograd.grad(-chance.mean() / 2, weights)
+    g = network(weights)
+    (gradient,) = torch.autograd.grad(text_loss(g[probe, near], g[probe, far]).mean(), weights)
     weights.data -= 2 * gradient
     if step % 200 == 0:
         scores = semres.score(g, distance)
@@ -84,8 +111,6 @@ for step in range(601):
 
 # %% [markdown]
 # ## The paper's runs
-#
-# The paper's text and its released code differ, so we run both.
 #
 # | | similarity loss | Adam's learning rate |
 # | --- | --- | --- |
@@ -96,15 +121,21 @@ for step in range(601):
 # The paper samples 1,000 triplets to score an epoch. Here every epoch is scored exactly.
 
 # %%
-from semres_book.toy.toy_model import experiment
+from semres_book.toy import toy_model_evidence as evidence
+from semres_book.toy.toy_model import EXPERIMENT
 
-parameters = page.parameters  # the settings at the top of this page
-recipes = experiment.both_recipes(parameters)
-text = recipes["the text"]
-page.table(text.scores.tail(3))
+tables, parameters = page.tables(
+    EXPERIMENT,
+    network=network,
+    reconstruction_loss=reconstruction_loss,
+    text_loss=text_loss,
+    released_loss=released_loss,
+)
+recipes, widths = evidence.group_runs(tables, latent)
+page.table(recipes["the text"].scores.tail(3))
 
 # %% tags=["hide-input", "remove-output"]
-floors = [analysis.noise_prediction(runs)["Δ"] for runs in recipes.values()]
+floors = [evidence.noise_prediction(runs)["Δ"] for runs in recipes.values()]
 paths = {name: runs.scores for name, runs in recipes.items()}
 page.figure("figure_4", *figures.trajectories(paths, floors))
 
@@ -121,20 +152,16 @@ page.figure("figure_4", *figures.trajectories(paths, floors))
 # that figure from a run's end to Proposition 1's curve.
 
 # %%
-from semres_book.toy.toy_model import analysis
-
 for name, runs in recipes.items():
     page.say(f"**Settings of {name}**")
-    page.table(analysis.summary(runs))
+    page.table(evidence.summary(runs))
 
 # %% [markdown]
 # ## What it learns
 
 # %% tags=["hide-input", "remove-output"]
-moments = sorted({0, epochs // 10, epochs // 4, epochs // 2, epochs})
-page.figure("kernels", *figures.kernels(analysis.learned_kernels(text, moments)))
-moments = sorted({0, epochs // 5, epochs // 2, epochs})
-page.figure("figure_7", *figures.matrices(analysis.first_seed(text, moments)))
+page.figure("kernels", *figures.kernels(tables["kernels"]))
+page.figure("figure_7", *figures.matrices(tables["similarities"]))
 
 # %% [markdown]
 # ```{glue:figure} kernels
@@ -155,8 +182,7 @@ page.figure("figure_7", *figures.matrices(analysis.first_seed(text, moments)))
 # Press Play to replay the training with the text's settings, or drag the epoch.
 
 # %% tags=["hide-input"]
-frames = sorted({epochs * step // 50 for step in range(51)})
-figures.replay(analysis.mean_paths(text), analysis.learned_kernels(text, frames))
+figures.replay(evidence.mean_paths(recipes["the text"]), tables["kernels"])
 
 # %% [markdown]
 # ## Width, and the noise that it leaves
@@ -168,9 +194,8 @@ figures.replay(analysis.mean_paths(text), analysis.learned_kernels(text, frames)
 # %%
 import numpy as np
 
-import semres
-
-learned = text.similarity("reconstruction", epoch=-1)[0]
+cells = tables["similarities"].query("loss == 'reconstruction' and epoch == @epochs")
+learned = cells.pivot(index="probe", columns="item", values="similarity").to_numpy()
 different = ~np.eye(50, dtype=bool)
 floor = learned[different].mean() / learned.diagonal().mean()
 predicted = semres.theory.step(b=1 / 50, noise=floor).p_i
@@ -184,11 +209,8 @@ print(f"Δ = {floor:.3f}, so p_I should be {predicted:.3f}; it is {measured:.3f}
 # %%
 import pandas as pd
 
-from semres_book.toy.toy_model import analysis, experiment
-
-widths = experiment.by_width(parameters, text)
 noise = pd.DataFrame(
-    {"width": width} | analysis.noise_prediction(runs) for width, runs in widths.items()
+    {"width": width} | evidence.noise_prediction(runs) for width, runs in widths.items()
 )
 page.table(noise)
 
@@ -215,11 +237,7 @@ page.figure("figure_8", *figures.trajectories(paths, noise["Δ"].tolist()))
 # having to tell a stimulus from itself. Here are the circle runs both ways.
 
 # %%
-import pandas as pd
-
-from semres_book.toy.toy_model import analysis
-
-both_ways = [analysis.conventions(runs).assign(settings=name) for name, runs in recipes.items()]
+both_ways = [evidence.conventions(runs).assign(settings=name) for name, runs in recipes.items()]
 page.table(pd.concat(both_ways))
 
 # %% [markdown]
@@ -230,7 +248,7 @@ page.table(pd.concat(both_ways))
 # the paper makes about them. Differences are paired by seed, with 95% intervals.
 
 # %% tags=["hide-input"]
-page.verdicts(evidence(recipes, widths))
+page.verdicts(evidence.evidence(recipes, widths))
 
 # %% [markdown]
 # ## Something to try
@@ -241,3 +259,7 @@ page.verdicts(evidence(recipes, widths))
 # ```bash
 # semres run toy_model -p released_rate 7e-4
 # ```
+#
+# Is it the ReLU that makes the resolution? In the downloaded notebook, put
+# `torch.nn.functional.softplus` in its place in `network`, and run all cells. The figures and tables
+# are then your network's, and no verdict is given.

@@ -1,4 +1,4 @@
-"""The book's experiments: a folder for each notebook, and folders for what several share."""
+"""Experiments that can be run without the book."""
 
 import lazy_loader
 

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from semres.experiments.toy.recipe import LOSSES, STIMULI
-from semres.experiments.toy.runs import scored
-from semres_book.toy.toy_model.evidence import evidence
+from semres.experiments.toy import LOSSES, STIMULI
+from semres_book.toy.toy_model import measure
+from semres_book.toy.toy_model_evidence import Runs, evidence
 
 SEEDS = range(4)
 LATENT = 2 * STIMULI + 1
@@ -39,7 +39,9 @@ def planted(**changed):
     paths = AS_THE_PAPER_SAYS | changed
     weights = np.array([[UNTRAINED, *paths[loss]] for loss in LOSSES]).swapaxes(0, 1)[:, :, None]
     jitter = np.random.default_rng(0).normal(1, 0.05, (3, len(LOSSES), len(SEEDS), STIMULI, LATENT))
-    return scored([weights * jitter], LOSSES, SEEDS)
+    noisy = weights * jitter
+    tables = measure(np.maximum(noisy @ noisy.swapaxes(-1, -2), 0), SEEDS, epochs=2)
+    return Runs(tables["scores"], tables["ends"])
 
 
 def world(floors=(0.2, 0.05), released=None, **changed):

@@ -1,7 +1,6 @@
 """Head runs against one extraction pass, and the threshold sweep against enumeration. Needs the birds."""
 
 import sys
-from functools import partial
 from itertools import product
 
 import numpy as np
@@ -12,24 +11,30 @@ from baselines import enumerate_pairs
 from semres.checkpoints import Checkpoints
 from semres.scoring.triplets import Triplets
 from semres_book.birds import experiment
-from semres_book.birds.parameters import Parameters
-from semres_book.experiment import as_parameters
+from semres_book.experiment import Parameters
 from semres_book.publishing import records
 from timing import peak_memory, report, seconds
 
-parameters = as_parameters(Parameters, records.read(records.committed("birds")).run["parameters"])
+recorded = records.read(records.committed("birds")).run
+parameters = Parameters(**recorded["parameters"])
+method = {}
+exec(recorded["method"], method)  # the notebook's loss, as the record keeps it
 cpu = torch.device("cpu")
-birds = experiment.load(parameters)
+birds = experiment.photographs_of(parameters)
 arm = experiment.arms(parameters)[0]
 prepared = []
 extraction = seconds(
-    lambda: prepared.extend(experiment.prepare(Checkpoints(), parameters.model, arm, birds, cpu))
+    lambda: prepared.extend(
+        experiment.prepare(Checkpoints(), parameters.model, arm.trains, arm.size, birds, cpu)
+    )
 )
-runs = [
-    partial(experiment.train, lambda: prepared, birds, parameters, arm, alpha, seed, cpu)
-    for alpha, seed in product(arm.alphas, arm.seeds)
-]
-heads = sum(map(seconds, runs))
+runs = [*product(arm.alphas, arm.seeds)]
+heads = seconds(
+    lambda: [
+        experiment.Trainer(*prepared, birds, method["loss"], *run, parameters, cpu).fit(arm.epochs)
+        for run in runs
+    ]
+)
 print(
     f"{len(runs)} head runs with their scores: {heads:.0f} s = {heads / extraction:.2f} of one extraction's {extraction:.0f} s (limit 2)"
 )

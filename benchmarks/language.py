@@ -1,26 +1,21 @@
 """Trials a second on `llm_years` with a causal model, against one `generate` call for each prompt."""
 
-import re
 import sys
 
 import numpy as np
 import torch
 
-from semres.models.local import Local
-from semres.paths import sources
-from semres_book.experiment import Parameters
-from semres_book.language import llm_years
+from semres.models.subjects.local import Local
+from semres_book.experiment import as_parameters
+from semres_book.language.llm_years import experiment as llm_years
+from semres_book.language.llm_years.parameters import Design
 from semres_book.publishing import records
 from timing import report, seconds
 
-cells = re.split(r"\n(?=# %%)", (sources() / "notebooks" / "llm_years.py").read_text("utf-8"))
-method: dict = {}
-exec("\n".join(cell for cell in cells if cell.startswith('# %% tags=["method"]')), method)
-task = llm_years.TASK.using(prompt=method["prompt"], system=method["SYSTEM"])
 recorded = records.read(records.committed("llm_years")).run["parameters"]
-design = Parameters(**recorded | {"centres": 1})
+design = as_parameters(Design, recorded | {"centres": 1})
 subject = Local("HuggingFaceTB/SmolLM2-360M-Instruct", "likelihood", False, "cpu")
-batches = [[trial.question for trial in batch] for batch in task.batches(design)]
+batches = [[trial.question for trial in batch] for batch in llm_years.batches(design)]
 questions = [question for batch in batches for question in batch]
 subject.answer(questions[:2])  # the check of the fast way, which is made once
 

@@ -31,13 +31,10 @@ out: str = ""  # folder for figures, their numbers and the results
 
 # %% tags=["hide-input"]
 from semres_book.publishing.chapter import Chapter
+from semres_book.toy import attention_evidence as evidence
+from semres_book.toy import attention_figures as figures
 
 page = Chapter("attention", globals())
-
-from semres_book.toy.attention import evidence, figures
-from semres_book.toy.attention.experiment import EXPERIMENT
-
-tables, parameters = page.tables(EXPERIMENT)
 
 # %% [markdown]
 # ```{admonition} What would refute a tradeoff; not in the paper
@@ -52,31 +49,59 @@ tables, parameters = page.tables(EXPERIMENT)
 # It is not enough that the specialists differ: a network may be poor at a task only because it was
 # never asked.
 #
-# ## Try it
+# ## The head and the losses
 #
 # The stimuli are points on a circle. A head gives each item a logit, and a softmax turns the logits
-# into a choice, which is Luce's rule. This head has only a gain and an offset to learn. We cap the
-# range of its logits at $\ln 100$, which is a noise floor of 0.01, and then raise the cap a hundredfold.
+# into a choice, which is Luce's rule. This cell is the method: the real runs call these functions.
+# A loss gets the logits of each trial's items, and the chance that each item is the right answer.
+
+# %% tags=["method"]
+import math
+
+import torch
+
+
+def head(query, key, cap):
+    """A row of logits for each probe. A tanh keeps their range within `cap`, if that is finite."""
+    logits = query @ key.mT / math.sqrt(key.shape[-1])
+    return logits if math.isinf(cap) else cap / 2 * torch.tanh(2 * logits / cap)
+
+
+def head_loss(logits, correct):
+    return -(logits.softmax(dim=-1) * correct).sum(dim=-1)  # minus the chance of success
+
+
+def transformer_loss(logits, correct):
+    return -(logits.log_softmax(dim=-1) * correct).sum(dim=-1)  # cross-entropy
+
+
+# %% [markdown]
+# ## Try it
+#
+# This made-up head has only a gain and an offset to learn. The mean of `head_loss` over all trials of a
+# task is minus that task's score, which `semres.score` gives at once. We cap the range of the logits at
+# $\ln 100$, which is a noise floor of 0.01, and then raise the cap a hundredfold.
 
 # %%
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import softmax
 
 import semres
 
 angle = 2 * np.pi * np.arange(31) / 31
-cosine = np.cos(angle[:, None] - angle)  # query · key
+cosine = np.cos(angle[:, None] - angle)
+key = torch.tensor(np.column_stack([np.cos(angle), np.sin(angle), np.ones(31)]))
 
 
-def loss(weights, cap, preference):
-    logits = cap / 2 * np.tanh(2 * np.exp(weights[0]) * (cosine - weights[1]) / cap)
-    scores = semres.score(softmax(logits, axis=1), 1 - cosine)
+def mean_loss(weights, cap, preference):
+    gain, offset = np.exp(weights[0]), weights[1]
+    query = math.sqrt(3) * gain * key * torch.tensor([1, 1, -offset])  # gain · (cosine - offset)
+    scores = semres.score(head(query, key, cap).softmax(dim=1), 1 - cosine)
     return -preference * scores.p_s - (1 - preference) * scores.p_i
 
 
 for cap in (np.log(100), 100 * np.log(100)):
-    p_s, p_i, both = (-minimize(loss, [1, 0], (cap, weight)).fun for weight in (1, 0, 0.5))
+    p_s, p_i, both = (-minimize(mean_loss, [1, 0], (cap, weight)).fun for weight in (1, 0, 0.5))
     print(f"cap {cap:5.1f}: both {both:.3f}, cost {(p_s + p_i) / 2 - both:.3f}")
 
 # %% [markdown]
@@ -87,6 +112,13 @@ for cap in (np.log(100), 100 * np.log(100)):
 # On each trial the probe is any point with chance $\lambda$, the *preference*, and otherwise a copy of
 # one item. Nothing else tells the tasks apart. A head is trained to raise its chance of choosing the
 # nearest item, and is then scored exactly. Items can tie, so even a perfect judge scores below 1.
+
+# %%
+from semres_book.toy.attention import EXPERIMENT
+
+tables, parameters = page.tables(
+    EXPERIMENT, head=head, head_loss=head_loss, transformer_loss=transformer_loss
+)
 
 # %% tags=["hide-input", "remove-output"]
 page.figure("heads", *figures.heads(tables["heads"]))

@@ -42,23 +42,10 @@ results: str = ""  # folder of a stored run or sweep to draw, in place of the bo
 out: str = ""  # folder for figures, their numbers and the results
 
 # %% tags=["hide-input"]
+from semres_book.birds import figures
 from semres_book.publishing.chapter import Chapter
 
 page = Chapter("birds", globals())
-
-from semres_book.birds import analysis, figures
-from semres_book.birds.evidence import evidence, scale, stand_ins
-
-# %%
-from semres_book.birds.experiment import EXPERIMENT
-
-tables, parameters = page.tables(EXPERIMENT)  # the run's results, and the settings that made them
-
-# %% tags=["hide-input"]
-page.say(
-    f"**Scale:** {scale(tables, parameters)}. The paper has 200 species and 11,788 photographs. "
-    f"**Stand-ins:** {'; '.join(stand_ins(parameters))}."
-)
 
 # %% [markdown]
 # ```{admonition} The paper's claims (§5 and A.8.2; Figures 5a, 9 and 10)
@@ -80,35 +67,52 @@ page.say(
 # within a batch, between feature distances and distances in the tree, each divided by its largest
 # value. That is how the paper's released code has it.
 #
+# This cell is the method: every network below was trained by calling it on a batch. `species` gives
+# each photograph's number, and `kinship` the distances in the tree between those numbers.
+
+# %% tags=["method"]
+import torch
+from torch.nn.functional import cross_entropy
+
+
+def over_largest(distances):
+    return distances / distances.max().clamp_min(1e-8)
+
+
+def loss(features, logits, species, kinship, alpha):
+    l_id = cross_entropy(logits, species)
+    in_features = over_largest(torch.cdist(features, features))
+    in_tree = over_largest(kinship[species][:, species])
+    l_sim = (in_features - in_tree).square().mean()
+    return (1 - alpha) * l_id + alpha * l_sim
+
+
+# %% [markdown]
 # Here it is on **made-up features** of four species in two families. This "network" has one weight:
 # the gap between sister species, up to the 4 units that part the families. Naming species should
 # push sisters as far apart as it can, and the tree should pull them together.
 
 # %%
 import numpy as np
-from scipy.spatial.distance import cdist
-from scipy.special import log_softmax
 
 label = np.repeat([0, 1, 2, 3], 25)  # photographs of crow, raven, gull and tern
-kinship = np.array([[0, 1, 8, 8], [1, 0, 8, 8], [8, 8, 0, 1], [8, 8, 1, 0]])  # in the tree
+kinship = np.array([[0, 1, 8, 8], [1, 0, 8, 8], [8, 8, 0, 1], [8, 8, 1, 0]], float)  # in the tree
 scatter = np.random.default_rng(0).normal(0, 0.4, (len(label), 2))
 
 
 def network(gap):
     centres = np.array([[0, 0], [0, gap], [4, 0], [4, gap]])
     features = centres[label] + scatter
-    return features, -cdist(features, centres, "sqeuclidean")  # and a logit for each species
+    return features, -np.square(features[:, None] - centres).sum(axis=2)  # a logit for each species
 
 
-def loss(features, logits, alpha):
-    l_id = -log_softmax(logits, axis=1)[np.arange(len(label)), label].mean()
-    distance, truth = cdist(features, features), kinship[np.ix_(label, label)]
-    l_sim = np.mean((distance / distance.max() - truth / truth.max()) ** 2)
-    return (1 - alpha) * l_id + alpha * l_sim
+def best_gap(alpha):
+    gaps = np.linspace(0, 4, 41)
+    batches = [map(torch.tensor, [*network(gap), label, kinship]) for gap in gaps]
+    return gaps[np.argmin([loss(*batch, alpha) for batch in batches])]
 
 
-gaps = np.linspace(0, 4, 41)
-learnt = {alpha: min(gaps, key=lambda gap: loss(*network(gap), alpha)) for alpha in (0, 0.9, 1)}
+learnt = {alpha: best_gap(alpha) for alpha in (0, 0.9, 1)}
 
 # %% [markdown]
 # ## The scores
@@ -143,12 +147,24 @@ print(pd.DataFrame(rows, columns=["α", "gap between sisters", "best p_S", "best
 # validation and test sets. Only test photographs and held-out species are scored. The main arm of the
 # recorded run trains a two-layer *head* on frozen features; a second trains the ResNet's last *stage*.
 
+# %%
+from semres_book.birds import evidence
+from semres_book.birds.experiment import EXPERIMENT
+
+tables, parameters = page.tables(EXPERIMENT, loss=loss)  # the results, and the run's settings
+
+# %% tags=["hide-input"]
+page.say(
+    f"**Scale:** {evidence.scale(tables, parameters)}. The paper has 200 species and 11,788 "
+    f"photographs. **Stand-ins:** {'; '.join(evidence.stand_ins(parameters))}."
+)
+
 # %% tags=["hide-input", "remove-output"]
 unmatched = tables["species"].query("matched == 'no tip'").folder
 page.quote(no_tip=len(unmatched), no_folder=(tables["species"].matched == "no folder").sum())
 main = {key: t[t.trains == parameters.trains] for key, t in tables.items() if key != "species"}
 page.figure("figure_5a", *figures.paths(main["masses"], "b"))
-page.figure("best", *figures.best_scores(analysis.final(tables["peaks"])))
+page.figure("best", *figures.best_scores(evidence.last_epoch(tables["peaks"])))
 page.figure("figure_10c", *figures.paths(main["peaks"], "epoch"))
 page.figure("figure_9", *figures.species_distances(main["pairs"]))
 
@@ -175,13 +191,9 @@ page.figure("figure_9", *figures.species_distances(main["pairs"]))
 # Each seed gives one line of score against $\alpha$. The table has its change from $\alpha = 0$ to 1.
 
 # %%
-import pandas as pd
-
-from semres_book.birds import analysis
-
 rows = []
-for (trains, split), runs in analysis.final(tables["peaks"]).groupby(["trains", "split"]):
-    rows.append([trains, split, analysis.slope(runs, "p_s"), analysis.slope(runs, "p_i")])
+for (trains, split), runs in evidence.last_epoch(tables["peaks"]).groupby(["trains", "split"]):
+    rows.append([trains, split, evidence.slope(runs, "p_s"), evidence.slope(runs, "p_i")])
 page.table(pd.DataFrame(rows, columns=["trained", "species", "best p_S", "best p_I"]))
 
 # %% [markdown]
@@ -210,12 +222,10 @@ page.table(pd.DataFrame(rows, columns=["trained", "species", "best p_S", "best p
 # and at equal ball mass, the share of pairs that count as similar.
 
 # %%
-from semres_book.birds import analysis
-
-thresholds = analysis.select(tables["thresholds"], parameters.trains, "seen")
-masses = analysis.select(tables["masses"], parameters.trains, "seen")
-at_threshold = analysis.gains(thresholds, "threshold")  # in per cent of the score at α = 0
-at_mass = analysis.gains(masses, "b")
+thresholds = evidence.select(tables["thresholds"], parameters.trains, "seen")
+masses = evidence.select(tables["masses"], parameters.trains, "seen")
+at_threshold = evidence.gains(thresholds, "threshold")  # in per cent of the score at α = 0
+at_mass = evidence.gains(masses, "b")
 
 # %% tags=["hide-input", "remove-output"]
 page.figure("figure_10b", *figures.landscapes(thresholds, masses))
@@ -241,18 +251,14 @@ page.figure("figure_10d", *figures.changes(at_threshold, at_mass))
 # that has learnt nothing: the features of $\alpha = 0$, made a tenth larger.
 
 # %%
-import pandas as pd
-
-from semres_book.birds import analysis
-
-only_larger = analysis.gains(analysis.enlarged(thresholds, 1.1), "threshold")
+only_larger = evidence.gains(evidence.enlarged(thresholds, 1.1), "threshold")
 rows = []
 for name, changes, axis in [
     ("at equal ε", at_threshold, "threshold"),
     ("null, at equal ε", only_larger, "threshold"),
     ("at equal ball mass", at_mass, "b"),
 ]:
-    p_s, p_i, cell = analysis.best_band(changes, axis)
+    p_s, p_i, cell = evidence.best_band(changes, axis)
     rows.append([name, cell or "none", f"{p_s:.1f}", f"{p_i:.1f}"])
 page.table(pd.DataFrame(rows, columns=["compared", "best cell", "p_S gain, %", "p_I gain, %"]))
 
@@ -271,17 +277,13 @@ page.table(pd.DataFrame(rows, columns=["compared", "best cell", "p_S gain, %", "
 # chance in that range, so only its best thresholds count; the verdict has its figures.
 
 # %%
-import pandas as pd
-
-from semres_book.birds import analysis
-
 in_window = at_threshold[at_threshold.threshold.between(30, 50)]
-best = analysis.select(analysis.final(tables["peaks"]), parameters.trains, "seen")
-at_best = analysis.gains(best, "epoch")  # all rows are of the last epoch, so one cell for each α
+best = evidence.select(evidence.last_epoch(tables["peaks"]), parameters.trains, "seen")
+at_best = evidence.gains(best, "epoch")  # all rows are of the last epoch, so one cell for each α
 rows = [
     ["the paper, quoted", "up to 25", "10 to 20"],
-    ["here, ε from 30 to 50", *analysis.sizes(in_window, "threshold")],
-    ["here, best thresholds", *analysis.sizes(at_best, "epoch")],
+    ["here, ε from 30 to 50", *evidence.sizes(in_window, "threshold")],
+    ["here, best thresholds", *evidence.sizes(at_best, "epoch")],
 ]
 page.table(pd.DataFrame(rows, columns=["", "largest p_S gain, %", "median p_I loss, %"]), 1)
 
@@ -302,7 +304,7 @@ page.table(pd.DataFrame(rows, columns=["", "largest p_S gain, %", "median p_I lo
 # ## Verdict
 
 # %% tags=["hide-input"]
-page.verdicts(evidence(tables, parameters))
+page.verdicts(evidence.evidence(tables, parameters))
 
 # %% [markdown]
 # ## Something to try
@@ -331,6 +333,9 @@ for factor in (1, 2):
 # %% [markdown]
 # ```{solution-end}
 # ```
+#
+# To train with another loss, download the notebook, edit `loss`, and set `source` to "run". With
+# `species = 20` and `second = "none"` that takes far less time than the recorded run.
 #
 # Use your own class folders and tree; {doc}`../guide/experiments` says how names are matched.
 #

@@ -1,5 +1,4 @@
 from dataclasses import replace
-from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -11,13 +10,18 @@ import tiny_models
 from semres import InputError
 from semres.checkpoints import Checkpoints
 from semres.inputs.species import match_species
-from semres_book.birds import analysis, experiment, figures, photographs, training
-from semres_book.birds.evidence import evidence, stand_ins
-from semres_book.birds.parameters import Parameters
+from semres_book import training
+from semres_book.birds import experiment, figures, photographs
+from semres_book.birds.evidence import best_band, evidence, stand_ins
 from semres_book.birds.scoring import Scorer
-from semres_book.experiment import as_parameters
 from semres_book.publishing import claims, records
-from settings import NOTEBOOKS, parameters
+from settings import method, parameters, recorded
+
+LOSS = method("birds").loss
+
+
+def run(settings, checkpoints=None, loss=LOSS):
+    return experiment.run(checkpoints or Checkpoints(), settings, loss).tables
 
 
 @pytest.fixture(scope="module")
@@ -64,18 +68,18 @@ def test_no_training_image_reaches_a_score_and_no_scored_image_a_gradient(
         finally:
             scoring.clear()
 
-    monkeypatch.setattr(training, "batches", watch(learnt, lambda: True))
+    monkeypatch.setattr(experiment, "batches", watch(learnt, lambda: True))
     monkeypatch.setattr(vision, "batches", watch(scored, lambda: scoring))
     monkeypatch.setattr(Scorer, "__call__", watched_score)
-    experiment.run(Checkpoints(), replace(small, trains=trains))
-    split = experiment.load(small).split(1)
+    run(small.replace(trains=trains))
+    split = experiment.photographs_of(small).split(1)
     assert learnt == set(split.train) and scored == {*split.seen, *split.held_out}
     assert not learnt & scored
 
 
 @pytest.mark.parametrize("trains, share", [("head", 0), ("stage", 0.1), ("all", 1)])
 def test_the_parameter_says_how_much_of_the_resnet_trains(small, trains, share):
-    trunk, make_tail = training.divide(small.model, trains)
+    trunk, make_tail = experiment.divide(small.model, trains)
     frozen, free = (
         sum(isinstance(m, torch.nn.Conv2d) for m in part.modules())
         for part in (trunk, make_tail()[0])
@@ -83,50 +87,32 @@ def test_the_parameter_says_how_much_of_the_resnet_trains(small, trains, share):
     assert share <= free / (free + frozen) <= (0.4 if trains == "stage" else share)
 
 
-def test_the_similarity_loss_is_the_released_codes():
-    x, truth = (
-        torch.tensor([[0.0], [1], [4]]),
-        torch.tensor([[0.0, 5, 10], [5, 0, 10], [10, 10, 0]]),
-    )
-    assert training.similarity_loss(x, truth) == pytest.approx(2 * (0.25**2 + 0.25**2) / 9)
-
-
 @pytest.mark.parametrize("alpha", [0, 0.9, 1])
-def test_the_loss_that_the_chapter_shows_is_the_one_that_trains(alpha):
-    cells = (NOTEBOOKS / "birds.py").read_text().split("\n# %%")
-    shown = {}
-    exec(next(cell for cell in cells if "def loss(" in cell), shown)
-    features, logits = shown["network"](1.5)
-    label, tree = torch.tensor(shown["label"]), torch.tensor(shown["kinship"])
-    trainer = SimpleNamespace(
-        alpha=alpha,
-        species=label,
-        classes=label,
-        truth=tree.double(),
-        network=[None, lambda _: torch.tensor(logits)],
-    )
-    trained = training.Trainer._loss(trainer, torch.tensor(features), np.arange(len(label)))
-    assert shown["loss"](features, logits, alpha) == pytest.approx(trained.item())
+def test_the_loss_is_the_released_codes(alpha):
+    features, species = torch.tensor([[0.0], [1], [4]]), torch.tensor([2, 0, 1])
+    kinship = torch.tensor([[0.0, 10, 5], [10, 0, 10], [5, 10, 0]])
+    by_hand = (1 - alpha) * np.log(3) + alpha * 2 * (0.25**2 + 0.25**2) / 9
+    assert LOSS(features, torch.zeros(3, 3), species, kinship, alpha) == pytest.approx(by_hand)
 
 
 def test_a_repeated_seed_is_refused(small):
     with pytest.raises(InputError, match="seeds has .*1.* twice"):
-        experiment.run(Checkpoints(), replace(small, seeds=[1, 1]))
+        run(small.replace(seeds=[1, 1]))
 
 
-def test_training_on_a_users_tree_learns_it(small):
-    tables = experiment.run(
-        Checkpoints(), replace(small, trains="all", alphas=[1], epochs=15, batch=21)
-    ).tables
+def test_training_on_a_users_tree_learns_it_and_the_opposite_loss_does_not(small):
+    settings = small.replace(trains="all", alphas=[1], epochs=15, batch=21)
+    tables, opposite = run(settings), run(settings, loss=lambda *batch: -LOSS(*batch))
     seen = tables["peaks"].query("split == 'seen'").agreement
     assert seen.iloc[0] < 0.3 and seen.iloc[-1] > 0.7
+    assert opposite["peaks"].query("split == 'seen'").agreement.iloc[-1] < 0.3
     assert set(tables["species"].matched) == {"name"}
 
 
 def test_a_run_killed_between_epochs_resumes_with_the_same_result(small, tmp_path, monkeypatch):
-    settings = replace(small, trains="all", epochs=3, optimiser="sgd", accumulate=2)
+    settings = small.replace(trains="all", epochs=3, optimiser="sgd", accumulate=2)
     epochs = []
-    whole, one_epoch = experiment.run(Checkpoints(), settings).tables, training.Trainer._epoch
+    whole, one_epoch = run(settings), experiment.Trainer._epoch
 
     def fragile(self, epoch):
         epochs.append(epoch)
@@ -134,10 +120,11 @@ def test_a_run_killed_between_epochs_resumes_with_the_same_result(small, tmp_pat
             raise KeyboardInterrupt
         one_epoch(self, epoch)
 
-    monkeypatch.setattr(training.Trainer, "_epoch", fragile)
+    monkeypatch.setattr(experiment.Trainer, "_epoch", fragile)
+    monkeypatch.setattr(training, "SECONDS_BETWEEN_SAVES", 0)
     with pytest.raises(KeyboardInterrupt):
-        experiment.run(Checkpoints(tmp_path), settings)
-    resumed = experiment.run(Checkpoints(tmp_path), settings).tables
+        run(settings, Checkpoints(tmp_path))
+    resumed = run(settings, Checkpoints(tmp_path))
     assert epochs == [1, 2, 2, 3]
     for name, table in whole.items():
         pd.testing.assert_frame_equal(resumed[name], table)
@@ -150,8 +137,8 @@ def test_a_damaged_checkpoint_is_trained_again(small, tmp_path):
             path.write_bytes(b"")
             return path
 
-    whole = experiment.run(Checkpoints(), small).tables["peaks"]
-    pd.testing.assert_frame_equal(experiment.run(Damaged(tmp_path), small).tables["peaks"], whole)
+    whole = run(small)["peaks"]
+    pd.testing.assert_frame_equal(run(small, Damaged(tmp_path))["peaks"], whole)
 
 
 def test_species_match_by_number_name_or_mapping_and_never_by_a_shared_word(tmp_path):
@@ -188,14 +175,14 @@ def test_a_doubtful_match_is_refused(tmp_path, folders, mapping, words):
 def test_a_tree_that_fits_no_folder_lists_both_sides(small, tmp_path):
     (tmp_path / "other.nwk").write_text("(Jay:1,Wren:1);")
     with pytest.raises(InputError, match="without a tip: 'Genus s0'.*without a folder: 'Jay'"):
-        experiment.load(replace(small, tree=str(tmp_path / "other.nwk")))
+        experiment.photographs_of(small.replace(tree=str(tmp_path / "other.nwk")))
 
 
 def test_a_species_with_too_few_photographs_is_named(tmp_path):
     paths = tiny_models.aviary(tmp_path, each=4)
     Image.new("RGB", (9, 9)).save(tmp_path / "images" / "Genus s0" / "extra.png")
     with pytest.raises(InputError, match="^'Genus s2'.*fewer than 5"):
-        experiment.load(parameters("birds", **paths))
+        experiment.photographs_of(parameters("birds", **paths))
 
 
 def test_a_band_is_found_where_one_is_planted_and_not_in_noise():
@@ -205,10 +192,10 @@ def test_a_band_is_found_where_one_is_planted_and_not_in_noise():
     noise = pd.DataFrame(
         np.random.default_rng(0).normal(size=(len(cells), 2)), cells, ["p_s", "p_i"]
     )
-    p_s, p_i, _ = analysis.best_band(noise.reset_index(), "threshold")
+    p_s, p_i, _ = best_band(noise.reset_index(), "threshold")
     assert min(p_s.low, p_i.low) < 0
     noise.loc[(slice(None), 0.5, 40), :] += 6
-    p_s, p_i, where = analysis.best_band(noise.reset_index(), "threshold")
+    p_s, p_i, where = best_band(noise.reset_index(), "threshold")
     assert min(p_s.low, p_i.low) > 0 and where == "α = 0.5 and ε = 40"
 
 
@@ -220,11 +207,13 @@ def test_the_map_of_changes_shows_a_lone_alpha():
         assert np.ptp(axes.collections[0].get_coordinates()[..., 1]) == 1
 
 
-def recorded_evidence(change=lambda rows: rows, **changes):
+def recorded_evidence(change=lambda rows: rows):
     """The evidence from the recorded run, after `change` to each of its tables of scores."""
-    record = records.read(records.committed("birds"))
-    tables = {name: change(t) if "trains" in t else t for name, t in record.tables.items()}
-    return evidence(tables, as_parameters(Parameters, record.run["parameters"] | changes))
+    tables, settings = recorded("birds")
+    changed = {
+        name: change(table) if "trains" in table else table for name, table in tables.items()
+    }
+    return evidence(changed, settings)
 
 
 def verdicts(found):
@@ -286,7 +275,7 @@ def test_the_papers_thresholds_are_tested_only_on_features_of_its_scale():
 
 def test_other_weights_than_the_authors_are_a_stand_in():
     paper = parameters("birds", trains="all", size=224, optimiser="sgd")
-    authors = replace(paper, model="timm/resnet50.tv_in1k")
+    authors = paper.replace(model="timm/resnet50.tv_in1k")
     assert set(stand_ins(paper)) - set(stand_ins(authors)) == {
         "other ImageNet weights for the authors'"
     }
@@ -297,10 +286,10 @@ def test_a_slice_of_the_recorded_run_is_reproduced(data_set, downloaded):
 
     data_set("birds", "bird-tree")
     record = records.read(records.committed("birds"))
-    settings = as_parameters(Parameters, record.run["parameters"])
-    birds = experiment.load(settings)
+    settings = recorded("birds")[1]
+    birds = experiment.photographs_of(settings)
     assert birds.fingerprints == record.run["data"]
-    trunk, make_tail = training.divide(downloaded(settings.model), "stage")
+    trunk, make_tail = experiment.divide(downloaded(settings.model), "stage")
     network, split = torch.nn.Sequential(trunk, make_tail()[0]), birds.split(42)
     scorer = Scorer(birds, split, last_epoch=1)
     del scorer.images["seen"]

@@ -1,4 +1,4 @@
-"""The numbers on each claim about the birds.
+"""Effects of α, with seeds as the independent units, and the evidence on each claim.
 
 A claim is judged on all arms together. Its variants drop one seed or one arm, or change the measure.
 """
@@ -6,22 +6,109 @@ A claim is judged on all arms together. Its variants drop one seed or one arm, o
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
-from semres.scoring.intervals import Estimate, mean_interval
-from semres_book.birds import analysis
-from semres_book.birds.parameters import Parameters
+from semres.scoring.intervals import UNKNOWN, Estimate, mean_interval
+from semres_book.experiment import Parameters
 from semres_book.findings import Evidence, Measures, leaving_one_out
 
+TASKS = ["p_s", "p_i"]
+MODERATE = 0.8  # the paper calls α high from here up
+WINDOW = 30, 50  # the thresholds at which the paper gives the sizes of its effects
 PARTS = {"head": "the head", "stage": "the last stage", "all": "the whole network"}
 AUTHORS_WEIGHTS = "resnet50.tv_in1k"
 ENLARGEMENT = 1.1  # of the features, in the null for the band
 _ACTIVE = 20, 80  # the thresholds between which the paper's scores respond to α
-_SATURATED = (
-    0.01  # a lead over chance; so near to 1/2, seeds agree too well for an interval to tell
-)
+# A lead over chance. So near to 1/2, seeds agree too well for an interval to tell.
+_SATURATED = 0.01
 
 Tables = Mapping[str, pd.DataFrame]
+
+
+def last_epoch(peaks: pd.DataFrame) -> pd.DataFrame:
+    """The rows of each arm's last epoch."""
+    return peaks[peaks.epoch == peaks.groupby("trains").epoch.transform("max")]
+
+
+def select(table: pd.DataFrame, trains: str, split: str = "seen") -> pd.DataFrame:
+    """The rows of one arm, on seen or on held-out species."""
+    return table[(table.trains == trains) & (table.split == split)]
+
+
+def slopes(rows: pd.DataFrame, column: str) -> pd.DataFrame:
+    """For each arm and seed, the `change` from α = 0 to 1 along the least-squares line."""
+    lines = [  # rounded, or the rounding error of a flat line could pass for a trend
+        (trains, seed, np.polyfit(runs.alpha, runs[column], 1)[0].round(12))
+        for (trains, seed), runs in rows.groupby(["trains", "seed"])
+        if runs.alpha.nunique() > 1
+    ]
+    return pd.DataFrame(lines, columns=["trains", "seed", "change"])
+
+
+def slope(rows: pd.DataFrame, column: str) -> Estimate:
+    """The mean of one arm's `slopes`, with its interval over seeds."""
+    return mean_interval(slopes(rows, column).change)
+
+
+def gains(curves: pd.DataFrame, axis: str) -> pd.DataFrame:
+    """Each score's change from the same seed's run at α = 0, in per cent, at equal `axis`.
+
+    The `curves` are those of one arm and one split.
+    """
+    keys = ["seed", axis]
+    paired = curves[curves.alpha > 0].merge(curves[curves.alpha == 0], on=keys, suffixes=("", "_0"))
+    changes = {task: 100 * (paired[task] / paired[f"{task}_0"] - 1) for task in TASKS}
+    return paired[["seed", "alpha", axis]].assign(**changes)
+
+
+def best_band(changes: pd.DataFrame, axis: str) -> tuple[Estimate, Estimate, str]:
+    """The gains in p_S and p_I where the smaller is largest, among moderate α, and that cell's name.
+
+    Some of a thousand cells look good by luck, so each seed is scored in the cell that the other
+    seeds choose. Without two seeds and a moderate α, the gains are unknown and the name is empty.
+    """
+    moderate = changes[changes.alpha < MODERATE]
+    if moderate.seed.nunique() < 2:
+        return UNKNOWN, UNKNOWN, ""
+    p_s, p_i = (moderate.pivot_table(task, "seed", ["alpha", axis]) for task in TASKS)
+    gain = np.stack([p_s, p_i])  # (task, seed, cell)
+
+    def best_cell(gain: np.ndarray) -> int:
+        return int(gain.mean(axis=1).min(axis=0).argmax())
+
+    scored = np.array(
+        [gain[:, seed, best_cell(np.delete(gain, seed, axis=1))] for seed in range(len(p_s))]
+    )
+    alpha, place = p_s.columns[best_cell(gain)]
+    name = f"α = {alpha:g} and {'b' if axis == 'b' else 'ε'} = {place:.3g}"
+    return mean_interval(scored[:, 0]), mean_interval(scored[:, 1]), name
+
+
+def enlarged(thresholds: pd.DataFrame, factor: float) -> pd.DataFrame:
+    """A null for the band: each run becomes its seed's run at α = 0, with features `factor` times as large.
+
+    Such features score at ε what the originals score at ε / factor. The runs at α = 0 are kept.
+    """
+    tables = []
+    for _, runs in thresholds.groupby(["trains", "split", "seed"]):
+        baseline, others = runs[runs.alpha == 0], runs[runs.alpha > 0]
+        if len(baseline):
+            shifted = {
+                task: np.interp(others.threshold / factor, baseline.threshold, baseline[task])
+                for task in TASKS
+            }
+            tables += [baseline, others.assign(**shifted)]
+    return pd.concat(tables) if tables else thresholds
+
+
+def sizes(changes: pd.DataFrame, axis: str) -> tuple[float, float]:
+    """The largest gain in p_S and the median loss of p_I, in per cent, over the cells of high α.
+
+    A cell is one α at one value of `axis`, averaged over seeds.
+    """
+    cells = changes[changes.alpha >= MODERATE].groupby(["alpha", axis])[TASKS].mean()
+    return float(cells.p_s.max()), -float(cells.p_i.median())
 
 
 def evidence(tables: Tables, parameters: Parameters) -> dict[str, Evidence]:
@@ -31,7 +118,7 @@ def evidence(tables: Tables, parameters: Parameters) -> dict[str, Evidence]:
         tables[name][~tables[name].trains.isin(at_chance)]
         for name in ("peaks", "masses", "thresholds")
     )
-    final = analysis.final(peaks)
+    final = last_epoch(peaks)
     seen, held_out = (final[final.split == split] for split in ("seen", "held out"))
     seen_masses, held_out_masses = (masses[masses.split == split] for split in ("seen", "held out"))
     claims = {
@@ -103,10 +190,8 @@ def _dropping_one(
 
 
 def _gains(curves: pd.DataFrame, axis: str) -> pd.DataFrame:
-    """`analysis.gains` for each arm."""
-    arms = [
-        analysis.gains(rows, axis).assign(trains=name) for name, rows in curves.groupby("trains")
-    ]
+    """`gains` for each arm."""
+    arms = [gains(rows, axis).assign(trains=name) for name, rows in curves.groupby("trains")]
     return pd.concat(arms) if arms else curves
 
 
@@ -134,11 +219,11 @@ def _trend(
     name: str, column: str, final: pd.DataFrame, masses: pd.DataFrame | None = None
 ) -> Evidence:
     """How a column of the trained networks' scores changes with α."""
-    changes = analysis.slopes(final, column)
+    changes = slopes(final, column)
     ends = final[final.alpha.isin([final.alpha.min(), final.alpha.max()])]
-    others = {"on the two ends of α alone": analysis.slopes(ends, column)}
+    others = {"on the two ends of α alone": slopes(ends, column)}
     if masses is not None:
-        others["on the mean over ball masses"] = analysis.slopes(masses, column)
+        others["on the mean over ball masses"] = slopes(masses, column)
     result = _change(f"From α = 0 to 1, {name} changes", changes, others)
     note = _left_out({*final.trains} - {*changes.trains}, "with only one α")
     return replace(result, found=result.found + note)
@@ -160,17 +245,17 @@ def _band(thresholds: pd.DataFrame, masses: pd.DataFrame, held_out: pd.DataFrame
     """Whether a moderate α improves both scores at equal ball mass, which no scale can change."""
 
     def measures(changes: pd.DataFrame) -> Measures:
-        p_s, p_i, _ = analysis.best_band(changes, "b")
+        p_s, p_i, _ = best_band(changes, "b")
         return {"p_s_at_mass": p_s, "p_i_at_mass": p_i}
 
-    changes = _gains(masses, "b").query(f"alpha < {analysis.MODERATE}")
-    p_s, p_i, cell = analysis.best_band(changes, "b")
+    changes = _gains(masses, "b").query(f"alpha < {MODERATE}")
+    p_s, p_i, cell = best_band(changes, "b")
     if not cell:
-        found = f"That takes two seeds, α = 0, and another α below {analysis.MODERATE}."
+        found = f"That takes two seeds, α = 0, and another α below {MODERATE}."
         return Evidence.of(found, "", [], {"comparable": False})
     raw, null = (
-        analysis.best_band(_gains(curves, "threshold"), "threshold")
-        for curves in (thresholds, analysis.enlarged(thresholds, ENLARGEMENT))
+        best_band(_gains(curves, "threshold"), "threshold")
+        for curves in (thresholds, enlarged(thresholds, ENLARGEMENT))
     )
     on_held_out = measures(_gains(held_out, "b"))
     found = (
@@ -187,7 +272,7 @@ def _sizes(thresholds: pd.DataFrame, final: pd.DataFrame) -> dict[str, Evidence]
     """The paper's percentages, for the arms whose features have its scale."""
 
     def measures(changes: pd.DataFrame, axis: str = "threshold") -> Measures:
-        gain, loss = analysis.sizes(changes, axis)
+        gain, loss = sizes(changes, axis)
         return {"largest_gain": gain, "median_loss": loss}
 
     peak = {
@@ -195,12 +280,12 @@ def _sizes(thresholds: pd.DataFrame, final: pd.DataFrame) -> dict[str, Evidence]
         for trains, rows in thresholds[thresholds.alpha == 0].groupby("trains")
     }
     comparable = [trains for trains in peak if _ACTIVE[0] < peak[trains] < _ACTIVE[1]]
-    window = thresholds.trains.isin(comparable) & thresholds.threshold.between(*analysis.WINDOW)
+    window = thresholds.trains.isin(comparable) & thresholds.threshold.between(*WINDOW)
     # A ball that holds every pair scores 1/2 at any α, which says nothing about the sizes.
     lead = thresholds[window].groupby("trains").p_i.mean() - 0.5
     saturated = list(lead.index[lead < _SATURATED])
     changes = _gains(thresholds[window & ~thresholds.trains.isin(saturated)], "threshold")
-    changes = changes[changes.alpha >= analysis.MODERATE]
+    changes = changes[changes.alpha >= MODERATE]
     at_best = _gains(final[final.trains.isin(comparable)], "epoch")
 
     def by_arm(name: str, table: pd.DataFrame, axis: str) -> str:

@@ -24,7 +24,7 @@ from semres.plots.theme import (
     shared_legend,
     with_intervals,
 )
-from semres_book.birds.analysis import TASKS
+from semres_book.birds.evidence import TASKS
 
 _AXES = {"b": LABEL["b"], "threshold": "threshold $\\varepsilon$"}
 

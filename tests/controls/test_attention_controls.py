@@ -7,9 +7,8 @@ import pandas as pd
 import pytest
 
 from semres.theory.region import certify
-from semres_book.toy.attention.evidence import evidence
-from semres_book.toy.attention.experiment import exact_scores
-from semres_book.toy.attention.parameters import DISTANCE, VALUES
+from semres_book.toy.attention import DISTANCE, VALUES, exact_scores
+from semres_book.toy.attention_evidence import evidence
 
 FLOOR, PREFERENCES = 0.01, (0.0, 0.5, 1.0)
 STEPS = np.round(DISTANCE * VALUES)

@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from semres_book.birds import analysis
-from semres_book.birds.evidence import evidence
+from semres_book.birds.evidence import best_band, enlarged, evidence, gains, select
 from semres_book.birds.photographs import Photographs
 from semres_book.birds.scoring import Scorer, as_rows, as_tables
 from settings import parameters
@@ -92,17 +91,15 @@ def test_memorising_the_tree_does_not_pass_for_generalizing(judge, tradeoff):
 
 @pytest.mark.control("birds-band")
 def test_features_scaled_by_1_1_make_no_band(judge, tradeoff, rescaled, only_scale):
-    at_equal_threshold = analysis.gains(
-        analysis.select(rescaled["thresholds"], "head"), "threshold"
-    )
-    p_s, p_i, _ = analysis.best_band(at_equal_threshold, "threshold")
+    at_equal_threshold = gains(select(rescaled["thresholds"], "head"), "threshold")
+    p_s, p_i, _ = best_band(at_equal_threshold, "threshold")
     assert min(p_s.low, p_i.low) > 0  # the paper's comparison is fooled
     judge(tradeoff, only_scale)
 
 
 def test_the_chapters_null_is_what_enlarged_features_really_score(rescaled):
     real = rescaled["thresholds"].query("alpha == 0.5 and split == 'seen'")
-    null = analysis.enlarged(rescaled["thresholds"], 1.1).loc[real.index]
+    null = enlarged(rescaled["thresholds"], 1.1).loc[real.index]
     assert null.p_i.tolist() == pytest.approx(real.p_i.tolist(), abs=0.01)
 
 

@@ -14,7 +14,7 @@ from semres.plots.theme import (
     with_intervals,
 )
 from semres.theory.region import outline
-from semres_book.toy.attention.evidence import BOTH, ceiling, costs, with_theorem_3
+from semres_book.toy.attention_evidence import BOTH, ceiling, costs, with_theorem_3
 
 _COLUMNS = {
     "jitter": "residual_stream_noise",

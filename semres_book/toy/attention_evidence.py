@@ -9,7 +9,7 @@ from semres.scoring.exact import score
 from semres.scoring.intervals import mean_interval
 from semres.theory.region import margin
 from semres_book.findings import Evidence, Measures, leaving_one_out
-from semres_book.toy.attention.parameters import DISTANCE
+from semres_book.toy.attention import DISTANCE
 
 BOTH = 0.5  # the preference of the network that must do both tasks
 

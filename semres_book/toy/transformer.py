@@ -9,9 +9,7 @@ import math
 import torch
 from torch import Tensor, nn
 
-from semres_book.toy.attention.parameters import NAMES, VALUES
-from semres_book.toy.attention.trials import Trials
-
+NAMES = 8
 _HEADS = 2
 
 
@@ -52,31 +50,33 @@ class Block(nn.Module):
 class Transformer(nn.Module):
     """Two blocks, with no cap on any logit. A token is the sum of a name's vector and a value's.
 
+    A value is one of `points` on a circle.
+
     Before each block the stream is scaled to a root mean square of 1, and gets Gaussian noise whose
     standard deviation is that network's `jitter`. So a network cannot outgrow its noise.
     """
 
-    def __init__(self, jitter: Tensor, width: int) -> None:
+    def __init__(self, jitter: Tensor, width: int, points: int) -> None:
         super().__init__()
         networks = len(jitter)
         self.jitter = nn.Buffer(jitter[:, None, None, None])
         # Values start near a circle. From random vectors, some networks never leave chance.
-        angle = 2 * math.pi * torch.arange(VALUES) / VALUES
+        angle = 2 * math.pi * torch.arange(points) / points
         circle = torch.randn(networks, width, 2) @ torch.stack([angle.cos(), angle.sin()])
-        self.values = nn.Parameter(0.1 * circle + 0.03 * torch.randn(networks, width, VALUES))
+        self.values = nn.Parameter(0.1 * circle + 0.03 * torch.randn(networks, width, points))
         # The last name is the probe's.
         self.names = nn.Parameter(0.1 * torch.randn(networks, width, NAMES + 1))
         self.first, self.second = Block(networks, width), Block(networks, width)
         self.answer = Linear(networks, width, NAMES)
 
-    def forward(self, trials: Trials) -> Tensor:
-        """The logits of the names on offer, with shape (network, trial, item)."""
-        values = torch.cat([trials.values, trials.probe[..., None]], dim=-1)
-        names = nn.functional.pad(trials.names, (0, 1), value=NAMES)
+    def forward(self, items: Tensor, offered: Tensor, probe: Tensor) -> Tensor:
+        """The logits of the names `offered` with the items. All three are (network, trial, item)."""
+        values = torch.cat([items, probe[..., None]], dim=-1)
+        names = nn.functional.pad(offered, (0, 1), value=NAMES)
         stream = _looked_up(self.values, values) + _looked_up(self.names, names)
         stream = self.first(self._noisy(stream), slice(None))
         stream = self.second(self._noisy(stream), slice(-1, None))
-        return self.answer(stream)[:, :, 0].mT.gather(-1, trials.names)
+        return self.answer(stream)[:, :, 0].mT.gather(-1, offered)
 
     def _noisy(self, stream: Tensor) -> Tensor:
         scaled = stream * (stream * stream).mean(dim=1, keepdim=True).rsqrt()

@@ -1,1 +1,0 @@
-"""Attention trained on both tasks: when the tradeoff holds, and when a network escapes it."""

@@ -1,1 +1,0 @@
-"""§4: the toy network's runs, set against the theory."""

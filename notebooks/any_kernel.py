@@ -24,12 +24,9 @@ out: str = ""  # folder for figures and their numbers
 
 # %% tags=["hide-input"]
 from semres_book.publishing.chapter import Chapter
+from semres_book.theorems.any_kernel import best_by_items, best_steps, scores_at_peaks, simulations
 
 page = Chapter("any_kernel", globals())
-
-from semres_book.theorems.any_kernel import experiment, figures
-
-parameters = page.parameters
 
 # %% [markdown]
 # ## The formula (proved here)
@@ -180,7 +177,7 @@ display(any_kernel.exponential_beyond(), any_kernel.exponential_identification()
 # Simulation checks all three new cases, for 3 and 8 items.
 
 # %% tags=["hide-input"]
-for name, check in experiment.simulations(parameters).items():
+for name, check in simulations(noise, trials, seed).items():
     page.say(f"**{name}.** {check}")
 
 # %% [markdown]
@@ -215,7 +212,7 @@ display(*peaks.slope_identity())
 # computed for two items.
 
 # %% tags=["hide-input"]
-page.table(experiment.peaks(parameters.noise))
+page.table(scores_at_peaks(noise))
 
 # %% [markdown]
 # ## Many items
@@ -252,10 +249,10 @@ display(bound, margin)
 # %% tags=["hide-input", "remove-output"]
 import sympy as sp
 
-table = experiment.best_steps(sp.lambdify([rules.n, rules.noise], bound.value))
+table = best_steps(sp.lambdify([rules.n, rules.noise], bound.value))
 page.figure(
     "many_items",
-    *figures.best_by_items(table, {"nb": float(best_x.value), "p_s": float(best_s.value)}),
+    *best_by_items(table, {"nb": float(best_x.value), "p_s": float(best_s.value)}),
 )
 page.quote(limit=float(best_s.value))
 
@@ -274,7 +271,7 @@ page.quote(limit=float(best_s.value))
 # at a fixed resolution, as it says. If a noise-free model may retune, both scores level off at
 # {glue:text}`limit` as $n$ grows. It is noise that makes the collapse unavoidable.
 #
-# {doc}`frontier` looks for the best kernel, and {doc}`bound` proves a limit for every model.
+# {doc}`bound` proves a limit for every model, and looks for the best kernel.
 #
 # ## Exercise
 #

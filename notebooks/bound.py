@@ -11,27 +11,38 @@
 #
 # The paper's abstract speaks of any model, and its theorems of one kernel. Is there a limit that
 # holds for every model? There is, for any that chooses by Luce's rule: it depends only on the noise
-# floor, in any space, and it recedes very slowly as that floor falls.
+# floor, in any space, and it recedes very slowly as that floor falls. The step kernel's curve lies
+# inside it.
 
 # %% tags=["parameters"]
 noise: list[float] = [0.1, 0.001]  # noise floors of the random models [1e-16, 0.9]
 models: int = 150  # random models at each floor [3, 100000]
-seed: int = 0  # draws them [0, 4294967295]
+n: list[int] = [2, 4, 8]  # numbers of items at which to search for the best kernel [2, 64]
+frontier_noise: list[float] = [0.01, 0.1]  # noise floors of that search [1e-6, 0.9]
+starts: int = 8  # random kernels to start it from [2, 100]
+seed: int = 0  # draws the random models and kernels [0, 4294967295]
 out: str = ""  # folder for figures and their numbers
 
 # %% tags=["hide-input"]
 from semres_book.publishing.chapter import Chapter
+from semres_book.theorems import bound, frontier
 
 page = Chapter("bound", globals())
 
-import pandas as pd
-
-from semres_book.theorems.bound import experiment, figures
-from semres_book.theorems.bound.evidence import evidence
-
-parameters = page.parameters
-
 # %% [markdown]
+# ## What the paper already says
+#
+# Most of the ingredients are **the paper's**. Its §2 notes that an exponential kernel of unlimited
+# precision takes both scores to 1, and that the tension comes from losing precision. Its §3 claims a
+# curve that is universal across *spaces*, for the step kernel. Its §4 says that this is only a
+# qualitative guide to other kernels, and derives a second curve.
+#
+# Only the abstract, where any model of finite resolution must lie on one front, goes beyond what is
+# proved. It can be read in two ways: that every model lies *on* the step's curve, or that one front
+# *bounds* every model. This chapter tests both.
+#
+# ## The bound
+#
 # The two tasks, Luce's rule and the noise floor $\Delta$ are **the paper's**. The theorems below are
 # **proved here**, and whatever is only **computed** is marked so.
 #
@@ -142,14 +153,32 @@ for floor in (0.5, 0.1, 0.01, 1e-6):
 
 # %% [markdown]
 # As a check, random models are scored exactly, by code that shares nothing with the bound's. All have
-# uneven spaces, uneven weights and asymmetric similarities.
+# uneven spaces, uneven weights and asymmetric similarities. Their depth is a clipped line in each
+# probe's own ball mass, which is near the best shape. Edit this cell to try models of your own.
+
+# %% tags=["method"]
+import numpy as np
+from scipy.spatial.distance import cdist
+
+KINDS = ["falls with distance", "with ties", "partly scrambled"]
+
+
+def random_model(rng, kind, floor):
+    """Similarities between `floor` and 1, true distances, and each item's chance of being drawn."""
+    points = rng.lognormal(size=(rng.integers(5, 60), rng.integers(1, 4)))
+    weights = rng.dirichlet(np.full(len(points), rng.choice([0.5, 10])))
+    distance = cdist(points, points).round(0 if kind == "with ties" else 9)
+    ball_mass = (distance[:, None, :] < distance[:, :, None]) @ weights
+    depth = rng.uniform(1, 2.2) * ball_mass + rng.uniform(-0.5, 0.7) * (distance > 0)
+    if kind == "partly scrambled":
+        depth += rng.normal(0, rng.uniform(0, 0.6), depth.shape)
+    return floor ** depth.clip(0, 1), distance, weights
+
 
 # %% tags=["hide-input", "remove-output"]
-drawn = [
-    experiment.random_models(one, parameters.models, parameters.seed) for one in parameters.noise
-]
-attempts = experiment.with_margins(pd.concat(drawn, ignore_index=True))
-page.figure("attempts", *figures.attempts(attempts))
+page.method(random_model=random_model, KINDS=KINDS)
+attempts = bound.with_margins(bound.random_models(random_model, KINDS, noise, models, seed))
+page.figure("attempts", *bound.draw_attempts(attempts))
 
 # %% [markdown]
 # ```{glue:figure} attempts
@@ -198,10 +227,10 @@ display(second, third, least, even)
 # %% tags=["hide-input", "remove-output"]
 import sympy as sp
 
-rates = experiment.rates(*(sp.lambdify(any_model.reach, step.value) for step in (least, even)))
-constant, law = experiment.fitted_law(rates)
+rates = bound.rates(*(sp.lambdify(any_model.reach, step.value) for step in (least, even)))
+constant, law = bound.fitted_law(rates)
 page.quote(constant=f"{constant:.2f}", miss=f"{abs(law - rates.best_p_s).max():.5f}")
-page.figure("law", *figures.law(rates.assign(fitted_law=law)))
+page.figure("law", *bound.draw_law(rates.assign(fitted_law=law)))
 
 # %% [markdown]
 # ```{glue:figure} law
@@ -230,13 +259,126 @@ page.figure("law", *figures.law(rates.assign(fitted_law=law)))
 # at least the mean of $K(x)$ and $K(y)$. Both inequalities hold given the third, and convexity averages
 # them as before. The second limit is proved in {doc}`any_kernel`. ∎
 #
-# With the kernel in {doc}`frontier`, this fixes the rate $1 / \ln(1/\Delta)$ of the error in
-# generalization for every $n$, but not its factor. For more items neither limit on $p_S$ is tight, and
-# the best $p_S$ is only **computed**:
+# The rate carries over too. Take the kernel $e^{-Lu}$, where $u$ is the share of the space that lies
+# nearer to the probe than an item does. Its floor is $\Delta = e^{-L}$. The chance of choosing a given
+# wrong item is less than its similarity divided by the right item's. Summing over the wrong items, and
+# extending the integrals, bounds the errors $E_S$ and $E_I$ on the two tasks. The last line gives their
+# limits as $L$ grows.
+
+# %%
+import sympy as sp
+
+from semres.theory.symbolic import peaks
+
+errors = peaks.vanishing_errors()
+display(*errors, sp.Tuple(*(sp.limit(error.value, peaks.depth, sp.oo) for error in errors)))
+
+# %% [markdown]
+# So one kernel takes both scores to 1, for every $n$. This is the remark in the paper's §2, with a
+# rate: the least error in generalization falls as $1/\ln(1/\Delta)$, which is very slow. The factor is
+# left open, since for more items neither limit on $p_S$ is tight. The best $p_S$ is only **computed**,
+# by the search of the next section:
 
 # %% tags=["hide-input"]
-page.say(f"**Limits on $p_S$ at Δ = {max(parameters.noise):g}**")
-page.table(experiment.more_items(max(parameters.noise), [2, 4, 16, 64]))
+page.say(f"**Limits on $p_S$ at Δ = {max(noise):g}**")
+page.table(bound.more_items(max(noise), [2, 4, 16, 64]))
+
+# %% tags=["hide-input", "remove-output"]
+receding = frontier.vanishing(n, np.geomspace(1e-16, 0.1, 16))
+page.figure("vanishing", *frontier.draw_vanishing(receding))
+
+# %% [markdown]
+# ```{glue:figure} vanishing
+# :alt: As noise falls over sixteen orders of magnitude, the best generalization of any kernel climbs slowly towards one, while that of the step kernel levels off.
+#
+# The best $p_S$ of any kernel (solid) and of the step (dashed). Even at the rounding error of
+# double precision, a visible gap to 1 is left.
+# ```
+#
+# ## The frontier
+#
+# Which kernels reach the limit, and how far inside it do the familiar ones lie?
+#
+# ```{prf:definition} The frontier at noise Δ; not in the paper
+# :label: the-frontier
+# :nonumber:
+#
+# Take a homogeneous space, and all non-increasing kernels with $g(0) = 1$ and values in
+# $[\Delta, 1]$. The frontier is traced by those that maximise $\lambda \, p_S + (1 - \lambda) \, p_I$,
+# for $\lambda$ from 0 to 1.
+# ```
+#
+# Such a kernel is a function of ball mass, so the answer is the same in every homogeneous space. We
+# make it constant on each of 64 cells, and optimise the formula of {doc}`any_kernel`.
+#
+# Non-increasing is no restriction. Swap the similarities of two equally likely places, so that the
+# nearer gets the larger: that leaves $p_I$ as it was, and cannot lower $p_S$. For two items the
+# frontier is the edge of the bound, and the optimum is global, because both scores are concave in
+# $\log g$. For more items, and for every number below, the result is only **computed**.
+#
+# Beside it go the three kernel families, each over all its resolutions.
+
+# %% tags=["hide-input", "remove-output"]
+curves = frontier.families(n, frontier_noise)
+page.figure("frontiers", *frontier.draw_frontiers(curves))
+
+# %% [markdown]
+# ```{glue:figure} frontiers
+# :alt: In each panel the frontier encloses the curves of the step, linear and exponential kernels. It shrinks as noise or the number of items grows.
+#
+# Nothing passes the frontier. With a low floor the graded kernels come nearest it and the step is
+# far inside; with a high floor the step's peak nearly reaches it.
+# ```
+
+# %% tags=["hide-input"]
+page.say("**The best $p_S$ of each**")
+page.table(frontier.best_generalization(curves).rename(columns={"noise": "Δ"}))
+
+# %% [markdown]
+# Could anything have passed it? Set linear decay against the frontier for $\Delta = 0.01$, first
+# with that floor and then with a lower one.
+
+# %%
+from semres.scoring import homogeneous, kernels
+from semres.theory.frontier import best_kernel
+
+limit = best_kernel(n=2, noise=0.01).p_s
+resolutions = np.linspace(0.05, 0.5, 46)
+for floor in (0.01, 0.0001):
+    scores = homogeneous.of_kernel(kernels.linear, resolutions, n=2, noise=floor)
+    lead = scores.p_s.max() - limit
+    side = "beyond" if lead > 0 else "inside"
+    print(f"with a floor of {floor:g}, its best p_S is {abs(lead):.3f} {side} the frontier")
+
+# %% [markdown]
+# ### The best kernels
+
+# %% tags=["hide-input", "remove-output"]
+shapes = frontier.shapes(n, min(frontier_noise), [0.3, 0.5, 0.7, 1])
+page.figure("kernels", *frontier.draw_shapes(shapes))
+page.quote(floor=f"{min(frontier_noise):g}")
+
+# %% [markdown]
+# ```{glue:figure} kernels
+# :alt: The best kernels on a logarithmic scale. Those that favour generalization have a flat top, a sloping flank and a flat floor; those that favour identification drop at once.
+#
+# The best kernels at $\Delta$ = {glue:text}`floor`. For generalization ($\lambda = 1$) the kernel has a
+# flat top, then a nearly exponential flank, then the floor. Identification trims the top away. More
+# items narrow everything.
+# ```
+#
+# Why do some kernels start below 1, when $g(0) = 1$? They jump at 0. Only the probe itself has
+# similarity 1, and a single point has no mass, so the curves do not show it. Lowering every other item
+# makes the probe stand out, which helps identification. It leaves less range in which to rank the
+# others, which costs generalization.
+#
+# ### Has the search converged?
+#
+# The table gives the best $p_S$ on finer and finer grids. Its last column is the largest spread of
+# the optimum over random starting kernels, for three values of $\lambda$.
+
+# %% tags=["hide-input"]
+page.table(frontier.convergence(n, min(frontier_noise), starts, seed), digits=5)
 
 # %% [markdown]
 # ## What L is, in other terms
@@ -277,11 +419,16 @@ print("Luce's rule:   ", (g / g.sum()).round(2))
 # - Items must be drawn independently, and items and probes alike in both tasks. Trials that are picked
 #   to be easy can pass the bound, and so can draws in which no item comes twice.
 # - Of two equally near items, only a random one counts as right. If either did, scores could pass the bound.
+# - For more than two items the search could miss a better kernel, and the frontier is known only for a
+#   homogeneous space.
 #
 # ## Verdict
+#
+# Models do not all lie on the step's curve. But at every floor a tradeoff remains, and nothing passes
+# its frontier, which is the paper's main point. That is **proved** for two items, and **computed** for more.
 
 # %% tags=["hide-input"]
-page.verdicts(evidence(attempts, rates))
+page.verdicts(frontier.evidence(curves) | bound.evidence(attempts, rates))
 
 # %% [markdown]
 # ## Exercises
@@ -311,4 +458,10 @@ page.verdicts(evidence(attempts, rates))
 #
 # $K$ falls, so all the mass goes to depth $L$: every other item is at the floor. Then
 # $p_I = 1 - K(L) = 1/(1 + \Delta)$, and $p_S = 1 - K(0) = 1/2$, which is chance.
+# ```
+#
+# How high must the floor be before the step is as good as any kernel?
+#
+# ```bash
+# semres run bound -p frontier_noise 0.3,0.6
 # ```

@@ -21,14 +21,9 @@ out: str = ""  # folder for figures and their numbers
 
 # %% tags=["hide-input"]
 from semres_book.publishing.chapter import Chapter
-
-page = Chapter("dimensions", globals())
-
-from semres_book.theorems.dimensions import experiment, figures
-from semres_book.theorems.dimensions.evidence import evidence
 from semres_book.theorems.simulated_checks import agreement
 
-parameters = page.parameters
+page = Chapter("dimensions", globals())
 
 # %% [markdown]
 # ```{admonition} The paper's claims (A.7 and Figure 6)
@@ -43,34 +38,43 @@ parameters = page.parameters
 # A.7 prints the kernel as $\max(1 - r, 0)$; we read it as $\max(1 - r/\varepsilon, 0)$, since the
 # same section varies $\varepsilon$.
 #
-# ## Try it
+# ## The kernel
 #
+# This cell is the method: every score below, computed or simulated, is this function's.
+
+# %% tags=["method"]
+import numpy as np
+
+
+def kernel(distance, resolution, noise=0.0):
+    return noise + (1 - noise) * np.maximum(1 - distance / resolution, 0)
+
+
+# %% [markdown]
 # A flat torus is a unit cube whose opposite faces are joined, so that each axis is a circle.
 # Put the probe at the origin, and draw two items. Along each axis of the torus, an item's gap from
 # the probe is uniform on $[0, 1/2]$. Keep the resolution at 0.3 and add dimensions: fewer and fewer
 # items are in reach, so generalization should fall towards a guess.
 
 # %%
-import numpy as np
-
-from semres.scoring import homogeneous, kernels
+from semres.scoring import homogeneous
 
 rng = np.random.default_rng(0)
 for count in (1, 2, 4):
     gaps = rng.random((100_000, 2, count)) / 2  # trial, item, axis
     distance = np.sort(np.linalg.norm(gaps, axis=2))  # the nearer item first
-    similarity = np.maximum(1 - distance / 0.3, 1e-12)  # two zeros give a guess
+    similarity = np.maximum(kernel(distance, 0.3), 1e-12)  # two zeros give a guess
     p_s = np.mean(similarity[:, 0] / similarity.sum(axis=1))
     p_i = np.mean(1 / (1 + similarity))
 
-    library = homogeneous.of_kernel(kernels.linear, 0.3, space=homogeneous.torus(count, 2))
+    library = homogeneous.of_kernel(kernel, 0.3, space=homogeneous.torus(count, 2))
     print(
         f"{count}-torus: played {p_s:.3f}, {p_i:.3f}; "
         f"computed {library.p_s[0]:.3f}, {library.p_i[0]:.3f}"
     )
 
 # %% [markdown]
-# ## Method
+# ## Exact scores
 #
 # A torus is homogeneous, so all that matters is the mass $b_d(r)$ of a ball of radius $r$, in
 # $d$ dimensions. Slicing the ball along one axis, where the gap is $x$, gives, for the $\ell_k$
@@ -83,8 +87,10 @@ for count in (1, 2, 4):
 
 # %%
 import semres
+from semres_book.theorems import dimensions
 
-curves = experiment.curves(parameters.most)
+page.method(kernel=kernel)
+curves = dimensions.curves(most, kernel)
 circle = curves[curves.dimensions == 1]
 exact = semres.theory.linear(circle.b.clip(0, 1))
 gap = np.abs([circle.p_s - exact.p_s, circle.p_i - exact.p_i]).max()
@@ -98,8 +104,8 @@ page.say(f"In one dimension the largest gap from Proposition 1 is {gap:.0e}.")
 
 # %% tags=["hide-input", "remove-output"]
 radius = circle.resolution[circle.p_s.idxmax()]
-fixed = experiment.at_one_resolution(parameters.most, radius)
-page.figure("figure_6", *figures.tori(curves, fixed))
+fixed = dimensions.at_one_resolution(most, radius, kernel)
+page.figure("figure_6", *dimensions.draw_tori(curves, fixed))
 page.quote(radius=f"{radius:.2f}")
 
 # %% [markdown]
@@ -113,17 +119,17 @@ page.quote(radius=f"{radius:.2f}")
 # Here is the peak of each curve, at the two ends of the range.
 
 # %% tags=["hide-input"]
-best = experiment.peaks(curves)
+best = dimensions.peaks(curves)
 page.table(best[best.dimensions.isin([1, most])].rename(columns={"power": "ℓ", "resolution": "ε"}))
 
 # %% [markdown]
 # ## A check by simulation
 #
-# The simulation draws points on each torus, and shares none of the method above.
+# The simulation draws points on each torus, and shares only the kernel with the computation above.
 
 # %% tags=["hide-input", "remove-output"]
-table = experiment.simulated(parameters.most, parameters.trials, parameters.seed)
-page.figure("simulation", *figures.gaps(table))
+table = dimensions.simulated(most, trials, seed, kernel)
+page.figure("simulation", *dimensions.draw_gaps(table))
 
 # %% [markdown]
 # ```{glue:figure} simulation
@@ -146,7 +152,7 @@ page.say(agreement(table))
 # ## Verdict
 
 # %% tags=["hide-input"]
-page.verdicts(evidence(curves, fixed))
+page.verdicts(dimensions.evidence(curves, fixed))
 
 # %% [markdown]
 # ## Exercise
@@ -170,7 +176,7 @@ rows = []
 for count in (1, most):
     space = homogeneous.torus(count, 2)
     radii = np.linspace(0.01, space.diameter, 100)
-    scores = homogeneous.of_kernel(kernels.linear, radii, noise=0.05, space=space)
+    scores = homogeneous.of_kernel(kernel, radii, noise=0.05, space=space)
     rows.append({"dimensions": count, "best p_S": scores.p_s.max()})
 page.table(pd.DataFrame(rows))
 

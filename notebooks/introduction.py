@@ -23,13 +23,9 @@ out: str = ""  # folder for figures and their numbers
 
 # %% tags=["hide-input"]
 from semres_book.publishing.chapter import Chapter
+from semres_book.theorems import evidence, figures
 
 page = Chapter("introduction", globals())
-
-from semres_book.theorems.introduction import figures
-from semres_book.theorems.introduction.evidence import ITEMS, evidence
-
-parameters = page.parameters
 
 # %% [markdown]
 # ## Distance is in the world, similarity in the model
@@ -92,7 +88,7 @@ four_kernels = {
 }
 
 # %% tags=["hide-input", "remove-output"]
-page.figure("figure_1", *figures.decisions(four_kernels, ITEMS))
+page.figure("figure_1", *figures.decisions(four_kernels, evidence.ITEMS))
 
 # %% [markdown]
 # ```{glue:figure} figure_1
@@ -166,7 +162,7 @@ page.table(pd.DataFrame(rows))
 # ## Verdict
 
 # %% tags=["hide-input"]
-page.verdicts(evidence(four_kernels, parameters))
+page.verdicts(evidence.decision(four_kernels, page.parameters))
 
 # %% [markdown]
 # ## Notation and conventions

@@ -19,16 +19,12 @@ seed: int = 0  # seed of the simulation [0, 4294967295]
 out: str = ""  # folder for figures and their numbers
 
 # %% tags=["hide-input"]
-from semres_book.publishing.chapter import Chapter
-
-page = Chapter("proposition_1", globals())
-
 from semres.plots import sliders
 from semres.scoring import kernels
-from semres_book.theorems import figures, simulated_checks
-from semres_book.theorems.proposition_1.evidence import evidence
+from semres_book.publishing.chapter import Chapter
+from semres_book.theorems import evidence, figures, simulated_checks
 
-parameters = page.parameters
+page = Chapter("proposition_1", globals())
 
 # %% [markdown]
 # ```{prf:proposition} Linear decay; the paper's Eq. 9
@@ -221,7 +217,7 @@ page.say("\n".join(f"- **{name}.** {check}" for name, check in checks.items()))
 # ## Verdict
 
 # %% tags=["hide-input"]
-page.verdicts(evidence(p_s, p_i, table, parameters.trials))
+page.verdicts(evidence.proposition_1(p_s, p_i, table, trials))
 
 # %% [markdown]
 # It follows that Theorem 1's curve does not bound what a kernel of finite resolution can do.

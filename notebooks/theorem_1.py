@@ -19,16 +19,12 @@ seed: int = 0  # seed of the simulation [0, 4294967295]
 out: str = ""  # folder for figures and their numbers
 
 # %% tags=["hide-input"]
-from semres_book.publishing.chapter import Chapter
-
-page = Chapter("theorem_1", globals())
-
 from semres.plots import sliders
 from semres.scoring import kernels, spaces
-from semres_book.theorems.theorem_1.evidence import evidence
-from semres_book.theorems.theorem_1.figures import heterogeneity
+from semres_book.publishing.chapter import Chapter
+from semres_book.theorems import evidence, figures
 
-parameters = page.parameters
+page = Chapter("theorem_1", globals())
 
 # %% [markdown]
 # ```{prf:theorem} Two items; the paper's Eqs. 3 and 4
@@ -159,7 +155,7 @@ display(agree(p_s, paper.EQ_3, "Eq. 3"), agree(p_i, paper.EQ_4, "Eq. 4"))
 # ## The curve, and the price of an uneven space
 
 # %% tags=["hide-input", "remove-output"]
-page.figure("figure_2b", *heterogeneity(spaces.SPACES))
+page.figure("figure_2b", *figures.heterogeneity(spaces.SPACES))
 
 # %% [markdown]
 # ```{glue:figure} figure_2b
@@ -217,7 +213,7 @@ page.say(f"**With Var(b).** {check}\n\n**Without it.** {without_variance}")
 # ## Verdict
 
 # %% tags=["hide-input"]
-page.verdicts(evidence(p_s, p_i, table, parameters.trials))
+page.verdicts(evidence.theorem_1(p_s, p_i, table, trials))
 
 # %% [markdown]
 # ## Exercises

@@ -20,16 +20,12 @@ seed: int = 0  # seed of the simulation [0, 4294967295]
 out: str = ""  # folder for figures and their numbers
 
 # %% tags=["hide-input"]
-from semres_book.publishing.chapter import Chapter
-
-page = Chapter("theorem_2", globals())
-
 from semres.plots import sliders
 from semres.scoring import kernels
-from semres_book.theorems import figures
-from semres_book.theorems.theorem_2.evidence import evidence
+from semres_book.publishing.chapter import Chapter
+from semres_book.theorems import evidence, figures
 
-parameters = page.parameters
+page = Chapter("theorem_2", globals())
 
 # %% [markdown]
 # ```{prf:theorem} Two items with noise; the paper's Eqs. 5 and 6
@@ -191,7 +187,7 @@ page.say(simulated_checks.agreement(table))
 # ## Verdict
 
 # %% tags=["hide-input"]
-page.verdicts(evidence(p_s, p_i, table, parameters.trials))
+page.verdicts(evidence.theorem_2(p_s, p_i, table, trials))
 
 # %% [markdown]
 # ## Exercises

@@ -20,17 +20,12 @@ seed: int = 0  # seed of the simulation [0, 4294967295]
 out: str = ""  # folder for figures and their numbers
 
 # %% tags=["hide-input"]
-from semres_book.publishing.chapter import Chapter
-
-page = Chapter("theorem_3", globals())
-
 from semres.plots import sliders
 from semres.scoring import kernels
-from semres_book.theorems import figures
-from semres_book.theorems.theorem_3.evidence import evidence
-from semres_book.theorems.theorem_3.figures import against_items
+from semres_book.publishing.chapter import Chapter
+from semres_book.theorems import evidence, figures
 
-parameters = page.parameters
+page = Chapter("theorem_3", globals())
 
 # %% [markdown]
 # ```{prf:theorem} n items; the paper's Eqs. 7 and 8
@@ -195,7 +190,7 @@ curves = {
 }
 page.figure("figure_3a", *figures.fronts(curves))
 shown = [0.02, 0.1, 0.25, 0.5]
-page.figure("figure_3bc", *against_items(shown, most=1000))
+page.figure("figure_3bc", *figures.against_items(shown, most=1000))
 
 # %% [markdown]
 # ```{glue:figure} figure_3a
@@ -261,7 +256,7 @@ page.say(simulated_checks.agreement(table))
 # ## Verdict
 
 # %% tags=["hide-input"]
-page.verdicts(evidence(p_s, p_i, table, parameters.trials, shown))
+page.verdicts(evidence.theorem_3(p_s, p_i, table, trials, shown))
 
 # %% [markdown]
 # ## Exercises

@@ -9,7 +9,7 @@ from semres.scoring import homogeneous, kernels
 from semres.theory.symbolic import any_kernel, n_items, paper, peaks, rules, two_items
 from semres.theory.symbolic.compare import agree
 from semres.theory.symbolic.rules import b, n, noise, q
-from semres_book.theorems.any_kernel import experiment
+from semres_book.theorems.any_kernel import scores_at_peaks
 
 
 def test_the_noisy_step_formula_equals_the_function_and_brute_force():
@@ -81,7 +81,7 @@ def test_the_derived_limits_match_the_reference_values_and_a_large_n():
 
 
 def test_the_scores_meet_at_the_peak_only_where_the_proof_applies():
-    table = experiment.peaks(0.05)
+    table = scores_at_peaks(0.05)
     assert ((table.p_S - table.p_I).abs() < 1e-4).tolist() == [True, True, False, False, False]
     assert tuple(table.loc[2, ["p_S", "p_I"]]) == pytest.approx((0.741, 0.762), abs=1e-3)
 

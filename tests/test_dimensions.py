@@ -4,9 +4,12 @@ import numpy as np
 import pytest
 
 from semres import theory
-from semres.scoring import homogeneous
-from semres_book.theorems.dimensions import experiment
+from semres.scoring import homogeneous, kernels
+from semres_book.theorems import dimensions
 from semres_book.theorems.simulated_checks import agreement
+from settings import method
+
+KERNEL = method("dimensions").kernel
 
 
 @pytest.mark.parametrize("count", range(1, 9))
@@ -24,7 +27,7 @@ def test_torus_balls_have_the_known_volumes(count):
 
 @pytest.mark.parametrize("power", [1, 2])
 def test_one_dimension_is_proposition_1(power):
-    table = experiment.scores(1, power, [0.001, 0.1, 0.31, 0.5])
+    table = dimensions.scores(1, power, [0.001, 0.1, 0.31, 0.5], KERNEL)
     exact = theory.linear(2 * table.resolution)
     assert np.abs([table.p_s - exact.p_s, table.p_i - exact.p_i]).max() < 1e-5
 
@@ -37,10 +40,12 @@ def test_tori_are_within_a_thousandth_of_quasi_random_integration(count, power):
     radius = homogeneous.torus(count, power).resolution(0.6)
     near, far = np.maximum(1e-300, 1 - np.sort(np.linalg.norm(gaps, power, axis=2)) / radius).T
     expected = (near / (near + far)).mean(), (1 / (1 + np.array([near, far]))).mean()
-    assert tuple(experiment.scores(count, power, [radius]).loc[0, ["p_s", "p_i"]]) == pytest.approx(
-        expected, abs=1e-3
-    )
+    assert tuple(
+        dimensions.scores(count, power, [radius], KERNEL).loc[0, ["p_s", "p_i"]]
+    ) == pytest.approx(expected, abs=1e-3)
 
 
-def test_simulated_tori_agree():
-    assert agreement(experiment.simulated(3, 20_000, 0)).verdict == "agrees with"
+def test_the_simulation_plays_the_kernel_that_it_is_given():
+    linear, step = (dimensions.simulated(3, 20_000, 0, kernel) for kernel in (KERNEL, kernels.step))
+    assert agreement(linear).passed and agreement(step).passed
+    assert not agreement(linear.assign(p_i=step.p_i)).passed

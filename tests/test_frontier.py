@@ -3,10 +3,10 @@ import pandas as pd
 import pytest
 
 import semres
-from oracles import brute_force, circle_steps
+from oracles import circle_steps
 from semres.scoring import homogeneous
 from semres.theory.frontier import best_kernel, frontier, scores_and_slopes
-from semres_book.theorems.frontier import experiment
+from semres_book.theorems.frontier import excess, families
 
 
 def test_the_frontiers_objective_equals_score_and_its_gradient_is_right():
@@ -28,17 +28,10 @@ def test_the_frontier_matches_the_reference_values_and_its_ends():
 
 @pytest.mark.parametrize("count", [2, 8])
 def test_no_kernel_passes_the_frontier_but_one_with_a_lower_floor_does(count):
-    table, rng, d = experiment.families([count], [0.05]), np.random.default_rng(0), circle_steps(41)
+    table, rng, d = families([count], [0.05]), np.random.default_rng(0), circle_steps(41)
     limit = table[table.kernel == "frontier"]
     profiles = 0.05 ** np.sort(rng.random((40, 21)) ** rng.lognormal(0, 1, (40, 1)))
     profiles[:, 0] = 1
     random = pd.DataFrame(vars(semres.score(g[d.astype(int)], d, count)) for g in profiles)
-    assert experiment.excess(pd.concat([table[table.kernel != "frontier"], random]), limit) < 3e-4
-    assert experiment.excess(experiment.families([count], [0.02]), limit) > 0.01
-
-
-def test_matrices_raised_onto_a_floor_score_as_by_brute_force():
-    matrices, d = 3 * np.random.default_rng(0).random((2, 6, 6)), circle_steps(6)
-    expected = [brute_force(0.1 + 0.9 * g / g.max(axis=1)[:, None], d, 3) for g in matrices]
-    scores = experiment.with_floor(matrices, d, 3, 0.1)
-    assert [scores["p_s"], scores["p_i"]] == pytest.approx(np.mean(expected, axis=0), abs=1e-8)
+    assert excess(pd.concat([table[table.kernel != "frontier"], random]), limit) < 3e-4
+    assert excess(families([count], [0.02]), limit) > 0.01

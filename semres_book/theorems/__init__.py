@@ -1,1 +1,1 @@
-"""What the chapters on the theorems share: their simulation, evidence and figures."""
+"""The chapters on the theory."""

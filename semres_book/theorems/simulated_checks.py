@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import product
 
 import numpy as np
@@ -59,7 +58,7 @@ def compare(
     for space, mass, count, floor in product(spaces, masses, n, noise):
         radius = space.resolution(mass)
         b = space.ball_mass(radius)
-        similarity = partial(_with_settings, kernel, radius, floor)
+        similarity = at_resolution(kernel, radius, floor)
         rows.append(
             {"space": space.name, "n": count, "noise": floor, "b": b.mean(), "var_b": b.var()}
             | beside(
@@ -100,5 +99,6 @@ def agreement(table: pd.DataFrame) -> Agreement:
     return Agreement(gaps.size, gaps.max(), -ndtri(FALSE_ALARM / 2 / gaps.size))
 
 
-def _with_settings(kernel: Kernel, radius: float, floor: float, distance: Floats) -> Floats:
-    return kernel(distance, radius, floor)
+def at_resolution(kernel: Kernel, radius: float, floor: float = 0.0) -> Callable[[Floats], Floats]:
+    """The kernel as a function of distance alone."""
+    return lambda distance: kernel(distance, radius, floor)

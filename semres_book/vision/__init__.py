@@ -1,1 +1,1 @@
-"""The chapters on vision-language models. Their prompts and images are made in the notebooks."""
+"""What the chapters on vision-language models share."""

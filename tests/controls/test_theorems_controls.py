@@ -1,7 +1,8 @@
-"""The true world has the paper's formula, and the false one a subtle misprint of it."""
+"""For a theorem, the true world has the paper's formula, and the false one a subtle misprint."""
 
 from functools import cache
 
+import numpy as np
 import pytest
 import sympy as sp
 
@@ -9,11 +10,9 @@ from semres import theory
 from semres.scoring import kernels, spaces
 from semres.theory.symbolic import n_items, paper, rules, two_items
 from semres.theory.symbolic.rules import b, k, mean_b, n, noise, var_b
-from semres_book.theorems.proposition_1 import evidence as proposition_1
+from semres_book.theorems import dimensions, evidence
 from semres_book.theorems.simulated_checks import compare, linear_decay
-from semres_book.theorems.theorem_1 import evidence as theorem_1
-from semres_book.theorems.theorem_2 import evidence as theorem_2
-from semres_book.theorems.theorem_3 import evidence as theorem_3
+from settings import method, parameters
 
 TRIALS = 20_000
 STEP, NOISY, LINEAR = rules.step_kernel(), rules.step_kernel(noise), rules.linear_kernel()
@@ -35,35 +34,35 @@ def simulated(space, kernel=kernels.step, predict=theory.step, **grid):
 
 def first(kernel=STEP, predict=theory.step):
     scores = [two_items.over_probes("", score) for score in derived(kernel)]
-    return theorem_1.evidence(*scores, simulated(spaces.GAUSSIAN, predict=predict), TRIALS)
+    return evidence.theorem_1(*scores, simulated(spaces.GAUSSIAN, predict=predict), TRIALS)
 
 
 def second():
     scores = [two_items.over_probes("", score) for score in derived(NOISY)]
-    return theorem_2.evidence(*scores, simulated(spaces.SEGMENT, noise=[0.3]), TRIALS)
+    return evidence.theorem_2(*scores, simulated(spaces.SEGMENT, noise=[0.3]), TRIALS)
 
 
 def third(masses=(0.02, 0.1)):
-    return theorem_3.evidence(
+    return evidence.theorem_3(
         *derived_for_any_n(), simulated(spaces.SEGMENT, n=[4]), TRIALS, masses
     )
 
 
 def linear():
     table = simulated(spaces.CIRCLE, kernels.linear, linear_decay)
-    return proposition_1.evidence(*derived(LINEAR), table, TRIALS)
+    return evidence.proposition_1(*derived(LINEAR), table, TRIALS)
 
 
 @pytest.fixture
 def misprinted(monkeypatch):
     """A chapter's evidence, had the paper printed another formula under this name."""
 
-    def evidence(chapter, name, formula):
+    def found(chapter, name, formula):
         with monkeypatch.context() as patch:
             patch.setattr(paper, name, formula)
             return chapter()
 
-    return evidence
+    return found
 
 
 @pytest.mark.control("theorem-1")
@@ -119,3 +118,39 @@ def test_wide_kernels_only_lose_from_more_items(judge):
 def test_proposition_1_fails_on_a_rounded_constant(judge, misprinted, name):
     rounded = getattr(paper, name).subs(sp.log(2), sp.Rational(693, 1000))
     judge(linear(), misprinted(linear, name, rounded))
+
+
+def cut_off(share_left):
+    """Beyond the resolution, one kernel keeps this share of its similarity."""
+    shown = {
+        evidence.UNLIMITED: lambda d: kernels.exponential(d, 0.06),
+        "step kernel": lambda d: kernels.step(d, 0.2, 0.05),
+        "cut off": lambda d: kernels.exponential(d, 0.06) * np.where(d <= 0.2, 1, share_left),
+    }
+    return evidence.decision(shown, parameters("introduction"))
+
+
+@pytest.mark.control("decision")
+def test_a_kernel_that_only_looks_cut_off_still_chooses_well(judge):
+    judge(cut_off(0), cut_off(1e-6))
+
+
+@cache
+def on_tori(kernel):
+    curves = dimensions.curves(3, kernel)
+    return dimensions.evidence(curves, dimensions.at_one_resolution(3, 0.31, kernel))
+
+
+def shepard(distance, resolution, _):
+    """Unlimited precision: however far two items are, the nearer is the more similar."""
+    return np.exp(-distance / np.maximum(resolution, 0.2))
+
+
+@pytest.mark.control("dimensions-curve")
+def test_the_step_kernels_one_curve_is_not_taken_for_a_shift(judge):
+    judge(on_tori(method("dimensions").kernel), on_tori(kernels.step))
+
+
+@pytest.mark.control("dimensions-generalization", "dimensions-fixed")
+def test_without_a_resolution_more_dimensions_raise_generalization(judge):
+    judge(on_tori(method("dimensions").kernel), on_tori(shepard))

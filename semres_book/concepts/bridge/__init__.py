@@ -1,0 +1,1 @@
+"""Does keeping a concept's top K attributes act as a resolution?"""

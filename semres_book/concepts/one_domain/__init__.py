@@ -1,0 +1,1 @@
+"""Many networks that learn the same images, and differ in description length."""

@@ -1,0 +1,1 @@
+"""The similarity function inside pretrained models, layer by layer, against untrained weights."""

@@ -1,0 +1,21 @@
+"""The parameters of `llm_years`. Its notebook's `parameters` cell explains each field."""
+
+from dataclasses import dataclass
+
+from semres_book.language.parameters import Subjects
+
+
+@dataclass(frozen=True)
+class Design:
+    """Which trials are asked."""
+
+    gaps: list[int]
+    centres: int
+    step: int
+    repeats: int
+    seed: int
+
+
+@dataclass(frozen=True)
+class Parameters(Design, Subjects):
+    """The design, and the subjects who take it."""

@@ -1,0 +1,1 @@
+"""The `behaviour` chapter: kernels fitted to real choices, and ratings by people and models."""

@@ -1,0 +1,1 @@
+"""The `brains` chapter: recorded neurons, scored on single held-out trials."""

@@ -1,0 +1,1 @@
+"""The theory against human data: working memory, colour judgments and image judgments."""

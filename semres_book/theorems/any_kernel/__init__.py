@@ -1,1 +1,0 @@
-"""One integral for every kernel and every number of items."""

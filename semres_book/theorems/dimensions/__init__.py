@@ -1,1 +1,0 @@
-"""A.7: linear decay on tori of several dimensions."""

@@ -1,1 +1,0 @@
-"""The best scores that any kernel can reach above a noise floor."""

@@ -1,1 +1,0 @@
-"""Two tasks and a resolution: the first paper's §2 and Figure 1."""

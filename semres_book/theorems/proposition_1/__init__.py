@@ -1,1 +1,0 @@
-"""Proposition 1: linear decay on a circle."""

@@ -1,1 +1,0 @@
-"""Theorem 1: the step kernel with two items."""

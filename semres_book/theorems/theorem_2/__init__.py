@@ -1,1 +1,0 @@
-"""Theorem 2: the step kernel with noise."""

@@ -1,1 +1,0 @@
-"""Theorem 3: the step kernel with many items."""

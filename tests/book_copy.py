@@ -57,10 +57,9 @@ def semres(*arguments, cwd):
 def space_chapter():
     """The source of `vlm_space`, fitting one kernel and without its three fixed examples."""
     cells = re.split(r"\n(?=# %%)", (ROOT / "notebooks" / "vlm_space.py").read_text())
-    kept = [cell for cell in cells if not re.search(r"blocks=250|figures.examples\(", cell)]
+    kept = [cell for cell in cells if not re.search(r"blocks=250|space_examples\(", cell)]
     assert len(kept) == len(cells) - 3
-    before, after = "\n".join(kept).split("semres.fit_choices(rows)")
-    return f'{before}semres.fit_choices(rows, kernels="exponential"){after}'
+    return "\n".join(kept).replace("position_bias=True", 'kernels="exponential"')
 
 
 class Project:
@@ -102,8 +101,6 @@ class Project:
         """Add `vlm_space` with what it reads, and spare this copy the compiling of its scores."""
         (self.root / "notebooks" / "vlm_space.py").write_text(space_chapter())
         shutil.copy(ROOT / "data" / "claims.yml", self.root / "data")
-        head = Path("data", "results", "vlm_head")  # drawn instead of a subject at chance
-        shutil.copytree(ROOT / head, self.root / head)
         (self.root / "semres" / "scoring" / "_compiled.py").write_text(COMPILED_ELSEWHERE)
 
     def edit(self, name, old, new):

@@ -7,19 +7,18 @@ import pytest
 import torch
 
 import tiny_models
+from choosers import TASKS
 from oracles import circle_steps
 from semres import differentiable
 from semres.checkpoints import Checkpoints
 from semres.experiments import toy
 from semres.models import devices
-from semres.models.subjects.local import Local
+from semres.models.local import Local
 from semres_book.birds import experiment as birds
-from semres_book.concepts import scratch, sets
-from semres_book.language.hidden_states import experiment as hidden_states
-from semres_book.language.llm_years import experiment as llm_years
+from semres_book.concepts import networks, sets
+from semres_book.language import hidden_states
 from semres_book.toy.attention import experiment as attention
-from semres_book.vision.vlm_colour import experiment as vlm_colour
-from settings import parameters
+from settings import method, parameters
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 CUDA = torch.device("cuda")
@@ -83,9 +82,9 @@ def test_images_are_decoded_by_workers():
 
 
 def test_a_network_from_scratch_learns_the_rendered_objects(tmp_path, monkeypatch):
-    monkeypatch.setattr(scratch, "cache_home", lambda: tmp_path)
-    recipe = scratch.Recipe.of(parameters("description_length"))
-    (trained,) = scratch.snapshots(sets.rendered(8, 30), 0, recipe, CUDA, only_last=True)
+    monkeypatch.setattr(networks, "cache_home", lambda: tmp_path)
+    settings = parameters("description_length")
+    *_, trained = networks.cached_snapshots(sets.rendered(8, 30), 0, settings, CUDA)
     assert trained.accuracies()["accuracy"] > 0.6
 
 
@@ -93,8 +92,8 @@ def test_a_network_from_scratch_learns_the_rendered_objects(tmp_path, monkeypatc
 def test_a_subject_answers_as_on_the_cpu(tmp_path, kind):
     sees = kind in ("gemma3", "qwen2_5_vl")
     folder = (tiny_models.seeing_model if sees else tiny_models.language_model)(tmp_path, kind)
-    task, name = (vlm_colour.TASK, "vlm_colour") if sees else (llm_years.TASK, "llm_years")
-    questions = [trial.question for trial in next(task.batches(parameters(task.design, name)))]
+    name = "vlm_colour" if sees else "llm_years"
+    questions = [trial.question for trial in next(TASKS[name].batches(parameters(name)))]
     gpu, cpu = (
         np.log(Local(folder, "likelihood", sees, d).answer(questions)) for d in ("cuda", "cpu")
     )
@@ -104,9 +103,12 @@ def test_a_subject_answers_as_on_the_cpu(tmp_path, kind):
 
 def test_hidden_states_are_those_of_the_cpu(tmp_path):
     folder = tiny_models.language_model(tmp_path, "llama")
-    settings = parameters("hidden_states", years=20)
+    settings, defined = parameters("hidden_states"), method("hidden_states")
+    years = [hidden_states.sentences(defined.sentence, 20, seed=0)]
     gpu, cpu = (
-        hidden_states.one_model(folder, True, replace(settings, device=d)).p_s.dropna()
+        hidden_states.one_model(
+            folder, years, defined.pool, settings.replace(device=d)
+        ).p_s.dropna()
         for d in ("cuda", "cpu")
     )
     assert gpu.tolist() == pytest.approx(cpu.tolist(), abs=1e-3)

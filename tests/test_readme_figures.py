@@ -3,10 +3,8 @@
 import math
 
 from semres.paths import sources
-from semres_book.concepts.description_length.evidence import evidence
-from semres_book.concepts.description_length.summary import Summary
-from semres_book.language.fits import decay
-from semres_book.language.llm_years.adequacy import misfit
+from semres_book.concepts.description_length_evidence import Summary, evidence
+from semres_book.language.fits import decay, misfit
 from semres_book.publishing import claims, records
 from settings import recorded
 

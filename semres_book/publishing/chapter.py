@@ -31,7 +31,8 @@ from semres_book.publishing.parameters import OUT, Parameter, checked, declared
 _INJECTED = "# Parameters\n"  # begins the cell that papermill adds
 _NO_VERDICT = (
     "**No verdict.** The `method` cell differs from the book's, so this run does not test the "
-    "paper's claims. The prose and the captions still describe the book's own run."
+    "paper's claims. The prose and the captions still describe the book's own run. This method's "
+    "fingerprint is `{}`."
 )
 _HIDDEN_GLUE = "application/papermill.record/"  # MyST-NB's prefix for a value that is not shown
 
@@ -61,12 +62,14 @@ class Chapter:
         self.out = Path(namespace["out"]) if namespace.get("out") else None
         self.evidence: dict[str, Evidence] = {}
         self.has_books_method = True
+        self._fingerprint = ""
         use_theme()
         warnings.filterwarnings("ignore", "IProgress not found")  # text bars serve as well
 
     def method(self, **definitions: object) -> str:
         """Take what the `method` cells define, and return its text. `tables` calls this."""
         source = self._source_of(definitions)
+        self._fingerprint = method.fingerprint(source)
         self.has_books_method = method.is_the_books(self.name, source)
         return source
 
@@ -197,7 +200,10 @@ class Chapter:
         self.evidence = {key: replace(one, is_rerun=is_rerun) for key, one in evidence.items()}
         if self.out:
             claims.write(self.out / claims.FOLDER / self.name, self.evidence)
-        self.say(claims.as_list(self.evidence) if self.has_books_method else _NO_VERDICT)
+        is_judged = self.has_books_method
+        self.say(
+            claims.as_list(self.evidence) if is_judged else _NO_VERDICT.format(self._fingerprint)
+        )
 
     def quote(self, **values: object) -> None:
         """Glue values for the prose to quote. Floats get three decimals."""

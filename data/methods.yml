@@ -1,0 +1,15 @@
+# The fingerprint of the method for which each chapter's claims were written. A run with any other
+# gives no verdict, and shows its own fingerprint.
+llm_years: "b38d4d9fc891cdda"
+llm_capacity: "8c3642f638b0cf23"
+vlm_space: "a553ad8c9432f20f"
+vlm_colour: "9bbe8e67ca87b7cf"
+hidden_states: "c6f0623ef7b821ac"
+people: "08e579e7d7674470"
+brains: "e5f0ea34671839f0"
+behaviour: "f2e2099372d608a0"
+visual_complexity: "1257abffc3238bd2"
+description_length: "195c86b1c86e3877"
+rules_and_similarity: "babe9eb41edddec6"
+one_domain: "be75cf1d5a7d103f"
+new_concepts: "e19c7c0b8d4088c9"

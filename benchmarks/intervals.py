@@ -1,9 +1,10 @@
-"""How often the intervals of `measure` cover their target, and how often it finds structure in noise.
+"""How often the intervals of `measure` and `compare` cover their target, and noise shows structure.
 
 Usage: python benchmarks/intervals.py [SETS]. The target is the mean estimate over all the sets.
 """
 
 import sys
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ import semres
 from semres.scoring import kernels
 
 sets = int(sys.argv[1]) if sys.argv[1:] else 100
+Draw = Callable[[np.random.Generator], semres.Measurement]
 
 
 def planted(kernel: str, items: int, rng: np.random.Generator) -> dict[str, Any]:
@@ -32,12 +34,49 @@ def classes(rng: np.random.Generator) -> dict[str, Any]:
     return {"embeddings": vectors, "labels": label, "coordinates": x[label]}
 
 
+def two_kernels(items: int) -> Draw:
+    """A sharp and a broad kernel on random points of a segment, with each similarity jittered."""
+
+    def draw(rng: np.random.Generator) -> semres.Measurement:
+        x = rng.random((items, 1))
+        first, second = (
+            np.exp(-cdist(x, x) / reach) * rng.uniform(0.7, 1.3, (items, items))
+            for reach in (0.1, 0.15)
+        )
+        return semres.measure(similarity={"a": first, "b": second}, coordinates=x, n=2)
+
+    return draw
+
+
+def two_codes(
+    labels: int, samples: int, noises: tuple[float, float], probes: int | None = None
+) -> Draw:
+    """Two noisy copies of one code for random points of a square."""
+
+    def draw(rng: np.random.Generator) -> semres.Measurement:
+        label = np.repeat(np.arange(labels), samples)
+        x = rng.random((labels, 2))[label]
+        first, second = (rng.normal(np.cos(x @ FREQUENCIES), noise) for noise in noises)
+        return semres.measure(
+            embeddings={"a": first, "b": second}, labels=label, coordinates=x, n=2, probes=probes
+        )
+
+    return draw
+
+
 FREQUENCIES = np.random.default_rng(0).normal(0, 4, (2, 16))
 CASES = {
     "step, 40 items": ("step", lambda rng: planted("step", 40, rng)),
     "linear, 15 items": ("linear", lambda rng: planted("linear", 15, rng)),
     "exponential, 40 items": ("exponential", lambda rng: planted("exponential", 40, rng)),
     "embeddings, 15 labels × 4": ("linear", classes),
+}
+PAIRS = {
+    "two kernels, 10 items": (two_kernels(10), 2 * sets),
+    "two kernels, 40 items": (two_kernels(40), 2 * sets),
+    "equally good codes, 30 items": (two_codes(30, 1, (0.4, 0.4)), 2 * sets),
+    "unequal codes, 15 labels × 4": (two_codes(15, 4, (0.3, 0.5)), 2 * sets),
+    "unequal codes, 600 items, 200 probes": (two_codes(600, 1, (0.3, 0.5), probes=200), sets // 2),
 }
 
 worst = 1.0
@@ -70,4 +109,17 @@ noise = [
 print(
     f"structure found in {sum(r.representations[0].structured for r in noise)} of {sets} sets of noise"
 )
-sys.exit(worst < 0.88)
+
+for name, (draw, count) in PAIRS.items():
+    tables = [draw(np.random.default_rng(seed)).compare("a", "b") for seed in range(count)]
+    gap, low, high = np.transpose([table[["difference", "low", "high"]] for table in tables])
+    target = gap.mean(axis=1, keepdims=True)
+    covered = ((low <= target) & (target <= high)).mean(axis=1)
+    width = np.median(high - low, axis=1) / (3.92 * gap.std(axis=1))
+    print(
+        f"{name}, {count} sets: p_S, p_I covered {covered.round(3).tolist()}; "
+        f"width over the ideal {width.round(2).tolist()}",
+        flush=True,
+    )
+    worst = min(worst, covered.min())
+sys.exit(int(worst < 0.88))

@@ -1,6 +1,8 @@
 """Exact scoring against enumeration and against Monte Carlo, and its growth with the items."""
 
 import sys
+import time
+import timeit
 from functools import partial
 
 import numpy as np
@@ -17,6 +19,13 @@ baseline = seconds(lambda: enumerated.append(enumerate_pairs(G, D, range(2000)))
 met = report("2,000 items, n = 2", baseline, seconds(partial(semres.score, G, D), 3), target=60)
 error = abs(semres.score(G, D).p_s - enumerated[0])
 print(f"  difference from enumeration: {error:.1e} (limit 1e-8)")
+# `score` must sort every row of distances, so that sort is its yardstick.
+ours, sort = (
+    min(timeit.repeat(work, timer=time.process_time, number=1, repeat=7))
+    for work in (partial(semres.score, G, D), partial(np.argsort, D))
+)
+print(f"  CPU time: {ours / sort:.2f} times that of argsort (limit 3)")
+met &= ours <= 3 * sort
 
 G, D = benchmark_input(500)
 sizes, pilot, baseline = [2, 4, 8, 16, 32, 64], 200_000, 0.0

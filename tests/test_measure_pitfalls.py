@@ -102,8 +102,22 @@ def test_groups_that_hold_the_items_unequally_are_fitted_together_with_them():
     grouped = measure(embeddings=drifted, labels=label, groups=day, **ON_CIRCLE)
     others = {"true": code, "least squares": by_lstsq, "less means": less_means}
     true, exact, spoiled = measure(embeddings=others, labels=label, **ON_CIRCLE).table().p_s
-    assert grouped.p_s == pytest.approx(exact, abs=1e-9) and abs(exact - true) < 3e-3
+    assert grouped.p_s == pytest.approx(exact, abs=5e-4) and abs(exact - true) < 3e-3
     assert spoiled < true - 0.015
+
+
+def test_the_error_of_fitted_offsets_is_not_taken_for_structure():
+    """One day has the low items and one the high. Plain least squares finds structure in their noise."""
+    label = (np.arange(40) + 20 * np.arange(2)[:, None]).ravel()
+    day = np.arange(2).repeat(40)
+    rng = np.random.default_rng(0)
+    noise = rng.normal(size=(80, 2000)) + rng.normal(0, 5, (2, 2000))[day]
+    design = np.column_stack([np.eye(60)[label], np.eye(2)[day]])
+    by_lstsq = noise - np.linalg.lstsq(design, noise, rcond=None)[0][60 + day]
+    rows = {"labels": label, "coordinates": label / 2, "n": 2}
+    assert measure(embeddings=by_lstsq, **rows).representations[0].structured
+    grouped = measure(embeddings=noise, groups=day, **rows)
+    assert not grouped.representations[0].structured and grouped.p_s[0] < 0.53
 
 
 def test_groups_may_lack_items_if_they_share_enough_others():
@@ -119,7 +133,7 @@ def test_groups_may_lack_items_if_they_share_enough_others():
     "arguments, words",
     [
         ({"embeddings": sentences(1), "groups": TEMPLATE[3:]}, "45 groups for the 48 rows"),
-        ({"embeddings": sentences(1), "groups": MONTH}, "share no item"),
+        ({"embeddings": sentences(1), "groups": MONTH}, "only one item"),
         ({"embeddings": sentences(1), "groups": MONTH < 6}, "share no item"),
         ({"embeddings": sentences(1), "groups": (MONTH < 6) | (np.arange(48) == 6)}, "too few"),
         ({"similarity": np.eye(48), "groups": TEMPLATE}, "groups goes only with embeddings"),

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.linalg import eigh
 from scipy.sparse import csr_array
-from scipy.sparse.csgraph import connected_components
 
 from semres.checks import Floats, Integers
 from semres.errors import InputError, listing
@@ -13,8 +13,8 @@ from semres.measuring.alignment import Alignment
 from semres.measuring.items import Items
 from semres.scoring.pairwise import centred
 
-_MOST_GROUPS = 5000
-_LEAST_SHARED = 3  # items; an offset that rests on fewer is largely those items' own noise
+_MOST_GROUPS = 2000
+_MOST_ERROR = 0.03  # that fitting the offsets may add, as a share of the samples' noise variance
 
 
 def group_numbers(
@@ -49,11 +49,24 @@ def without_group_offsets(vectors: NDArray[Any], label: Integers, group: Integer
     array([-2., -2.,  2., -2.,  2.,  2.])
     """
     x = centred(vectors)
-    by_label, by_group = _membership(label), _membership(group)
-    item_means = by_label @ x / np.bincount(label)[:, None]
-    offsets = _offset_covariance(label, group) @ (by_group @ (x - item_means[label]))
-    x -= offsets[group]
-    return centred(x)
+    if not group.any():
+        return x
+    efficiency, contrasts = _contrasts(label, group)
+    by_group = _membership(group)
+    within_items = x - (_membership(label) @ x / np.bincount(label)[:, None])[label]
+    of_means = contrasts.T @ (by_group @ x)
+    of_offsets = contrasts.T @ (by_group @ within_items) / efficiency[:, None]
+    of_items = of_means - of_offsets  # how the groups differ by the items that they hold
+
+    # The error of `of_items` is shared by a whole group, and would pass for structure wherever near
+    # items share a group. So scale each contrast down by the part of it that noise explains.
+    residuals = (within_items**2).sum() - efficiency @ (of_offsets**2).sum(axis=1)
+    error = residuals / _spare_samples(label, group) * (1 / efficiency - 1)
+    variance = (of_items**2).sum(axis=1)
+    is_real = variance > np.abs(error)
+    kept = np.sqrt(1 - np.divide(error, variance, out=np.ones_like(error), where=is_real))
+    x -= (contrasts @ (of_means - kept[:, None] * of_items))[group]
+    return x
 
 
 def _require_separable(names: NDArray[np.str_], label: Integers, group: Integers) -> None:
@@ -64,30 +77,40 @@ def _require_separable(names: NDArray[np.str_], label: Integers, group: Integers
         "A group is something that many items share, such as a template or a day. Give groups that "
         "hold the same items, or leave --groups out. Samples of one item are marked with --labels."
     )
-    counts = _membership(group) @ _membership(label).T
-    parts, part = connected_components(counts @ counts.T)
-    if parts > 1:
+    items_in_group = np.bincount(np.unique(np.column_stack([group, label]), axis=0)[:, 0])
+    if (items_in_group == 1).any():
         raise InputError(
-            f"The groups {listing(names[[0, part.argmax()]])} share no item, even by way of other "
-            f"groups, so their offsets cannot be told from differences between items. {remedy}"
+            f"These groups hold only one item: {listing(names[items_in_group == 1])}. {remedy}"
         )
-    covariance = _offset_covariance(label, group)
-    # The variance of the difference between two offsets. With k shared items it is 2/k.
-    variance = covariance.diagonal()[:, None] + covariance.diagonal() - 2 * covariance
-    if variance.max() > 2 / _LEAST_SHARED + 1e-9:
-        worst = np.array(np.unravel_index(variance.argmax(), variance.shape))
+    efficiency, contrasts = _contrasts(label, group)
+    added_error = (1 / efficiency.clip(1e-12) - 1).sum() / len(label)
+    if len(names) > 1 and (added_error > _MOST_ERROR or _spare_samples(label, group) < 1):
+        worst = names[sorted([contrasts[:, 0].argmin(), contrasts[:, 0].argmax()])]
+        shared = "no item" if efficiency[0] < 1e-9 else "too few items"
         raise InputError(
-            f"The groups {listing(names[worst])} share too few items, even by way of other groups, "
-            f"to tell their offsets from the noise of those items. {remedy}"
+            f"The groups {listing(worst)} share {shared}, even by way of other groups, so their "
+            f"offsets cannot be told from the differences between their items. {remedy}"
         )
 
 
-def _offset_covariance(label: Integers, group: Integers) -> Floats:
-    """Of the fitted offsets, up to a constant, in units of one sample's noise."""
+def _contrasts(label: Integers, group: Integers) -> tuple[Floats, Floats]:
+    """Independent contrasts between the groups, as columns, and the efficiency of each, lowest first.
+
+    Efficiency is the share of a contrast that shows within items: 1 if all the groups hold the items
+    in the same proportions, and 0 if the groups that it sets apart have no item in common.
+    """
+    sizes = np.bincount(group)
     counts = _membership(group) @ _membership(label).T
     shared = (counts.multiply(1 / np.bincount(label)) @ counts.T).toarray()
-    # These are the normal equations with the items solved for. The 1 makes the offsets sum to 0.
-    return np.linalg.inv(np.diag(np.bincount(group)) - shared + 1)
+    # The normal equations, with the items solved for. The last term sorts the overall mean last.
+    equations = np.diag(sizes) - shared + 2 * np.outer(sizes, sizes) / len(group)
+    efficiency, contrasts = eigh(equations, np.diag(sizes))
+    return efficiency[:-1], contrasts[:, :-1]
+
+
+def _spare_samples(label: Integers, group: Integers) -> int:
+    """The degrees of freedom that the fit leaves for the noise."""
+    return int(len(label) - label.max() - group.max() - 1)
 
 
 def _membership(number: Integers) -> csr_array:

@@ -29,22 +29,23 @@ _KERNEL_WORDS = {
 _EQUAL_MASSES = np.array([0.1, 0.25, 0.5])
 _FEW_ITEMS = 8  # with fewer, the test of structure can hardly pass
 _SAME_SCORE = 1e-9
-_MOST_ROWS, _MOST_INPUT_LETTERS = 6, 400  # on the one screen
+_SCREEN_LINES, _MOST_ROWS = 25, 6
 
 
 def one_screen(result: Results) -> str:
     """The findings, the warnings, the scores and how the inputs were read."""
-    read = inputs(result)
-    fitting = max(
-        2, int((np.cumsum([len(note) + 1 for note in read]) <= _MOST_INPUT_LETTERS).sum())
-    )
-    shown = read[:fitting] + ["…"] * (len(read) > fitting)
     if len(result.representations) == 1:
         scores = _scores_by_n(result, _MOST_ROWS)
     else:
         scores = _scores_by_representation(result, _MOST_ROWS)
     more = "For the rest, and what each word means: --details or --report; in Python, .details()."
-    return laid_out([" ".join(findings(result)), *_warnings(result), scores, " ".join(shown), more])
+    opening: list[str | Grid] = [" ".join(findings(result)), *_warnings(result), scores]
+    read = inputs(result)
+    text = laid_out([*opening, " ".join(read), more])
+    while len(text.splitlines()) > _SCREEN_LINES and len(read) > 2:
+        read.pop()
+        text = laid_out([*opening, " ".join([*read, "…"]), more])
+    return text
 
 
 def full_text(result: Results) -> str:

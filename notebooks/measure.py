@@ -25,10 +25,12 @@ device: str = "cpu"  # where the small network runs {auto, cpu, cuda, mps}
 out: str = ""  # folder for figures and their numbers
 
 # %% tags=["hide-input"]
-from semres.measuring import report as figures
+from semres.measuring import report
+from semres.models.devices import choose_device
 from semres_book.publishing.chapter import Chapter
 
 page = Chapter("measure", globals())
+device = choose_device(device).type
 page.quote(resolution=f"{resolution:g}", noise=f"{noise:g}")
 
 # %% [markdown]
@@ -64,8 +66,8 @@ page.table(result.table()[["n", "p_s", "p_s_null", "p_s_ceiling", "p_i", "p_i_ce
 # drawn as one of the items. The **ceiling** is what a perfect encoder scores.
 
 # %% tags=["hide-input", "remove-output"]
-page.figure("place", *figures.on_the_plane(result, result.representations[0]))
-page.figure("profile", *figures.similarity_profile(result.representations[0]))
+page.figure("place", *report.on_the_plane(result, result.representations[0]))
+page.figure("profile", *report.similarity_profile(result.representations[0]))
 
 # %% [markdown]
 # ```{glue:figure} place
@@ -115,7 +117,7 @@ page.table(table.assign(structure=structured))
 # reported as having no structure, and get no resolution.
 
 # %% tags=["hide-input", "remove-output"]
-page.figure("comparison", *figures.threshold_curves(result))
+page.figure("comparison", *report.threshold_curves(result))
 
 # %% [markdown]
 # ```{glue:figure} comparison
@@ -138,7 +140,7 @@ recorded = rng.poisson(rates[item]) + drift[day]
 trials = {"embeddings": recorded, "labels": item, "coordinates": hue, "period": 360, "n": 2}
 
 as_recorded = semres.measure(**trials)
-by_day = semres.measure(**trials, groups=day)  # takes out each day's mean
+by_day = semres.measure(**trials, groups=day)  # takes out each day's offset
 print(textwrap.fill(" ".join(as_recorded.warnings)))
 table = pd.concat([as_recorded.table(), by_day.table()]).assign(groups=["none", "day"])
 page.table(table[["groups", "p_s", "p_i", "structured", "resolution"]])
@@ -157,11 +159,9 @@ page.table(table[["groups", "p_s", "p_i", "structured", "resolution"]])
 import torch
 from torch import nn
 
-from semres.models.devices import choose_device
-
 torch.manual_seed(seed)
 network = nn.Sequential(nn.Conv2d(1, 32, 7), nn.ReLU(), nn.Conv2d(32, 32, 5, stride=2), nn.ReLU())
-network.to(choose_device(device))
+network.to(device)
 
 angle = np.repeat(np.arange(0, 180, 10), 4)
 x, y = np.mgrid[:32, :32]
@@ -177,7 +177,7 @@ result = semres.measure(
 )  # fmt: skip
 
 # %% tags=["hide-input", "remove-output"]
-page.figure("layers", *figures.against_depth(result))
+page.figure("layers", *report.against_depth(result))
 
 # %% [markdown]
 # ```{glue:figure} layers
@@ -195,11 +195,11 @@ page.figure("layers", *figures.against_depth(result))
 page.table(result.compare("untrained 3", "untrained 1"))
 
 # %% [markdown]
-# Printing a result gives everything that the command prints. `result.table()` has the numbers for a
-# paper, and `result.figures()` the figures, to save as PDF or SVG.
+# Printing a result gives one screen, as the command does, and `result.details()` gives the rest.
+# `result.table()` has the numbers for a paper, and `result.figures()` the figures.
 
-# %% mystnb={"code_prompt_hide": "Hide the output", "code_prompt_show": "Show the output"} tags=["hide-output"]
-result
+# %%
+print(result)
 
 # %% [markdown]
 # ## A tree as the truth
@@ -226,7 +226,7 @@ page.table(pd.DataFrame(result.representations[0].confusions[:4]))
 #   --csv scores.csv --figures figures/
 # ```
 #
-# {doc}`people` does this with real encoders and human judgments.
+# {doc}`hidden_states` does this with pretrained models.
 #
 # ## Something to try
 #

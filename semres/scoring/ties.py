@@ -33,23 +33,24 @@ def largest_distances(rows: Callable[[Integers], Floats], probes: Integers) -> t
     def for_each_probe(work: Callable[[Floats], Floats]) -> Floats:
         return np.concatenate(list(in_parallel(lambda part: work(rows(part)), parts)), axis=-1)
 
-    least, gaps, largest = for_each_probe(lambda d: np.array([d.min(1), _gaps(d, 0), d.max(1)]))
+    least, gaps, largest = for_each_probe(lambda d: _extremes(d, 0))
     diameter = float(largest.max())
     # A probe's distance to its own item should be 0. What it is instead shows the rounding error.
     if rounding := 10 * np.quantile(least, 0.9):
-        gaps = for_each_probe(lambda d: _gaps(d, rounding))
+        _, gaps, _ = for_each_probe(lambda d: _extremes(d, rounding))
     limit = _FAR * np.quantile(gaps, 0.1, method="lower")
     if diameter <= limit:
         return diameter, diameter
     return diameter, float(for_each_probe(lambda d: np.where(d <= limit, d, 0).max(1)).max())
 
 
-def _gaps(distance: Floats, rounding: float) -> Floats:
-    """Each row's least distance that is more than rounding error; infinity if there is none."""
+def _extremes(distance: Floats, rounding: float) -> Floats:
+    """Each row's least distance, its least beyond rounding error (or infinity), and its largest."""
     gaps = np.where(distance > rounding, distance, np.inf).min(axis=1).astype(float)
+    largest = distance.max(axis=1)
     # Coinciding items can differ in the last digits of a double, although the diagonal is 0.
-    for row in np.flatnonzero(gaps < _DOUBLE_ROUNDING * distance.max(axis=1)):
+    for row in np.flatnonzero(gaps < _DOUBLE_ROUNDING * largest):
         values = distance[row]
         floor = max(rounding, _DOUBLE_ROUNDING * np.quantile(values, 0.75, method="lower"))
         gaps[row] = values[values > floor].min()
-    return gaps
+    return np.array([distance.min(axis=1), gaps, largest])

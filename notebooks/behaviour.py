@@ -31,10 +31,6 @@ from semres_book.publishing.chapter import Chapter
 
 page = Chapter("behaviour", globals())
 
-from semres_book.living.behaviour.experiment import EXPERIMENT
-
-tables, parameters = page.tables(EXPERIMENT)
-
 # %% [markdown]
 # ```{admonition} The questions
 #
@@ -48,15 +44,39 @@ tables, parameters = page.tables(EXPERIMENT)
 #
 # ## The method
 #
+# Two kinds of model compete. A **kernel** gives each option a similarity to the probe, and chooses by
+# Luce's rule. The **noisy observer** does not use that rule. It misperceives the probe by a Gaussian
+# error, picks the option nearest to what it saw, and on some trials guesses. Each has two parameters,
+# and is judged on a `fold` of trials that its fit has not seen.
+
+# %% tags=["method"]
+import numpy as np
+from scipy.special import ndtr
+
+import semres
+
+
+def fit_kernels(trials, options, period):
+    """Every kernel, with a floor and without. `period` is 0 on a line."""
+    layout = {"probe": "probe", "options": options, "choice": "choice", "period": period}
+    return semres.fit_choices(trials, **layout, block="fold", position_bias=False)
+
+
+def noisy_observer(cells, spread, lapse):
+    """Each option's chance. It is the nearest if the error is from `cells.low` to `cells.high`."""
+    turns = np.arange(-2, 3) * cells.period if cells.period else [0]  # an error may go round
+    nearest = sum(ndtr((cells.high + t) / spread) - ndtr((cells.low + t) / spread) for t in turns)
+    shared = nearest / cells.twins  # among options of one value
+    return (1 - lapse) * shared + lapse / cells.n
+
+
+# %% [markdown]
 # Here is a **made-up chooser** with a decay length of 20° and a floor of 0.05. It sees a hue, and picks it
 # out of four. The table has a row for each trial, as yours may; {doc}`../guide/choices` gives the other
 # layouts.
 
 # %%
-import numpy as np
 import pandas as pd
-
-import semres
 
 rng = np.random.default_rng(0)
 hues = rng.integers(0, 36, (6000, 4)) * 10
@@ -65,21 +85,32 @@ distance = np.abs((hues - cue[:, None] + 180) % 360 - 180)
 similarity = 0.05 + 0.95 * np.exp(-distance / 20)
 picked = [rng.choice(row, p=g / g.sum()) for row, g in zip(hues, similarity, strict=True)]
 
-made_up = pd.DataFrame(hues, columns=list("abcd")).assign(cue=cue, picked=picked)
-made_up["subject"] = made_up.index % 8
-layout = {"probe": "cue", "options": list("abcd"), "choice": "picked", "period": 360}
-kernels = ["step", "exponential", "exponential, no floor"]
-result = semres.fit_choices(made_up, **layout, block="subject", kernels=kernels)
+options = ["a", "b", "c", "d"]
+made_up = pd.DataFrame(hues, columns=options).assign(probe=cue, choice=picked)
+made_up["fold"] = made_up.index % 8
+result = fit_kernels(made_up, options, period=360)
 print(result)
+fits = result.table().query("n == 2")
+page.table(fits[["kernel", "resolution", "noise", "held_out_loss"]])
 
 # %% [markdown]
-# The fit finds the planted kernel, and the decay with no floor predicts held-out subjects worse.
+# The fit finds the planted kernel, and the decays with no floor predict held-out trials worse.
 # `result.report("report.html")` adds plots. From a file, the same is
 #
 # ```bash
-# semres choices trials.csv --probe cue --options a,b,c,d --choice picked --period 360 --block subject
+# semres choices trials.csv --probe probe --options a,b,c,d --choice choice --period 360 --block fold
 # ```
 #
+# Now the observer, on one trial. Its error is 20°, so it should often take the hue 30° away for the
+# probe. It should reach the far two only by guessing, each on a quarter of its guesses.
+
+# %%
+from semres_book.living.observer import Cells
+
+one_trial = Cells.of(probes=np.array([0]), options=np.array([[0, 30, 150, 210]]), period=360)
+print(noisy_observer(one_trial, spread=20, lapse=0.2).round(2))
+
+# %% [markdown]
 # ## The trials
 #
 # - **Hue: identification among four.** In the experiments of {cite:t}`garside2025origin`, people and
@@ -95,9 +126,10 @@ print(result)
 # options by value and not by place on the screen, so no position bias is fitted.
 
 # %%
-from semres.scoring.intervals import Estimate
-from semres_book.living.behaviour import evidence, figures
+from semres_book.living import behaviour_evidence as evidence
+from semres_book.living.behaviour import EXPERIMENT
 
+tables, _ = page.tables(EXPERIMENT, fit_kernels=fit_kernels, noisy_observer=noisy_observer)
 choosers, best = tables["choosers"], evidence.best_fits(tables)
 page.table(choosers[["chooser", "trials", "aborted", "block", "blocks"]])
 
@@ -108,15 +140,12 @@ page.table(choosers[["chooser", "trials", "aborted", "block", "blocks"]])
 # 95% intervals are over groups of people, days or triads, so a monkey's speak for that monkey alone.
 
 # %%
-rows = []
-for fit in best.itertuples():
-    resolution = Estimate(fit.resolution, fit.resolution_low, fit.resolution_high)
-    noise = Estimate(fit.noise, fit.noise_low, fit.noise_high)
-    rows.append([fit.chooser, fit.kernel, f"{resolution:.1f} {fit.unit}", f"{noise:.3f}"])
-page.table(pd.DataFrame(rows, columns=["chooser", "best kernel", "ε", "Δ"]))
+page.table(evidence.kernels_table(best))
 
 # %% tags=["hide-input", "remove-output"]
-page.figure("fitted_kernels", *figures.kernels(tables["shapes"], choosers))
+from semres_book.living import figures
+
+page.figure("fitted_kernels", *figures.fitted_kernels(tables["shapes"], choosers))
 
 # %% [markdown]
 # ```{glue:figure} fitted_kernels
@@ -130,9 +159,6 @@ page.figure("fitted_kernels", *figures.kernels(tables["shapes"], choosers))
 #
 # Each column sets the best model of one kind against the best of another. It gives the lead in {term}`nats <nat>` for
 # 100 held-out trials, so a positive number favours the first.
-#
-# The **noisy observer** does not use Luce's rule. It misperceives the probe by a Gaussian error, picks the
-# option nearest to what it saw, and on some trials guesses. Like a kernel, it has two parameters.
 
 # %%
 losses = tables["losses"]  # of each model, on each fold of each chooser
@@ -231,7 +257,7 @@ page.figure("against_the_bound", *figures.against_the_bound(best, tables["null"]
 
 
 # %%
-def placed(fits):
+def against_random_kernels(fits):
     table = fits.set_index("chooser")[["kernel", "p_s", "p_i", "inside_bound"]]
     for family in ("pieces", "sigmoid"):
         shares = evidence.nearer_the_bound(fits, tables["null"], family)
@@ -239,7 +265,7 @@ def placed(fits):
     return table.rename(columns={"inside_bound": "inside the bound"}).reset_index()
 
 
-page.table(placed(best))
+page.table(against_random_kernels(best))
 
 # %% [markdown]
 # How near a chooser lies depends on the kernel that we fit. Each chooser's second best, a Gaussian, puts the monkeys
@@ -247,7 +273,7 @@ page.table(placed(best))
 # typical random one. The verdict uses the best kernels alone.
 
 # %%
-page.table(placed(evidence.runners_up(tables)))
+page.table(against_random_kernels(evidence.runners_up(tables)))
 
 # %% [markdown]
 # ## Ratings, by people and by large models
@@ -320,8 +346,8 @@ nearest = np.abs((hues - perceived[:, None] + 180) % 360 - 180).argmin(axis=1)
 rows = []
 for lapses in (0, 0.2):
     place = np.where(rng.random(len(cue)) < lapses, rng.integers(0, 4, len(cue)), nearest)
-    lapsing = made_up.assign(picked=hues[np.arange(len(hues)), place])
-    fit = semres.fit_choices(lapsing, **layout, kernels="exponential", intervals=False).fits[0]
+    lapsing = made_up.assign(choice=hues[np.arange(len(hues)), place])
+    fit = fit_kernels(lapsing, options, period=360).fit("exponential")
     rows.append([lapses, fit.resolution, fit.noise])
 page.table(pd.DataFrame(rows, columns=["share of guesses", "ε", "Δ"]))
 

@@ -30,12 +30,6 @@ from semres_book.publishing.chapter import Chapter
 
 page = Chapter("brains", globals())
 
-from semres_book.living.brains import evidence, figures, summary
-from semres_book.living.brains.experiment import EXPERIMENT
-
-tables, _ = page.tables(EXPERIMENT)
-page.say(summary.introduction(tables["scores"]))
-
 # %% [markdown]
 # ```{admonition} The paper's open question (abstract, and future work)
 #
@@ -50,13 +44,40 @@ page.say(summary.introduction(tables["scores"]))
 # neighbouring moments are alike. Never score an average against itself: its noise then counts as
 # identity, and worse data look better.
 #
-# The code makes up 60 Poisson cells on a circle, with tuning curves of a known width.
+# We use two similarities between a trial and an item. One is the **likelihood** of the trial's spikes,
+# if cells are independent and Poisson. Luce's rule is then Bayes' rule: an item is chosen with its
+# posterior probability. The other is the centred **cosine**, cut off at 0, which `semres.measure` uses
+# for networks.
 
-# %%
+# %% tags=["method"]
 import numpy as np
 
-import semres
 
+def learn_tuning(counts, item, items):
+    """Each cell's mean count at each item, as items × cells."""
+    is_item = item == np.arange(items)[:, None]
+    overall = (counts.sum(axis=0) + 0.5) / len(counts)
+    # Every item gets one more trial at the cell's overall mean, so that no rate is 0.
+    return (is_item @ counts + overall) / (is_item.sum(axis=1, keepdims=True) + 1)
+
+
+def likelihood(counts, tuning):
+    """Of each trial under each item, as a share of the trial's largest."""
+    log = counts @ np.log(tuning).T - tuning.sum(axis=1)
+    return np.exp(log - log.max(axis=1, keepdims=True))
+
+
+def cosine(counts, tuning):
+    """Between each trial and each item, about the mean of the items; 0 where it is negative."""
+    trials, items = counts - tuning.mean(axis=0), tuning - tuning.mean(axis=0)
+    lengths = np.outer(np.linalg.norm(trials, axis=1), np.linalg.norm(items, axis=1))
+    return np.maximum(trials @ items.T, 0) / np.maximum(lengths, 1e-12)
+
+
+# %% [markdown]
+# Try it on 60 made-up Poisson cells on a circle, with tuning curves of a known width.
+
+# %%
 rng = np.random.default_rng(0)
 heading, preferred = np.arange(0, 360, 10), np.arange(0, 360, 6)
 
@@ -65,43 +86,26 @@ def apart(first, second):
     return np.abs((first[:, None] - second + 180) % 360 - 180)
 
 
-def learn(counts, item):  # items × cells; a tenth of a spike keeps every rate above 0
-    return np.array([(counts[item == k].sum(0) + 0.1) / (item == k).sum() for k in range(36)])
-
-
 distance = apart(heading, heading)
 planted = np.exp(-0.5 * (apart(heading, preferred) / 30) ** 2)
 item = rng.integers(36, size=6000)
 counts = rng.poisson(planted[item])
 early = np.arange(6000) < 5000
 
-tuning = learn(counts[early], item[early])
+tuning = learn_tuning(counts[early], item[early], 36)
 width = np.sqrt(np.average(apart(heading, preferred) ** 2, weights=tuning))
 print(f"tuning width: planted 30°, recovered {width:.0f}°")
 
 # %% [markdown]
-# We use two similarities between a trial and an item. One is the **likelihood** of the trial's spikes,
-# if cells are independent and Poisson. Luce's rule is then Bayes' rule: an item is chosen with its
-# posterior probability. The other is the centred **cosine**, cut off at 0, which `semres.measure` uses
-# for networks. `own` tells `semres.score` which item each probe is a sample of. With shuffled labels,
-# both scores should be 0.5. That catches a probe that has leaked into the tuning, but not slow drift, which
-# the exercise shows.
-
+# `own` tells `semres.score` which item each probe is a sample of. With shuffled labels, both scores
+# should be 0.5. That catches a probe that has leaked into the tuning, but not slow drift, which the
+# exercise shows.
 
 # %%
-def likelihood(counts, tuning):
-    log = counts @ np.log(tuning).T - tuning.sum(axis=1)
-    return np.exp(log - log.max(axis=1, keepdims=True))
-
-
-def cosine(counts, tuning):
-    trials, items = counts - tuning.mean(axis=0), tuning - tuning.mean(axis=0)
-    lengths = np.outer(np.linalg.norm(trials, axis=1), np.linalg.norm(items, axis=1))
-    return np.maximum(trials @ items.T / lengths, 0)
-
+import semres
 
 for name, labels in (("true", item), ("shuffled", rng.permutation(item))):
-    learnt, own = learn(counts[early], labels[early]), labels[~early]
+    learnt, own = learn_tuning(counts[early], labels[early], 36), labels[~early]
     for similarity in (likelihood, cosine):
         scores = semres.score(similarity(counts[~early], learnt), distance[own], own=own)
         print(f"{name:8} {similarity.__name__:10}  p_S {scores.p_s:.2f}  p_I {scores.p_i:.2f}")
@@ -141,13 +145,22 @@ print(f"{best.kernel} kernel of {best.resolution:.0f}°; expected about {expecte
 # Intervals are over a monkey's recordings, or over the three rats. **There is one mouse, so its scores
 # have no interval.** A verdict's interval is over animals, except for contrast.
 
+# %%
+from semres_book.living import brains_evidence as evidence
+from semres_book.living.brains import EXPERIMENT
+
+tables, _ = page.tables(EXPERIMENT, learn_tuning=learn_tuning, likelihood=likelihood, cosine=cosine)
+page.say(evidence.introduction(tables["scores"]))
+
 # %% tags=["hide-input", "remove-output"]
-page.figure("profiles", *figures.profiles(tables["profiles"]))
-page.figure("places", *figures.places(tables["scores"]))
+from semres_book.living import figures
+
+page.figure("profiles", *figures.similarity_profiles(tables["profiles"]))
+page.figure("places", *figures.populations_on_the_plane(tables["scores"]))
 page.figure("more_spikes", *figures.more_spikes(tables["cells"], tables["windows"]))
 page.figure("contrast", *figures.contrast(tables["contrasts"]))
 page.figure("readouts", *figures.readouts(tables["readouts"]))
-page.figure("width", *figures.width(tables["widths"], tables["scores"]))
+page.figure("width", *figures.twins_by_width(tables["widths"], tables["scores"]))
 
 # %% [markdown]
 # ## Is there a floor?
@@ -167,7 +180,7 @@ page.figure("width", *figures.width(tables["widths"], tables["scores"]))
 # rat, these intervals are over the five stretches of time.
 
 # %% tags=["hide-input"]
-page.table(summary.kernels(tables["fits"]))
+page.table(evidence.kernels_table(tables["fits"]))
 
 # %% [markdown]
 # Under the likelihood, a Gaussian fits the mouse best and an exponential the others. A floor clearly helps
@@ -184,7 +197,7 @@ page.table(summary.kernels(tables["fits"]))
 # towards an end have far pairs.
 
 # %% tags=["hide-input"]
-page.table(summary.near_and_far(tables["zones"]), 2)
+page.table(evidence.near_and_far_table(tables["zones"]), 2)
 
 # %% [markdown]
 # The populations differ. Far choices are a little above chance for the mouse, and near or *below* it for
@@ -202,7 +215,7 @@ page.table(summary.near_and_far(tables["zones"]), 2)
 # ```
 
 # %% tags=["hide-input"]
-page.table(summary.scores(tables["scores"]), 2)
+page.table(evidence.scores_table(tables["scores"]), 2)
 
 # %% [markdown]
 # Two things here hold by construction. Items are drawn with replacement, so with few of them any
@@ -273,27 +286,9 @@ for width in (10, 20, 40, 80, 160):
 # mouse's best width is the same, but the rats' disagree, and one's is narrower than its real one.
 
 # %% tags=["hide-input"]
-page.table(summary.widths(tables["widths"]), 2)
+page.table(evidence.widths_table(tables["widths"]), 2)
 
 # %% [markdown]
-# ## Uneven balls
-#
-# By Theorem 1, a step kernel loses $\operatorname{Var}(b)$ of $p_S$ if its balls differ in mass. That is
-# a share $\operatorname{Var}(b) / (\langle b \rangle - \langle b \rangle^2)$ of its lead over chance. We
-# cut two steps from the same similarities, each with a fifth of the items in a ball, or a quarter for
-# V1. One uses a single threshold for all trials, with the likelihood as a share of the trial's largest. The
-# other takes equally many items on every trial, and so has no variance.
-# The column *from the ends* is the variance that perfect balls would have.
-
-# %% tags=["hide-input"]
-page.table(summary.uneven_balls(tables["balls"]))
-
-# %% [markdown]
-# Under the likelihood, the rats lose about what the theorem says. But the track's ends explain little
-# of their variance, and the circles, which have no ends, pay too. Under the cosine the rats even
-# gain. The theorem is for exact balls, and a noisy trial's ball is not one. Plain Poisson cells with few spikes
-# show the same split between the two similarities, so it is no special property of place cells.
-#
 # ## Where it breaks
 #
 # These scores are those of our decoder, on fewer than a hundred cells; the animal has far more, and did
@@ -333,7 +328,8 @@ drift = rng.normal(size=(180, 60)).repeat(20, axis=0)
 untuned = rng.poisson(np.exp(drift))
 splits = {"by time": np.arange(3600) < 2700, "alternate": np.arange(3600) % 2 == 0}
 for name, train in splits.items():
-    g, own = likelihood(untuned[~train], learn(untuned[train], turning[train])), turning[~train]
+    learnt = learn_tuning(untuned[train], turning[train], 36)
+    g, own = likelihood(untuned[~train], learnt), turning[~train]
     print(f"{name:9}  p_I {semres.score(g, distance[own], own=own).p_i:.2f}")
 
 # %% [markdown]

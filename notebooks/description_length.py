@@ -11,9 +11,8 @@
 #
 # The paper finds that a few attributes of high RoA describe a concept, and that the number needed is
 # an inverted U in visual complexity. The first holds in our networks: RoA's order needs several times
-# fewer attributes than a random one, though no fewer than plain activation does. The U stays open: in
-# one family of generated sets, length rises and then falls, but
-# the fall cannot be separated from falling accuracy.
+# fewer attributes than a random one, though no fewer than plain activation does. The U stays open:
+# our six image sets show no peak in the middle, but they are too few to test for one.
 #
 # An attribute is one channel of a network, and its RoA says how representative it is of a concept.
 
@@ -37,8 +36,6 @@ epochs: int = 60  # passes over the training images [1, 10000]
 batch: int = 32  # images in a step [2, 4096]
 backbone: str = "timm/resnet18.a1_in1k"  # the frozen network, by timm's name or in a folder
 backbone_size: int = 112  # side of its images, in pixels [32, 1024]
-graded: int = 100  # generated sets in each family [1, 1000]
-graded_images: int = 60  # images in each of their classes [3, 10000]
 device: str = "auto"  # where the networks run {auto, cpu, cuda, mps}
 needs_gpu: bool = False  # refuse to start on a CPU
 results: str = ""  # folder of a stored run or sweep to draw, in place of the book's (path)
@@ -48,16 +45,6 @@ out: str = ""  # folder for figures, their numbers and the results
 from semres_book.publishing.chapter import Chapter
 
 page = Chapter("description_length", globals())
-
-from semres.concepts.figures import accuracy_by_k
-from semres_book.concepts.description_length import evidence, figures
-from semres_book.concepts.description_length.experiment import EXPERIMENT
-from semres_book.concepts.description_length.summary import Summary, u_table
-
-tables, parameters = page.tables(EXPERIMENT)
-summary = Summary.of(tables)
-page.say(evidence.introduction(summary, parameters))
-page.quote(size=parameters.size, epochs=parameters.epochs, graded=parameters.graded)
 
 # %% [markdown]
 # ```{admonition} The paper's claims (§3.1 and Figure 4)
@@ -72,21 +59,45 @@ page.quote(size=parameters.size, epochs=parameters.epochs, graded=parameters.gra
 # set the rest to 0, and let the network's final layer classify. The **description length** is the
 # smallest $K$ at which accuracy is within 0.05 of that with every attribute (Eq. 5).
 #
-# Try it where the answer is known. Each of eight made-up concepts raises its own 16 of 128 attributes,
-# and a final layer adds up those 16. We keep the first concept's top eight.
+# The method is the order. It has RoA in both of its forms (the paper's Eq. 3, which is our main one,
+# and Eq. 2), and two rivals: plain activation, and chance. Change an order or add your own, and every
+# figure and table of the chapter follows.
 
-# %%
+# %% tags=["method"]
 import numpy as np
 
 from semres import concepts
 
+
+def attribute_orders(features, labels, seed):
+    """For each order, a row of attribute numbers for each concept, the best first."""
+    activation = concepts.attribute_likelihood(features, labels)
+
+    def by_roa(equation):
+        roa = concepts.roa(features, labels, equation=equation)
+        return np.lexsort((-activation, -roa))  # the more active attribute wins a tie
+
+    return {
+        "Eq. 3": by_roa(3),  # the first order is the main one
+        "Eq. 2": by_roa(2),
+        "activation": np.argsort(-activation, kind="stable"),
+        "random": np.random.default_rng(seed).random(activation.shape).argsort(),
+    }
+
+
+# %% [markdown]
+# Try it where the answer is known. Each of eight made-up concepts raises its own 16 of 128 attributes,
+# and a final layer adds up those 16. We keep the first concept's top eight.
+
+# %%
 rng = np.random.default_rng(0)
 labels = np.repeat(np.arange(8), 60)
 weight = np.arange(8)[:, None] == np.arange(128) // 16  # (concepts, attributes)
 features = np.maximum(0, 1 + weight[labels] + rng.normal(0, 0.5, (480, 128)))
 train, member = np.arange(480) % 3 > 0, labels == 0
 
-top = np.argsort(-concepts.roa(features[train], labels[train])[0])[:8]
+main_order, *_ = attribute_orders(features[train], labels[train], seed=0).values()
+top = main_order[0, :8]
 logits = features[:, top] @ weight[:, top].T
 margin = logits[:, 0] - logits[:, 1:].max(axis=1)  # above 0, the layer says "concept 0"
 
@@ -118,19 +129,19 @@ def separation(threshold):
 report(margin > max(margin[train], key=separation))
 
 # %% [markdown]
-# `concepts.describe` does this for every concept and $K$, in four orders: RoA's two forms (the paper's
-# Eq. 2, and Eq. 3, which is our default), plain
-# activation, and a random one. Its `length` is the calibrated one. In the table, RoA should win on the
-# planted features, and no order should win on noise. Only the calibrated length passes both controls:
-# the balanced one prefers a random order, and the paper's prefers RoA's order even on noise.
+# The run does this for every concept, $K$ and order; so does `concepts.describe`, for features of your
+# own. In the table of median lengths, RoA should win on the planted features, and no order should win
+# on noise. Only the calibrated length passes both controls: the balanced one prefers a random order,
+# and the paper's prefers RoA's order even on noise.
 
 # %%
 import pandas as pd
 
-noise = np.maximum(0, 1 + rng.normal(0, 0.5, features.shape))
-worlds = {"planted": concepts.describe(features, labels), "noise": concepts.describe(noise, labels)}
-lengths = pd.concat(worlds, names=["features"]).groupby(["features", "order"], sort=False)
-print(lengths[["length", "balanced_length", "paper_length"]].median())
+from semres_book.concepts.description_length import EXPERIMENT, median_lengths
+
+worlds = {"planted": features, "noise": np.maximum(0, 1 + rng.normal(0, 0.5, features.shape))}
+lengths = {name: median_lengths(worlds[name], labels, ~train, attribute_orders) for name in worlds}
+page.table(pd.concat(lengths, names=["features"]).reset_index(), 1)
 
 # %% [markdown]
 # ## Real networks
@@ -146,11 +157,22 @@ print(lengths[["length", "balanced_length", "paper_length"]].median())
 # side. A model that has not come a quarter of the way from chance to perfect describes nothing. We
 # mark it as not usable, and leave it out of every verdict.
 
+# %%
+from semres_book.concepts.description_length_evidence import Summary, evidence, introduction
+
+tables, parameters = page.tables(EXPERIMENT, attribute_orders=attribute_orders)
+summary = Summary.of(tables)
+page.say(introduction(parameters))
+
 # %% tags=["hide-input", "remove-output"]
+from semres.concepts.report import accuracy_by_k
+from semres_book.concepts import figures
+
+page.quote(size=parameters.size, epochs=parameters.epochs)
 for key, network in (("figure_4b", "from scratch"), ("figure_4b_frozen", "frozen")):
     curves = summary.curves[summary.curves.network == network]
-    page.figure(key, *accuracy_by_k(curves, measure=summary.measure))
-page.figure("figure_4d", *figures.lengths(summary.models_in_main_order(), summary.measure))
+    page.figure(key, *accuracy_by_k(curves, measure="calibrated"))
+page.figure("figure_4d", *figures.lengths(summary.models_in_main_order()))
 
 # %% [markdown]
 # ```{glue:figure} figure_4b
@@ -200,63 +222,26 @@ found = [
 print(f"The test finds a U, upright or inverted, in {sum(found)} of {len(found)} such runs.")
 
 # %% [markdown]
-# ## Two graded families
-#
-# So we generate two families of {glue:text}`graded` independent sets each, for the frozen backbone. In
-# `clutter` a concept is one polygon among more and more specks. In `parts` it is an arrangement of more
-# and more polygons.
-#
-# A harder set has a less accurate model, and a lower bar is reached with fewer attributes. That alone
-# could bend the line, so each of the two lines also gets a term for accuracy. With two families tested,
-# the verdict asks for $p < 0.025$. These sets were drawn afresh after that criterion was fixed. If sets
-# scatter by 0.4 in log length, 100 of them find a U a quarter as high as the paper's more than nine
-# times in ten. That assumes accuracy to be unrelated to complexity. In `parts` the two move together,
-# and such a U would be missed more often than found.
-
-# %% tags=["hide-input", "remove-output"]
-tests = summary.u_tests()
-page.figure("families", *figures.examples())
-page.figure("two_lines", *figures.graded_lengths(summary, tests))
-
-# %% [markdown]
-# ```{glue:figure} families
-# :alt: Above, a polygon among ever more coloured specks. Below, arrangements of ever more coloured polygons.
-#
-# One image from each of four sets in each family, with its number of specks or parts.
-# ```
-#
-# ```{glue:figure} two_lines
-# :alt: In the clutter family length is nearly level. In the parts family it rises, then turns down slightly where accuracy falls; with accuracy held fixed, the second line is level.
-#
-# Each point is one set, and the lines hold accuracy fixed. `clutter` shows no U. In `parts` length
-# rises clearly. It then falls a little, which the test accepts as a U if accuracy is left free, but
-# not once it is held fixed.
-# ```
-#
-# The verdict rests on the first two rows of the table, and stands only if the others agree. The area
-# is the shortfall from full accuracy, summed over $K$.
-
-# %% tags=["hide-input"]
-page.table(u_table(tests))
-
-# %% [markdown]
 # ## Where it breaks
 #
 # A mask belongs to one concept, so calibrated accuracy judges a detector, not a classifier. The measure
 # is ours: the paper's own cannot tell a description from noise. With a few dozen test images a concept,
-# one image can decide whether a mask is within the tolerance, so single lengths are rough. Polygons are
-# not photographs, and what holds in a generated family need not hold between data sets. Complexity
-# and accuracy move together, so holding accuracy fixed could also hide a real fall.
+# one image can decide whether a mask is within the tolerance, so single lengths are rough. A harder set has a
+# less accurate model, which needs fewer attributes to match its own accuracy. That alone could bend the
+# line of length against complexity.
 #
 # ## Verdict
 
 # %% tags=["hide-input"]
-page.verdicts(evidence.evidence(summary, parameters))
+page.verdicts(evidence(summary, parameters))
 
 # %% [markdown]
 # ## Something to try
 #
-# Describe your own concepts; see {doc}`../guide/concepts`.
+# Rank by mean activation minus that of the other concepts: add that order to the method, set `source`
+# to `"run"`, and run the notebook. The networks are trained once, and serve every later order.
+#
+# Or describe your own concepts; see {doc}`../guide/concepts`.
 #
 # ```bash
 # semres concepts my_classes --report concepts.html

@@ -43,13 +43,6 @@ from semres_book.publishing.chapter import Chapter
 
 page = Chapter("one_domain", globals())
 
-from semres_book.concepts.one_domain import evidence, figures
-from semres_book.concepts.one_domain.experiment import EXPERIMENT
-
-tables, parameters = page.tables(EXPERIMENT)
-networks, steady = (evidence.with_tests(tables[name]) for name in ("networks", "steady"))
-page.say(evidence.introduction(parameters))
-
 # %% [markdown]
 # ```{admonition} The paper's claims (§3.2 and E.1; Figures 5a, 5b and A3)
 #
@@ -64,8 +57,27 @@ page.say(evidence.introduction(parameters))
 # It weighs **selectivity**: how much more an attribute responds to its favourite concept than to the
 # others {cite:p}`leavitt2021selectivity`. A negative weight penalises it, which should spread each
 # concept over more attributes.
-#
-# The cell makes two codes for four concepts by hand, and shows that the less selective one has the
+
+# %% tags=["method"]
+import torch
+
+
+def mean_selectivity(attributes, labels):
+    """From 0, if every attribute answers all concepts alike, to 1, if each answers only one."""
+    member = (labels.unique()[:, None] == labels).float()
+    means = member @ attributes / member.sum(dim=1, keepdim=True)  # concepts × attributes
+    favourite = means.amax(dim=0)
+    others = (means.sum(dim=0) - favourite) / max(len(means) - 1, 1)
+    return ((favourite - others) / (favourite + others + 1e-7)).mean()
+
+
+def loss(logits, attributes, labels, weight):
+    error = torch.nn.functional.cross_entropy(logits, labels)
+    return error - weight * mean_selectivity(attributes, labels)
+
+
+# %% [markdown]
+# The next cell makes two codes for four concepts by hand, and shows that the less selective one has the
 # longer description.
 
 # %%
@@ -79,22 +91,29 @@ favoured = labels[:, None] == np.arange(64) % 4  # each attribute has a favourit
 
 for preference in (2.0, 0.3):
     features = np.maximum(0, 1 + preference * favoured + rng.normal(0, 0.4, favoured.shape))
-    means = np.array([features[labels == concept].mean(axis=0) for concept in range(4)])
-    favourite = means.max(axis=0)
-    others = (means.sum(axis=0) - favourite) / 3
-    selectivity = np.mean((favourite - others) / (favourite + others))
+    selective = mean_selectivity(torch.tensor(features).float(), torch.tensor(labels))
     length = concepts.describe(features, labels).query("order == 'Eq. 3'").length.mean()
-    print(f"selectivity {selectivity:.2f}: {length:.1f} attributes")
+    print(f"selectivity {selective:.2f}: {length:.1f} attributes")
 
 # %% [markdown]
 # There are two domains: ETH-80's photographs of small objects, split so that no object is in both
 # training and test, and our rendered objects. The range of the dial was chosen in a pilot that
 # looked only at description length and accuracy.
 
+# %%
+from semres_book.concepts import one_domain_evidence as evidence
+from semres_book.concepts.one_domain import EXPERIMENT
+
+tables, parameters = page.tables(EXPERIMENT, loss=loss)
+dialled, steady = evidence.with_tests(tables["networks"]), evidence.with_tests(tables["steady"])
+page.say(evidence.introduction(parameters))
+
 # %% tags=["hide-input", "remove-output"]
-page.figure("dial", *figures.dial(networks))
-page.figure("against_length", *figures.against_length(networks))
-page.figure("figure_a3", *figures.over_training(steady))
+from semres_book.concepts import figures
+
+page.figure("dial", *figures.dial(dialled))
+page.figure("against_length", *figures.against_length(dialled))
+page.figure("figure_a3", *figures.steady_training(steady))
 
 # %% [markdown]
 # ```{glue:figure} dial
@@ -106,7 +125,8 @@ page.figure("figure_a3", *figures.over_training(steady))
 #
 # ## Length against generalization
 #
-# Each network takes the tests of {doc}`rules_and_similarity`. Its **similarity** is the mean of its
+# Each network takes the tests of {doc}`rules_and_similarity`, which are `concepts.similarity_score` and
+# `concepts.analogy_scores`. Its **similarity** is the mean of its
 # rank correlations with people's ratings of animals and of fruits. Its **rules** are the mean share of
 # analogies solved, over two sets of rendered objects.
 #
@@ -116,13 +136,13 @@ page.figure("figure_a3", *figures.over_training(steady))
 
 # %%
 from semres_book.concepts.analysis import partial_correlation
-from semres_book.concepts.one_domain.evidence import power
 
 domain = np.repeat([0, 1], 30)
 length, score = 3 * domain + rng.normal(size=(2, 60))
 print(f"pooled: r = {partial_correlation(length, score):.2f}")
 print(f"within domains: r = {partial_correlation(length, score, domain):.2f}")
-print(f"power for the paper's weaker correlation: {power(0.48, networks=60, held=3):.0%}")
+power = evidence.power(0.48, networks=60, held=3)
+print(f"power for the paper's weaker correlation: {power:.0%}")
 
 # %% [markdown]
 # ```{glue:figure} against_length
@@ -135,13 +155,13 @@ print(f"power for the paper's weaker correlation: {power(0.48, networks=60, held
 # The verdict rests on the first row of each test, and stands only if the other ways to measure agree.
 
 # %% tags=["hide-input"]
-page.table(evidence.relations_table(networks))
+page.table(evidence.relations_table(dialled))
 
 # %% [markdown]
 # ## Does generalization settle?
 #
 # A learning rate that falls to zero freezes any score. So these networks train at a constant rate, with
-# no term for selectivity. We fit a line to each one's scores over the second half of training. Stability
+# a weight of 0 on selectivity. We fit a line to each one's scores over the second half of training. Stability
 # is an equivalence claim: the whole 95% interval of the change must lie within ±0.05, which is half of
 # the smallest lead that the paper reports.
 #

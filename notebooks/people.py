@@ -11,23 +11,15 @@
 #
 # The paper speaks of brains, and tests none. Does its theory describe human data? Eq. 8, its formula
 # for identification among $n$ items, follows the fall of working-memory accuracy roughly. But so it
-# would if memory did not decline at all, and standard models predict new subjects better. People's
-# similarity judgments can be scored on both tasks too.
+# would if memory did not decline at all, and standard models predict new subjects better.
 #
 # Nothing here is the paper's own result. All of it is **computed**, on other people's data.
 # {doc}`brains` goes on to neurons, and {doc}`behaviour` to choices among several items.
 
 # %% tags=["parameters"]
 source: str = "recorded"  # draw the recorded run, or really run it {recorded, run}
-models: list[str] = [
-    "timm/resnet18.a1_in1k",
-    "timm/resnet50.a1_in1k",
-    "facebook/dinov2-small",
-]  # image encoders
-images: int = 120  # pictures of each kind [8, 120]
 shuffles: int = 20  # shuffles of each subject's errors [1, 1000]
-seed: int = 0  # seed of the shuffles and permutations [0, 4294967295]
-device: str = "auto"  # where the encoders run {auto, cpu, cuda, mps}
+seed: int = 0  # seed of the shuffles [0, 4294967295]
 results: str = ""  # folder of a stored run to draw, in place of the book's (path)
 out: str = ""  # folder for figures, their numbers and the results
 
@@ -36,24 +28,15 @@ from semres_book.publishing.chapter import Chapter
 
 page = Chapter("people", globals())
 
-from semres_book.living.people import evidence, figures
-
-# %%
-from semres_book.living.people.experiment import EXPERIMENT
-
-tables, parameters = page.tables(EXPERIMENT)
-memory, colours, layers = tables["memory"], tables["ekman"], tables["layers"]
-
 # %% [markdown]
-# The run keeps aggregates only. {doc}`../guide/data` says where to get each data set.
-#
 # ## Working memory
 #
 # In delayed estimation a person sees $n$ colours or orientations, waits, and reproduces one of them
 # on a circular scale. We use {glue:text}`trials` trials with two or more items, from
 # {glue:text}`subjects` subjects in {glue:text}`experiments` experiments of the benchmark of
 # {cite:t}`vandenberg2014factorial`. We leave out its experiment by Rademaker and colleagues, for
-# which we could not confirm the other items' values.
+# which we could not confirm the other items' values. The run keeps aggregates only, and
+# {doc}`../guide/data` says where to get the trials.
 #
 # ```{admonition} The scoring rule is ours
 #
@@ -61,17 +44,36 @@ memory, colours, layers = tables["memory"], tables["ekman"], tables["layers"]
 # the credit. **This is not the paper's identification task.** There the probe is a stimulus and the
 # answer is a choice. Here the cue is a place and the answer is a value, which we turn into a choice.
 # ```
-#
+
+# %% tags=["method"]
+import numpy as np
+
+
+def correct(error, others):
+    """Each trial's credit, from the response's angle to the target and to each other item.
+
+    `others` has a row for each trial, which is padded with NaN.
+    """
+
+    def around_the_circle(angle):
+        one_way = np.abs(angle) % (2 * np.pi)
+        return np.minimum(one_way, 2 * np.pi - one_way)
+
+    target, rivals = around_the_circle(error)[:, None], around_the_circle(others)
+    tie = 2e-4  # the angles are stored to five significant digits
+    is_beaten = (rivals < target - tie).any(axis=1)
+    return ~is_beaten / (1 + (np.abs(rivals - target) <= tie).sum(axis=1))
+
+
+# %% [markdown]
 # Here is the rule on a **made-up subject**, whose error is anywhere within a third of the half circle,
 # however many items there are. An error of $u$ half circles is correct if none of the other $n - 1$
 # items is nearer, which has the chance $(1 - u)^{n-1}$. Its mean over $u$ from 0 to $b$ is exactly Eq. 8.
 
 # %%
-import numpy as np
 import pandas as pd
 
 from semres import theory
-from semres_book.living.people.memory import correct
 
 rng = np.random.default_rng(0)
 b, trials = 1 / 3, 20_000
@@ -79,9 +81,8 @@ rows = []
 for n in (2, 4, 8):
     error = rng.uniform(-b * np.pi, b * np.pi, trials)  # from the response to the target
     others = rng.uniform(-np.pi, np.pi, (trials, n - 1))  # and to each other item
-    by_hand = np.mean(np.abs(error) < np.abs(others).min(axis=1))
-    rows.append([n, by_hand, correct(error, others).mean(), theory.step(b, n).p_i])
-page.table(pd.DataFrame(rows, columns=["n", "by hand", "by the library", "Eq. 8"]), 2)
+    rows.append([n, correct(error, others).mean(), theory.step(b, n).p_i])
+page.table(pd.DataFrame(rows, columns=["n", "by the rule", "Eq. 8"]), 2)
 
 # %% [markdown]
 # So under our rule, a memory whose precision does *not* depend on $n$ can obey Eq. 8. Its accuracy falls
@@ -94,9 +95,12 @@ page.table(pd.DataFrame(rows, columns=["n", "by hand", "by the library", "Eq. 8"
 # over subjects.
 
 # %%
-from semres_book.living.people import comparison
+from semres_book.living import people_evidence as evidence
+from semres_book.living.people import EXPERIMENT
 
-page.table(comparison.parameters(memory))
+tables, _ = page.tables(EXPERIMENT, correct=correct)
+memory = tables["memory"]  # each subject's accuracy at each set size
+page.table(evidence.fitted_parameters(memory))
 
 # %% [markdown]
 # The values of $b$ look consistent. That shows little, since crowding alone gives such a curve. As a
@@ -104,7 +108,7 @@ page.table(comparison.parameters(memory))
 # memory cannot depend on $n$. We fit both versions to each experiment as a whole.
 
 # %%
-control = comparison.shuffle_control(memory)
+control = evidence.shuffle_control(memory)
 page.table(control)
 
 # %% [markdown]
@@ -124,18 +128,15 @@ page.table(control)
 # Mises errors, no swaps and uniformly placed items; their authors fit whole error distributions.
 
 # %%
-predictions = comparison.held_out(memory)  # each subject, from fits to the others
-predictions["residual"] = predictions.accuracy - predictions.predicted
+predictions = evidence.predict_held_out(memory)  # each subject, from fits to the others
 
 # %% tags=["hide-input", "remove-output"]
-from semres.plots.theme import with_intervals
+from semres_book.living import figures
 
 page.quote(trials=f"{memory.trials.sum():,}", experiments=memory.experiment.nunique())
-page.quote(subjects=memory.groupby(["experiment", "subject"]).ngroups, images=parameters.images)
-cells = ["experiment", "model", "n"]
-observed = with_intervals(memory, ["experiment", "n"], "accuracy")
-page.figure("memory", *figures.memory(observed, with_intervals(predictions, cells, "predicted")))
-page.figure("residuals", *figures.residuals(with_intervals(predictions, cells, "residual")))
+page.quote(subjects=memory.groupby(["experiment", "subject"]).ngroups)
+page.figure("memory", *figures.memory(memory, predictions))
+page.figure("residuals", *figures.residuals(predictions))
 
 # %% [markdown]
 # ```{glue:figure} memory
@@ -157,74 +158,19 @@ page.figure("residuals", *figures.residuals(with_intervals(predictions, cells, "
 # since the held-out fits share subjects.
 
 # %%
-from semres.scoring.intervals import mean_interval
-
-advantage = comparison.advantage(predictions)  # subjects by models
-rows = []
-for name, subjects in [*advantage.groupby("experiment"), ("all", advantage)]:
-    rows.append({"": name} | {model: f"{mean_interval(subjects[model]):.1f}" for model in subjects})
-page.table(pd.DataFrame(rows))
-
-# %% [markdown]
-# ## Ekman's colours
-#
-# {cite:t}`ekman1954dimensions` had people rate the similarity of 14 spectral lights. We take the
-# ratings as $g$, with self-similarity set to 1, and the difference in wavelength as the truth. These
-# are the scores of a chooser who follows Luce's rule on those ratings; nobody performed the tasks.
-# {doc}`measure` explains the *null* and the *ceiling* that they are set against.
-
-# %% tags=["hide-input", "remove-output"]
-page.figure("ekman", *figures.ekman(colours))
-p_s, p_i = colours.set_index("what").p_s, colours.set_index("what").p_i
-page.quote(ekman_s=p_s["judgments"], ekman_i=p_i["judgments"], ekman_null=p_s["null"])
-
-# %% [markdown]
-# ```{glue:figure} ekman
-# :alt: Ekman's judgments lie close to the step kernel's curve, well right of the null and far from the ceiling.
-#
-# The judgments score $p_S$ = {glue:text}`ekman_s` (null {glue:text}`ekman_null`) and $p_I$ =
-# {glue:text}`ekman_i` for two items, with 95% intervals over items. Wavelength is an imperfect
-# truth: people find violet like red, and that counts against them. The thresholded curve turns the
-# ratings into 1 above a moving threshold, and 0 below it.
-# ```
-#
-# ## Encoders, with people as the truth
-#
-# {cite:t}`peterson2018evaluating` collected similarity ratings for pictures of animals and of
-# fruits; we use {glue:text}`images` of each. Now the ratings give the true order, and each layer of
-# a pretrained encoder gives $g$, as the rectified centred cosine of its mean activation.
-
-# %% tags=["hide-input", "remove-output"]
-page.figure("layers", *figures.layers(layers))
-
-# %% [markdown]
-# ```{glue:figure} layers
-# :alt: For animals and fruits, both scores rise from the first layer to the last. For animals, generalization starts near the null and ends a little below the other raters.
-#
-# Two-item scores by layer, with 95% intervals over pictures. The dashed line scores one batch of
-# raters against the other. Ratings are seldom 0 and a rectified cosine often is, so compare
-# the two at equal ball mass, in the table.
-# ```
-#
-# An encoder's **best layer is the one with the highest $p_S$ at a ball mass of 1/2**, where the nearer
-# half of the pictures count as similar. That need not be the layer that is highest in the figure.
-
-# %%
-best = layers.loc[layers.groupby(["kind", "model"]).p_s_at_half.idxmax()]
-best = best[["kind", "model", "layer", "p_s", "p_i", "p_s_at_half"]]
-page.table(best.rename(columns={"layer": "best layer", "p_s_at_half": "p_S at b = 0.5"}))
+advantage = evidence.advantage_over_equation_8(predictions)  # subjects by models
+page.table(evidence.by_experiment(advantage))
 
 # %% [markdown]
 # ## Where it breaks
 #
-# The best layer is chosen on the same pictures, so its score is a little high. The batches of raters
-# are each half the data, so their line understates how well people agree. Each picture is its own
-# probe, so $p_I$ measures only how spread out a layer is.
+# Our rule turns a report into a choice that nobody made, so a poor fit of Eq. 8 does not count against
+# Theorem 3. The rivals have more parameters than Eq. 8, which is why they are judged on other subjects.
 #
 # ## Verdict
 
 # %% tags=["hide-input"]
-page.say(evidence.findings(control, advantage, layers))
+page.say(evidence.findings(control, advantage))
 
 # %% [markdown]
 # ## Something to try
@@ -243,12 +189,10 @@ page.say(evidence.findings(control, advantage, layers))
 # It does: this subject is better than Eq. 8 with few items, and worse with many.
 
 # %%
-from semres_book.living.people.models import models as memory_models
-
 n = pd.Series([2, 3, 4, 6, 8])
 held = np.minimum(1, 3 / n)
 subject = pd.DataFrame({"n": n, "trials": 100, "accuracy": held + (1 - held) / n})
-equation_8 = memory_models()["Eq. 8"]
+equation_8 = evidence.models()["Eq. 8"]
 subject["Eq. 8"] = equation_8.predict(equation_8.fit(subject), n)
 page.table(subject.drop(columns="trials"), 2)
 
@@ -256,8 +200,9 @@ page.table(subject.drop(columns="trials"), 2)
 # ```{solution-end}
 # ```
 #
-# With the data in place, add your own encoder.
+# With the data in place, repeat the run. To try another scoring rule, change the method and set
+# `source` to `"run"`.
 #
 # ```bash
-# semres run people -p source run -p models google/vit-base-patch16-224
+# semres run people --profile cpu
 # ```

@@ -36,8 +36,6 @@ backbone: str = "timm/resnet18.a1_in1k"  # the frozen network, by timm's name or
 backbone_size: int = 112  # side of its images, in pixels [32, 1024]
 pictures: int = 120  # of Peterson's animals, and of the fruits [4, 120]
 objects: int = 20  # rendered images of each kind of object [2, 1000]
-birds: int = 45  # photographs of each species [3, 100]
-draws: int = 20  # random choices of families and species [1, 1000]
 device: str = "auto"  # where the networks run {auto, cpu, cuda, mps}
 needs_gpu: bool = False  # refuse to start on a CPU
 results: str = ""  # folder of a stored run or sweep to draw, in place of the book's (path)
@@ -47,15 +45,6 @@ out: str = ""  # folder for figures, their numbers and the results
 from semres_book.publishing.chapter import Chapter
 
 page = Chapter("rules_and_similarity", globals())
-
-from semres.concepts.figures import roa_matrix
-from semres_book.concepts.rules_and_similarity import evidence, figures, summary
-from semres_book.concepts.rules_and_similarity.experiment import EXPERIMENT
-
-tables, parameters = page.tables(EXPERIMENT)
-final = evidence.final_scores(tables["scores"])
-page.say(summary.introduction(final, parameters))
-page.quote(pictures=parameters.pictures, **tables["ceiling"].iloc[0].map("{:.2f}".format))
 
 # %% [markdown]
 # ```{admonition} The paper's claims (§3.2, C.2 and C.3; Figure 5)
@@ -70,8 +59,23 @@ page.quote(pictures=parameters.pictures, **tables["ceiling"].iloc[0].map("{:.2f}
 # nearest $z_2 - z_1 + z_3$, where each $z$ holds the attributes of one of those three.
 # **Similarity** is the rank correlation of a network's cosines with people's
 # ratings.
-#
-# The cell gives both tests to two made-up codes. One has an attribute for each colour and each shape.
+
+# %% tags=["method"]
+from semres import concepts
+
+
+def rule_test(first, second, third, candidates):
+    """How well each candidate completes each analogy, as questions × candidates."""
+    return concepts.analogy_scores(first, second, third, candidates)
+
+
+def similarity_test(features, ratings):
+    """How well the pictures' attributes agree with people's ratings of each pair."""
+    return concepts.similarity_score(features, ratings)
+
+
+# %% [markdown]
+# The next cell gives both tests to two made-up codes. One has an attribute for each colour and each shape.
 # The other has an unrelated pattern for each object. Our made-up people count shared traits.
 
 # %%
@@ -79,20 +83,18 @@ from itertools import product
 
 import numpy as np
 
-from semres import concepts
-
-objects = list(product(["red", "blue", "green"], ["cube", "ball", "cone"]))
-traits = sorted({trait for pair in objects for trait in pair})
-by_parts = np.array([[trait in pair for trait in traits] for pair in objects], float)
-as_wholes = np.random.default_rng(0).random((len(objects), 50))
+things = list(product(["red", "blue", "green"], ["cube", "ball", "cone"]))
+traits = sorted({trait for pair in things for trait in pair})
+by_parts = np.array([[trait in pair for trait in traits] for pair in things], float)
+as_wholes = np.random.default_rng(0).random((len(things), 50))
 ratings = by_parts @ by_parts.T
 
-asked = [objects.index(pair) for pair in [("red", "cube"), ("blue", "cube"), ("red", "ball")]]
+asked = [things.index(pair) for pair in [("red", "cube"), ("blue", "cube"), ("red", "ball")]]
 for name, code in {"by parts": by_parts, "as wholes": as_wholes}.items():
-    (scores,) = concepts.analogy_scores(*code[asked, None], candidates=code)
+    (scores,) = rule_test(*code[asked, None], code)
     scores[asked] = -np.inf  # the question's own objects are no answer
-    agreement = concepts.similarity_score(code, ratings)
-    print(f"{name}: answers {objects[scores.argmax()]}; agreement with ratings {agreement:.2f}")
+    agreement = similarity_test(code, ratings)
+    print(f"{name}: answers {things[scores.argmax()]}; agreement with ratings {agreement:.2f}")
 
 # %% [markdown]
 # ## Six sets
@@ -107,15 +109,26 @@ for name, code in {"by parts": by_parts, "as wholes": as_wholes}.items():
 # domain* the objects are of the kinds that `rendered` was trained on; *out of domain* they have new
 # shapes and colours. The paper ranks answers against people's. We know the right one.
 
-# %% tags=["hide-input"]
-page.table(summary.by_set(final, tables["frozen"]), 2)
+# %%
+from semres_book.concepts import rules_and_similarity_evidence as evidence
+from semres_book.concepts.rules_and_similarity import EXPERIMENT
+
+tables, parameters = page.tables(EXPERIMENT, similarity_test=similarity_test, rule_test=rule_test)
+final = evidence.final_scores(tables["scores"])
+page.say(evidence.introduction(parameters))
+page.table(evidence.by_set(final, tables["frozen"]), 2)
 
 # %% tags=["hide-input", "remove-output"]
-page.figure("figure_5ab", *figures.generalization(final, figures.TESTS, summary.length(final)))
-page.figure("figure_5cd", *figures.generalization(final, figures.TESTS, "complexity"))
-page.figure("figure_a3", *figures.over_epochs(tables["scores"], figures.TESTS))
+from semres.concepts.report import roa_matrix
+from semres_book.concepts import figures
+from semres_book.concepts.rules_and_similarity import SHOWN
+
+page.quote(pictures=parameters.pictures, **tables["ceiling"].iloc[0].map("{:.2f}".format))
+page.figure("figure_5ab", *figures.generalization(final, "log_calibrated"))
+page.figure("figure_5cd", *figures.generalization(final, "complexity"))
+page.figure("figure_a3", *figures.over_epochs(tables["scores"]))
 page.figure("figure_7", *roa_matrix(tables["matrix"]))
-page.figure("heatmaps", *figures.unseen_heatmaps(tables["maps"]))
+page.figure("heatmaps", *figures.heatmaps(SHOWN, tables["maps"]))
 
 # %% [markdown]
 # ```{glue:figure} figure_5ab
@@ -138,7 +151,7 @@ page.figure("heatmaps", *figures.unseen_heatmaps(tables["maps"]))
 # {doc}`one_domain` tests the relation to description length with many networks.
 
 # %% tags=["hide-input"]
-page.table(summary.correlations(final))
+page.table(evidence.correlations(final))
 
 # %% [markdown]
 # ## During training
@@ -160,10 +173,9 @@ page.table(summary.correlations(final))
 # %%
 from scipy.stats import pearsonr
 
-from semres_book.concepts.analysis import PRINTED
-
+printed = evidence.PRINTED
 for test, runs in product(["rules", "similarity"], [1, 5]):
-    lengths, scores = np.tile(PRINTED.length, runs), np.tile(PRINTED[test], runs)
+    lengths, scores = np.tile(printed.length, runs), np.tile(printed[test], runs)
     r, p = pearsonr(lengths, scores)
     print(f"{test}, {len(lengths)} points: r = {r:.3f}, p = {p:.2g}")
 
@@ -172,9 +184,9 @@ for test, runs in product(["rules", "similarity"], [1, 5]):
 # mentions separate runs with different seeds, but not how many. {doc}`description_length` shows why runs
 # on one set should count as one point.
 #
-# ## Two illustrations
+# ## Attributes of unseen concepts
 #
-# Neither of these decides a verdict: {doc}`new_concepts` tests both ideas, with controls.
+# This illustration decides no verdict: {doc}`new_concepts` tests the idea, with a control.
 #
 # The frozen backbone was never trained on our objects. We choose each concept's top attribute on some
 # renderings, and measure its RoA on others.
@@ -194,13 +206,6 @@ for test, runs in product(["rules", "similarity"], [1, 5]):
 # that only a few of a concept's images show.
 # ```
 #
-# The table gives typical description lengths of eight broad or narrow bird concepts, on the same
-# backbone. Few families have eight species, so its last row rests on those few.
-
-# %% tags=["hide-input"]
-page.table(summary.lengths_by_level(tables["hierarchy"]), 2)
-
-# %% [markdown]
 # ## Where it breaks
 #
 # With a handful of sets and seeds, only a very large effect could be seen. The networks are small, and
@@ -211,7 +216,7 @@ page.table(summary.lengths_by_level(tables["hierarchy"]), 2)
 # ## Verdict
 
 # %% tags=["hide-input"]
-page.verdicts(evidence.evidence(tables["scores"], parameters) | evidence.on_printed(PRINTED))
+page.verdicts(evidence.evidence(tables["scores"], parameters) | evidence.on_printed(printed))
 
 # %% [markdown]
 # ## Something to try

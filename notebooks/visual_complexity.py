@@ -39,17 +39,6 @@ from semres_book.publishing.chapter import Chapter
 
 page = Chapter("visual_complexity", globals())
 
-from semres.plots.theme import stimuli
-from semres_book.concepts import objects
-from semres_book.concepts.visual_complexity import evidence, figures
-from semres_book.concepts.visual_complexity.experiment import EXPERIMENT
-
-tables, parameters = page.tables(EXPERIMENT)
-entropy = tables["entropy"]
-page.say(
-    f"**Scale:** {evidence.scale(entropy, parameters)}. The paper has whole data sets, with about 1,000 images a class."
-)
-
 # %% [markdown]
 # ## Visual complexity
 #
@@ -65,41 +54,59 @@ page.say(
 #
 # $$H = -\sum_{i, j} p_{ij} \log_2 p_{ij} .$$
 #
+# The plain histogram of the pixels is a second measure beside it. To try another, such as the size of
+# a compressed file, add it to the method.
+
+# %% tags=["method"]
+from semres import concepts
+
+
+def complexity(images):
+    """Each measure of one concept's images, in bits. The first is the main one."""
+    return {
+        "pairs": concepts.visual_complexity(images),
+        "histogram": concepts.visual_complexity(images, neighbours=False),
+    }
+
+
+# %% [markdown]
 # A flat image has one such pair, and so no entropy. Stripes have two, equally often, which is one bit.
 
 # %%
 import numpy as np
 import pandas as pd
-from scipy.signal import convolve2d
-
-from semres import concepts
-
-
-def pair_entropy(image):
-    ring = np.array([[1, 1, 1], [1, 0, 1], [1, 1, 1]])
-    neighbours = convolve2d(image, ring, mode="valid") // 8
-    pairs = np.column_stack([image[1:-1, 1:-1].ravel(), neighbours.ravel()])
-    shares = np.unique(pairs, axis=0, return_counts=True)[1] / len(pairs)
-    return shares @ np.log2(1 / shares)
-
 
 stripes = np.tile([0, 255], (64, 32))
 noise = np.random.default_rng(0).integers(0, 256, (64, 64))
-for name, image in {"flat": 0 * stripes, "stripes": stripes, "noise": noise}.items():
-    print(
-        f"{name}: {pair_entropy(image):.2f} bits; the library gives {concepts.visual_complexity([image]):.2f}"
-    )
+made_up = {"flat": 0 * stripes, "stripes": stripes, "noise": noise}
+page.table(pd.DataFrame({"image": name} | complexity([made_up[name]]) for name in made_up), 2)
 
 # %% [markdown]
 # **Our sets are stand-ins**, cut to equal sizes; {doc}`../guide/data` credits their makers. `lego`,
 # `geo2d`, `miniplaces` and `imagenette` are small parts of LEGO, 2D-Geo, Places and ImageNet, or of
 # their like. Animals of Caltech-101 stand in for AwA, and objects that we render for ACRE.
 
+# %%
+from semres_book.concepts import objects
+from semres_book.concepts.visual_complexity import EXPERIMENT, scale
+
+tables, parameters = page.tables(EXPERIMENT, complexity=complexity)
+entropy = tables["entropy"]
+page.say(
+    f"**Scale:** {scale(entropy, parameters)}. "
+    "The paper has whole data sets, with about 1,000 images a class."
+)
+
 # %% tags=["hide-input", "remove-output"]
+from semres.plots.theme import stimuli
+from semres_book.concepts import figures
+from semres_book.concepts.visual_complexity import by_size, measure_names, on_equations, on_order
+
 page.figure(
     "rendered", *stimuli(objects.scenes(objects.HOME, 1, 0), [*map(" ".join, objects.HOME)], 4)
 )
-page.figure("figure_3", *figures.entropy(entropy[entropy["size"] == parameters.sizes[0]]))
+at_main_size = entropy[entropy["size"] == parameters.sizes[0]]
+page.figure("figure_3", *figures.complexities(at_main_size, measure_names(entropy)))
 
 # %% [markdown]
 # ```{glue:figure} rendered
@@ -119,8 +126,7 @@ page.figure("figure_3", *figures.entropy(entropy[entropy["size"] == parameters.s
 # Entropy depends on the size of the images, so we compare sets only at a common one.
 
 # %% tags=["hide-input"]
-sizes = entropy.pivot_table("pairs", "set", "size", sort=False).add_suffix(" px")
-page.table(sizes.reset_index().rename_axis(columns=None), 2)
+page.table(by_size(entropy), 2)
 
 # %% [markdown]
 # ## From attributes to concepts
@@ -216,7 +222,7 @@ page.table(pd.DataFrame({"concept": np.unique(names)} | chances))
 # ## Verdict
 
 # %% tags=["hide-input"]
-page.verdicts(evidence.on_equations(cases) | evidence.on_order(entropy, parameters))
+page.verdicts(on_equations(cases) | on_order(entropy, parameters))
 
 # %% [markdown]
 # ## Exercise
@@ -238,16 +244,8 @@ page.verdicts(evidence.on_equations(cases) | evidence.on_order(entropy, paramete
 # %%
 image = np.asarray(objects.render(objects.HOME[0], (0,)))
 shuffled = np.random.default_rng(0).permutation(image.reshape(-1, 3)).reshape(image.shape)
-page.table(
-    pd.DataFrame(
-        {
-            "image": name,
-            "pairs": concepts.visual_complexity([pixels]),
-            "histogram": concepts.visual_complexity([pixels], neighbours=False),
-        }
-        for name, pixels in (("as drawn", image), ("shuffled", shuffled))
-    )
-)
+both = {"as drawn": image, "shuffled": shuffled}
+page.table(pd.DataFrame({"image": name} | complexity([both[name]]) for name in both))
 
 # %% [markdown]
 # ```{solution-end}

@@ -9,9 +9,11 @@ import semres
 from semres.inputs.datasets import DATA_SETS
 from semres.paths import data_home
 from semres.scoring.spaces import around
-from semres_book.living.behaviour import choosers, raters, reading
-from semres_book.living.behaviour.observer import Cells
-from settings import recorded
+from semres_book.living import behaviour, judgments
+from semres_book.living.observer import Cells
+from settings import method, recorded
+
+METHOD = method("behaviour")
 
 
 def cells(*values):
@@ -25,7 +27,7 @@ def hue_file(path, **fields):
     options = cells(*np.array([[1, 2, 3, 64], [5, 6, 7, 8], [9, 10, 11, 12]], dtype=np.uint8))
     trials = {"cues": cells(64, 5, 9), "choices": options, "chosen": cells(1, np.nan, 9)}
     savemat(path, {"cleandata": {"trialdata": trials | fields}})
-    return reading.hue_choices(path)
+    return judgments.hue_choices(path)
 
 
 def test_peoples_ids_and_extra_fields_change_nothing_and_go_no_further(tmp_path):
@@ -51,7 +53,7 @@ def test_a_monkeys_sessions_of_one_day_are_one_block(tmp_path):
 
 def test_the_grey_that_was_not_called_more_different_is_the_chosen_one(tmp_path):
     (tmp_path / "grey.csv").write_text("trial,Ls,Lt1,Lt2,R\n0,30,25,50,1\n0,30,25,50,0\n")
-    assert reading.grey_triads(tmp_path / "grey.csv").trials.choice.tolist() == [25, 50]
+    assert judgments.grey_triads(tmp_path / "grey.csv").trials.choice.tolist() == [25, 50]
 
 
 @pytest.mark.parametrize("period", [0, 360])
@@ -63,7 +65,7 @@ def test_the_observers_probabilities_are_those_of_a_simulation(period):
     distance = around(gap, period) if period else np.abs(gap)
     nearest = distance == distance.min(axis=2, keepdims=True)
     simulated = 0.8 * (nearest / nearest.sum(axis=2, keepdims=True)).mean(axis=0) + 0.05
-    exact = Cells.of(probes, options, period).probabilities(70, 0.2)
+    exact = METHOD.noisy_observer(Cells.of(probes, options, period), 70, 0.2)
     assert exact == pytest.approx(simulated, abs=0.005)
 
 
@@ -73,7 +75,7 @@ def test_a_decay_straight_across_the_circle_is_predicted_with_no_floor():
     similarity = np.exp(-2 * np.abs(np.exp(1j * np.radians(options)) - 1))
     shares = similarity / similarity.sum(axis=1, keepdims=True)
     trials = pd.DataFrame({"probe": 0, "fold": np.arange(len(options)) % 4})
-    losses = choosers._by_chord(trials, options, shares, 360, "exponential")
+    losses = behaviour._by_chord(trials, options, shares, 360, "exponential")
     entropy = -(shares * np.log(shares)).sum(axis=1).mean()
     assert losses["exponential, no floor, by chord"].mean() == pytest.approx(entropy, abs=1e-5)
 
@@ -81,17 +83,22 @@ def test_a_decay_straight_across_the_circle_is_predicted_with_no_floor():
 def test_a_slice_of_the_record_comes_out_again(data_set):
     data_set("hue-choices", "ratings")
     tables, parameters = recorded("behaviour")
-    buster = reading.hue_choices(DATA_SETS["hue-choices"].paths[1])
-    layout = {"probe": "probe", "options": buster.options, "choice": "choice", "period": 360}
-    fit = semres.fit_choices(
-        buster.trials, **layout, kernels="exponential", position_bias=False, intervals=False
-    ).fits[0]
-    stored = tables["fits"].set_index(["chooser", "kernel"]).loc["Buster", "exponential"]
-    for field in ("resolution", "noise", "loss"):
-        assert getattr(fit, field) == pytest.approx(stored[field], rel=1e-4)
+    settings = parameters.replace(random_kernels=1)
+    buster = judgments.hue_choices(DATA_SETS["hue-choices"].paths[1])
+    fresh = behaviour.analyse_chooser(
+        "Buster", buster, METHOD.fit_kernels, METHOD.noisy_observer, settings
+    )
+    stored = tables["choosers"].set_index("chooser").loc["Buster"]
+    for column in ("resolution", "noise", "observer_spread", "observer_lapse"):
+        assert fresh["choosers"][column].item() == pytest.approx(stored[column], rel=1e-4)
+    losses = fresh["losses"].merge(tables["losses"], on=["chooser", "fold", "model"])
+    assert len(losses) == len(fresh["losses"])
+    assert losses.loss_x.tolist() == pytest.approx(losses.loss_y.tolist(), rel=1e-4)
 
-    values, matrices = reading.ratings(data_home() / "ratings", "pitch")
-    fresh = raters.analyse("pitch", values, {"GPT-4": matrices["GPT-4"]}, parameters.seed)
+    values, matrices = judgments.ratings(data_home() / "ratings", "pitch")
+    fresh = behaviour.analyse_ratings(
+        "pitch", values, {"GPT-4": matrices["GPT-4"]}, parameters.seed
+    )
     for name, column in (("ratings", "p_s"), ("slopes", "value")):
         rows = tables[name].query("rater == 'GPT-4' and stimulus == 'pitch'")
         assert fresh[name][column].tolist() == pytest.approx(rows[column].tolist())

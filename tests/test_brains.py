@@ -6,13 +6,12 @@ import pytest
 from scipy.io import savemat
 from scipy.stats import poisson
 
-from controls.planted_cells import CIRCLE, LINE, SETTINGS, recorded, tuned
+from controls.planted_cells import CIRCLE, DECODER, SETTINGS, each, recorded, tuned
 from semres import InputError
 from semres.inputs.datasets import DATA_SETS
-from semres_book.living.brains import evidence, experiment, kernels, measurements, recordings
-from semres_book.living.brains.decoding import held_out, likelihood
-from semres_book.living.brains.parameters import Parameters
-from semres_book.living.brains.widths import Twin
+from semres_book.living import brains, recordings
+from semres_book.living import brains_evidence as evidence
+from semres_book.living.decoding import Twin
 from semres_book.publishing import records
 from settings import recorded as stored
 
@@ -21,13 +20,13 @@ def test_luces_rule_on_the_likelihood_is_the_posterior():
     tuning = tuned(CIRCLE, 2, 0.5)
     counts = np.random.default_rng(0).poisson(tuning[:3])
     joint = poisson.pmf(counts[:, None], tuning).prod(axis=2)
-    similarity = likelihood(counts, tuning)
+    similarity = DECODER.similarities["likelihood"](counts, tuning)
     assert similarity / similarity.sum(1)[:, None] == pytest.approx(joint / joint.sum(1)[:, None])
 
 
 def test_a_twin_recovers_the_planted_tuning_and_keeps_what_is_held():
     tuning = tuned(CIRCLE, 2, 0.5)
-    twin = Twin.of(recorded(CIRCLE, tuning, 0, trials=8000))
+    twin = Twin.of(recorded(CIRCLE, tuning, 0, trials=8000), DECODER)
     assert twin.width == pytest.approx(2, rel=0.15)
     assert twin.tuning(1, "mean rate") == pytest.approx(tuning, abs=0.25)
     same, wide = twin.tuning(1, "mean rate"), twin.tuning(2, "mean rate")
@@ -37,7 +36,7 @@ def test_a_twin_recovers_the_planted_tuning_and_keeps_what_is_held():
 
 def test_shuffled_labels_score_at_chance_and_true_ones_do_not():
     cells = recorded(CIRCLE, tuned(CIRCLE, 2, 0.5), 0, trials=3000)
-    table = measurements.by_n(cells, replace(SETTINGS, probes=200)).query("n == 2")
+    table = brains.by_n(cells, DECODER, SETTINGS.replace(probes=200)).query("n == 2")
     scores = table.set_index("labels")[["p_s", "p_i"]]
     assert scores.loc["shuffled"].to_numpy() == pytest.approx(0.5, abs=0.02)
     assert (scores.loc["true"].to_numpy() > 0.7).all()
@@ -50,15 +49,17 @@ def test_drifting_cells_seem_tuned_only_if_the_folds_are_not_stretches_of_time()
     trials = (x[is_clear] for x in (counts, moment // 25 % 16, fold))
     cells = recordings.Recording("", "", "", CIRCLE, *trials)
     interleaved = replace(cells, fold=moment[is_clear] % 5)
-    by_time, leaky = (held_out(one, 100)["likelihood"].score().p_i for one in (cells, interleaved))
+    by_time, leaky = (
+        DECODER.held_out(one, 100)["likelihood"].score().p_i for one in (cells, interleaved)
+    )
     assert by_time == pytest.approx(0.5, abs=0.07) and leaky > 0.7
 
 
 def test_the_kernel_of_gaussian_cells_is_a_gaussian_of_the_predicted_width():
     tuning = tuned(CIRCLE, 2, 0.4) - 0.0499
     cells = [recorded(CIRCLE, tuning, 0, trials=4000)]
-    confusions = experiment.each(cells, measurements.confusions, SETTINGS)
-    best = kernels.fits(confusions.query("similarity == 'likelihood'")).iloc[0]
+    confusions = each(cells, brains.confusions)
+    best = brains.fit_kernels(confusions.query("similarity == 'likelihood'")).iloc[0]
     predicted = 2 * CIRCLE.spacing * np.sqrt(2 / tuning.sum(axis=1).mean())
     assert best.kernel == "gaussian" and best.resolution == pytest.approx(predicted, rel=0.15)
 
@@ -67,17 +68,10 @@ def test_the_kernel_of_gaussian_cells_is_a_gaussian_of_the_predicted_width():
 def test_eight_orientations_expose_cells_that_are_too_wide_but_not_too_narrow(width, least, most):
     space = recordings.Space(8, 22.5, period=8)
     cells = [recorded(space, tuned(space, width, 1, 12), n, 300, animal="one") for n in range(2)]
-    best = evidence.best_widths(experiment.each(cells, measurements.by_width, SETTINGS))
+    best = evidence.best_widths(each(cells, brains.by_width))
     found = best.query("held == 'mean rate'").iloc[0]
     assert least <= found.share <= most
     assert found.best_for_p_s > 1 if width < 1 else found.best_for_p_s < 1
-
-
-def test_sparse_poisson_cells_pay_for_uneven_balls_under_the_likelihood_only():
-    rat = recorded(LINE, tuned(LINE, 2, 0.08, cells=60), 0, trials=2500)
-    balls = experiment.each([rat], measurements.uneven_balls, replace(SETTINGS, probes=100))
-    lost = evidence.costs(balls).set_index("similarity").lost
-    assert lost["likelihood"] > 0.05 and lost["cosine"] < 0
 
 
 @pytest.fixture
@@ -131,18 +125,17 @@ def test_another_file_is_refused_with_a_remedy(publish, damage):
 
 def test_a_slice_of_the_record_is_reproduced(data_set):
     """The mouse, the first recording of each monkey and the first rat."""
-    data_set(*experiment.DATA)
-    tables, settings = stored(Parameters, "brains")
-    fingerprints = {name: DATA_SETS[name].fingerprint() for name in experiment.DATA}
+    data_set(*brains.DATA)
+    tables, settings = stored("brains")
+    fingerprints = {name: DATA_SETS[name].fingerprint() for name in brains.DATA}
     assert records.read(records.committed("brains")).run["data"] == fingerprints
-    populations = list(experiment.read(experiment.WINDOW, 1))
+    populations = list(brains.read_populations(brains.WINDOW, 1))
     for name, some in (
         ("zones", populations),
-        ("balls", populations),
         ("scores", populations[1:2]),
         ("widths", populations[1:2]),
     ):
-        fresh = experiment.each(some, experiment.MEASUREMENTS[name], settings)
+        fresh = brains.measure_each(some, brains.MEASUREMENTS[name], DECODER, settings)
         kept = tables[name][tables[name].recording.isin(fresh.recording)]
         pd.testing.assert_frame_equal(
             fresh, kept.reset_index(drop=True), check_dtype=False, atol=1e-4

@@ -1,23 +1,23 @@
 """Image sets cut to one number of classes and of images, so that they can be compared."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL.Image import Image
 
 from semres.checks import Integers
 from semres.concepts.attributes import members
-from semres.concepts.complexity import visual_complexity
-from semres.concepts.splits import THUMBNAIL, duplicate_groups
+from semres.concepts.pixels import THUMBNAIL, duplicate_groups, visual_complexity
 from semres.errors import InputError, listing
 from semres.files import digest, fingerprint, joint_fingerprint
 from semres.inputs.images import ImageFiles, class_folders, square
 from semres.paths import data_home
 from semres_book.concepts import objects
-from semres_book.concepts.parameters import SetParameters
+from semres_book.experiment import Parameters
 
 RENDERED = "rendered"
 ETH_80 = "eth80"  # its files are named OBJECT-POLAR-AZIMUTH
@@ -43,23 +43,23 @@ class ImageSet:
             return self.specimen
         return duplicate_groups(lambda row: square(self.images[row], THUMBNAIL), self.label)
 
-    def complexity(self, size: int, neighbours: bool = True) -> list[float]:
-        """The visual complexity of each concept."""
-        return [
-            visual_complexity(
-                (square(self.images[row], size) for row in rows), neighbours=neighbours
-            )
-            for rows in members(self.label, len(self.label))[1]
-        ]
+    def by_concept(self, size: int) -> Iterator[list[NDArray[np.uint8]]]:
+        """The images of each concept in turn, as squares of this side."""
+        for rows in members(self.label, len(self.label))[1]:
+            yield [square(self.images[row], size) for row in rows]
+
+    def complexity(self, size: int) -> float:
+        """The mean visual complexity of the concepts."""
+        return float(np.mean([visual_complexity(images) for images in self.by_concept(size)]))
 
 
-def folders(parameters: SetParameters) -> list[Path]:
+def folders(parameters: Parameters) -> list[Path]:
     """Where the notebook's `sets` must be, but for the one that is rendered."""
     root = Path(parameters.folder or data_home() / "images")
     return [root / name for name in parameters.sets if name != RENDERED]
 
 
-def load_all(parameters: SetParameters) -> list[ImageSet]:
+def load_all(parameters: Parameters) -> list[ImageSet]:
     """The notebook's `sets`."""
     if absent := [str(path) for path in folders(parameters) if not path.is_dir()]:
         raise InputError(

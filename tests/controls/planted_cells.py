@@ -2,11 +2,20 @@
 
 import numpy as np
 
-from semres_book.living.brains.parameters import Parameters
-from semres_book.living.brains.recordings import Recording, Space
+from semres_book.living.brains import measure_each
+from semres_book.living.decoding import Decoder
+from semres_book.living.recordings import Recording, Space
+from settings import method, parameters
 
-SETTINGS = Parameters(recordings=1, probes=40, draws=2, simulated=800, seed=0)
-CIRCLE, LINE = Space(16, 22.5, period=16), Space(25, 10)
+SETTINGS = parameters("brains", recordings=1, probes=40, draws=2, simulated=800)
+_CELLS = method("brains")
+DECODER = Decoder(_CELLS.learn_tuning, {"likelihood": _CELLS.likelihood, "cosine": _CELLS.cosine})
+CIRCLE = Space(16, 22.5, period=16)
+
+
+def each(populations, measurement):
+    """One measurement of each population, by the notebook's decoder."""
+    return measure_each(populations, measurement, DECODER, SETTINGS)
 
 
 def tuned(space, width, rate, cells=19):
@@ -18,11 +27,13 @@ def tuned(space, width, rate, cells=19):
     return 0.05 + rate * bumps / bumps.mean()
 
 
-def recorded(space, tuning, number, trials=1000, group="planted", animal=None, misread=0.0):
+def recorded(space, tuning, number, trials=1000, animal=None, misread=0.0):
     """`misread` is the spread, in items, of an error in the stimulus that all cells share."""
     rng = np.random.default_rng(number)
     item = rng.integers(space.items, size=trials)
     sensed = (item + rng.normal(0, misread, trials).round().astype(int)) % space.items
     counts = rng.poisson(tuning[sensed]).astype(float)
     fold = np.arange(trials) * 5 // trials
-    return Recording(group, animal or f"animal {number}", str(number), space, counts, item, fold)
+    return Recording(
+        "planted", animal or f"animal {number}", str(number), space, counts, item, fold
+    )

@@ -6,13 +6,14 @@ import pytest
 
 from semres.scoring import kernels
 from semres.scoring.spaces import around
-from semres_book.living.behaviour import choosers, evidence, raters
-from semres_book.living.behaviour.experiment import stacked
-from semres_book.living.behaviour.parameters import Parameters
-from semres_book.living.behaviour.reading import Recording
+from semres_book.living import behaviour
+from semres_book.living import behaviour_evidence as evidence
+from semres_book.living.judgments import ChoiceTrials
 from semres_book.publishing import claims
+from settings import method, parameters
 
-PARAMETERS = Parameters(trials=100_000, folds=5, random_kernels=40, seed=0)
+PARAMETERS = parameters("behaviour", folds=5, random_kernels=40)
+METHOD = method("behaviour")
 
 
 def world(appeal, count=8000):
@@ -23,10 +24,13 @@ def world(appeal, count=8000):
     trials = pd.DataFrame(options, columns=[f"option {place}" for place in range(4)]).assign(
         probe=options[:, 0], choice=options[np.arange(count), picked], block=np.arange(count) % 5
     )
-    hue = choosers.analyse("hue", Recording("hue", "degrees", 360, "day", trials), PARAMETERS)
+    choices = ChoiceTrials("hue", "degrees", 360, "day", trials)
+    hue = behaviour.analyse_chooser(
+        "hue", choices, METHOD.fit_kernels, METHOD.noisy_observer, PARAMETERS
+    )
     grey = {name: table.assign(chooser="grey") for name, table in hue.items()}
     grey["choosers"]["stimulus"] = "grey"
-    return evidence.on_choices(stacked([hue, grey]))
+    return evidence.on_choices(behaviour.stack_tables([hue, grey]))
 
 
 def luce(kernel, *values):
@@ -103,7 +107,9 @@ def test_ratings_that_fall_ever_more_slowly_have_not_levelled_off(judge):
     jitter = np.random.default_rng(0).uniform(0, 0.05, distance.shape)
 
     def rated(similarity):
-        slopes = raters.analyse("pitch", tones, {"model": similarity + jitter}, 0)["slopes"]
+        slopes = behaviour.analyse_ratings("pitch", tones, {"model": similarity + jitter}, 0)[
+            "slopes"
+        ]
         return {"ratings-floor": evidence.on_ratings(slopes)}
 
     judge(rated(kernels.linear(distance, 10, 0.2)), rated(kernels.exponential(distance, 15)))

@@ -1,1 +1,0 @@
-"""Does keeping a concept's top K attributes act as a resolution?"""

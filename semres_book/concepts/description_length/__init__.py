@@ -1,1 +1,0 @@
-"""Description length against visual complexity (Figure 4 of the second paper)."""

@@ -1,1 +1,0 @@
-"""Many networks that learn the same images, and differ in description length."""

@@ -1,1 +1,0 @@
-"""The `behaviour` chapter: kernels fitted to real choices, and ratings by people and models."""

@@ -1,1 +1,0 @@
-"""The `brains` chapter: recorded neurons, scored on single held-out trials."""

@@ -1,1 +1,0 @@
-"""The theory against human data: working memory, colour judgments and image judgments."""

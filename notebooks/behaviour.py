@@ -98,7 +98,8 @@ page.table(fits[["kernel", "resolution", "noise", "held_out_loss"]])
 # `result.report("report.html")` adds plots. From a file, the same is
 #
 # ```bash
-# semres choices trials.csv --probe probe --options a,b,c,d --choice choice --period 360 --block fold
+# semres choices trials.csv --probe probe --options a,b,c,d --choice choice --period 360 \
+#     --block fold --no-position-bias
 # ```
 #
 # Now the observer, on one trial. Its error is 20°, so it should often take the hue 30° away for the

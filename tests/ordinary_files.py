@@ -59,7 +59,7 @@ def aligned(shared_only=False, **given):
 
     notes, reading = [], filled(ReadingOptions)
     truth = read_truth(filled(TruthInput), notes, reading)
-    (source,) = read_sources(filled(ModelInput), truth.items.size, notes, reading)
+    (source,) = read_sources(filled(ModelInput), notes, reading)
     (alignment,) = align_all([source.items], truth.items, shared_only, notes)
     used = np.sort(alignment.model_rows)
     rows = alignment.truth_rows[alignment.label_numbers[np.argsort(alignment.model_rows)]]
@@ -70,7 +70,6 @@ def aligned(shared_only=False, **given):
 
 def remedies(error):
     """Each option that a message advises, as arguments of `measure`."""
-    found = re.findall(
-        r"--(columns|label-column|sep|decimal) ('[^']*'|\w+=\S+?(?=\.?(?: |$)))", str(error)
-    )
+    options = "columns|label-column|sep|decimal|header|transpose|period"
+    found = re.findall(rf"--({options}) ('[^']*'|\S+?(?=\.?(?: |$)))", str(error))
     return [{name.replace("-", "_"): shlex.split(value)[0]} for name, value in found]

@@ -39,14 +39,18 @@ def server(tmp_path, monkeypatch):
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             server.asked.append(self.path)
+            server.passwords += self.headers.get_all("Authorization", [])
             status, length, body = server.replies.get(self.path, (404, 0, b""))
             self.send_response(status)
             self.send_header("Content-Length", str(length))
+            if status == 302:
+                self.send_header("Location", "/moved")
             self.end_headers()
             self.wfile.write(body)
 
     server = HTTPServer(("127.0.0.1", 0), Handler)
     server.replies, server.asked, server.url = {}, [], f"http://127.0.0.1:{server.server_port}"
+    server.passwords = []
     threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
     yield server
     server.shutdown()
@@ -62,6 +66,15 @@ def served(server):
         return DataSet("test", ("x/images",), Download(f"{server.url}/", sha256(promised), folder))
 
     return serve
+
+
+def test_no_password_is_sent_even_after_a_redirect(server, served, tmp_path, monkeypatch):
+    (tmp_path / "netrc").write_text("default login someone password made-up\n")
+    monkeypatch.setenv("NETRC", str(tmp_path / "netrc"))
+    data = served(GOOD, status=302)
+    server.replies["/moved"] = 200, len(GOOD), GOOD
+    assert (fetch(data) / "a" / "1.jpg").exists()
+    assert server.asked == ["/", "/moved"] and server.passwords == []
 
 
 @pytest.fixture

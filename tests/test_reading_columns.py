@@ -1,17 +1,19 @@
 """Which columns are data and which are labels, and how the rows of two inputs are matched."""
 
 import json
+import re
 
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.spatial.distance import cdist
+from scipy.spatial.distance import cdist, pdist
 
 from ordinary_files import (
     COORDINATES,
     EMBEDDINGS,
     NAMES,
     ORDER,
+    UPPER,
     XY,
     D,
     E,
@@ -22,6 +24,11 @@ from ordinary_files import (
     saved,
 )
 from semres import InputError, measure
+from semres.inputs.matrices import read_square
+from semres.inputs.options import ReadingOptions
+from semres.inputs.table import Labels
+from semres.measuring.items import Items, read_beside
+from semres.measuring.matching import match_rows
 
 COUNT, CODES, IDS = np.arange(1, 13), np.arange(12) % 3, 200 + 7 * ORDER
 WHOLE = (XY * 100).round().astype(int)
@@ -56,10 +63,7 @@ def with_column(frame, place, name, values):
     [
         ("stim_id", COUNT),
         ("imageID", IDS),
-        ("Trial No.", COUNT),
-        ("target", CODES),
         ("class_id", CODES),
-        ("run", CODES),
         ("Unnamed: 0.1", COUNT - 1),
         ("level_0", COUNT - 1),
         ("...1", COUNT),
@@ -75,12 +79,20 @@ def test_ids_codes_and_text_are_never_data(name, values, as_file):
     truth[name] = np.array(values)[ORDER]
     if as_file:
         model, truth = saved("e.csv", model), saved("xy.csv", truth)
-    assert repr(name) in assert_right(embeddings=model, coordinates=truth)
+    assert_right(embeddings=model, coordinates=truth)
 
 
 @pytest.mark.parametrize(
     "place, name, values",
-    [(0, "wavelength", 400 + 2.5 * COUNT), (-1, "y", CODES), (3, "rt", XY[:, 0]), (0, "n", COUNT)],
+    [
+        (0, "wavelength", 400 + 2.5 * COUNT),
+        (-1, "y", CODES),
+        (3, "rt", XY[:, 0]),
+        (0, "n", COUNT),
+        (-1, "target", CODES),
+        (0, "Trial No.", COUNT),
+        (-1, "correct", CODES % 2),
+    ],
 )
 def test_a_doubtful_feature_is_refused_and_each_remedy_works(place, name, values):
     model = with_column(EMBEDDINGS, place, name, values)
@@ -94,7 +106,7 @@ def test_a_doubtful_feature_is_refused_and_each_remedy_works(place, name, values
 
 def test_class_codes_in_a_table_without_a_header():
     given = {"embeddings": saved("e.csv", pd.DataFrame(np.c_[E, CODES]), header=False, index=False)}
-    leave_out, *_ = remedies(refusal("column 7.*class codes", **given, coordinates=XY))
+    leave_out, *_ = remedies(refusal("column 7.*ids and codes", **given, coordinates=XY))
     assert_right(**given, coordinates=XY, **leave_out)
 
 
@@ -117,9 +129,9 @@ def test_the_true_values_do_not_become_a_feature(values):
     model = saved("e.csv", pd.DataFrame(E, values), header=False)
     given = {"embeddings": model, "coordinates": values}
     options = remedies(refusal("labels or data", **given))
-    (as_labels,) = (option for option in options if "label_column" in option)
+    as_labels, as_data = (options[2], options[1]) if len(options) == 3 else options
     assert_right(truth=abs(values - values[:, None]), **given, **as_labels)
-    assert_right(np.c_[values, E], abs(values - values[:, None]), **given, **options[1])
+    assert_right(np.c_[values, E], abs(values - values[:, None]), **given, **as_data)
 
 
 def test_a_column_may_be_its_own_labels():
@@ -132,7 +144,7 @@ def test_a_column_may_be_its_own_labels():
 
 def test_row_numbers_in_a_file_of_one_array():
     given = {"embeddings": saved("e.npy", np.c_[COUNT, E]), "coordinates": XY}
-    leave_out, keep, as_labels = remedies(refusal("row numbers", **given))
+    leave_out, keep, as_labels = remedies(refusal("column 1.*ids", **given))
     assert_right(**given, **leave_out)
     assert_right(**given, **as_labels)
     assert_right(np.c_[COUNT, E], **given, **keep)
@@ -164,8 +176,6 @@ def test_an_axis_may_count_up_and_a_lone_target_is_the_truth():
         {"pos_x": COUNT, "pos_y": CODES},
         {"row_idx": (COUNT - 1) // 3, "col_idx": CODES},
         {"target_x": (COUNT - 1) // 3, "target_y": CODES},
-        {"hue_deg": 30 * COUNT, "saturation": XY[:, 1]},
-        {"L": IDS, "a": XY[:, 0], "b": XY[:, 1]},
     ],
     ids=",".join,
 )
@@ -175,17 +185,29 @@ def test_axes_of_whole_numbers_are_data(columns):
         assert_right(truth=cdist(frame, frame), embeddings=E, coordinates=truth)
 
 
-def test_a_number_that_may_be_an_axis_is_not_left_out_in_silence():
-    truth = pd.DataFrame({"dot_number": CODES, "dot_size": XY[:, 0]})
-    _, keep, _ = remedies(refusal("'dot_number'", embeddings=E, coordinates=truth))
-    assert_right(truth=cdist(truth, truth), embeddings=E, coordinates=truth, **keep)
-    assert_right(embeddings=EMBEDDINGS, coordinates=COORDINATES.assign(plate_number=CODES))
+@pytest.mark.parametrize("heading", ["neuron", "age", "temperature", "dot_number"])
+@pytest.mark.parametrize("axes", [["x", "y"], ["east", "north"]], ids=",".join)
+def test_the_same_numbers_are_refused_under_any_heading(heading, axes):
+    grid = np.c_[CODES, COUNT // 3]
+    truth = with_column(pd.DataFrame(grid, columns=axes), 0, heading, IDS)
+    given = {"embeddings": E, "coordinates": saved("xy.csv", truth, index=False)}
+    leave_out, keep, _ = remedies(refusal(repr(heading), **given))
+    assert_right(truth=cdist(grid, grid), **given, **leave_out)
+    assert_right(truth=cdist(truth, truth), **given, **keep)
 
 
-def test_named_features_may_be_whole_numbers():
-    traits = pd.DataFrame(E[:, :4], columns=["mass", "beak", "wing", "tail"]).assign(legs=CODES)
-    notes = assert_right(traits.to_numpy(), embeddings=traits, coordinates=XY)
-    assert_right(E[:, :4], embeddings=traits, coordinates=XY, **remedies(notes)[0])
+@pytest.mark.parametrize("features", [2, 4, 5])
+def test_a_column_beside_a_series_is_refused_however_long_the_series(features):
+    model = EMBEDDINGS.iloc[:, :features].assign(rt=XY[:, 0])
+    leave_out, *_ = remedies(refusal("'rt'", embeddings=model, coordinates=XY))
+    assert_right(E[:, :features], embeddings=model, coordinates=XY, **leave_out)
+
+
+def test_named_features_are_data_unless_some_are_whole_numbers():
+    traits = pd.DataFrame(E[:, :4], columns=["mass", "beak", "wing", "tail"])
+    assert_right(E[:, :4], embeddings=traits, coordinates=XY)
+    given = {"embeddings": traits.assign(legs=CODES), "coordinates": XY}
+    assert_right(np.c_[E[:, :4], CODES], **given, **remedies(refusal("'legs'", **given))[1])
     helix = pd.DataFrame({"x": np.cos(COUNT), "y": np.sin(COUNT), "z": COUNT})
     assert_right(helix.to_numpy(), embeddings=helix, coordinates=XY)
 
@@ -201,11 +223,12 @@ def test_features_may_be_headed_by_wavelengths():
     assert_right(embeddings=spectra, coordinates=COORDINATES)
 
 
-def test_the_distances_from_the_first_item_may_count_up():
+def test_distances_from_the_first_item_that_count_up_could_be_labels():
     spiral = np.c_[np.cos(COUNT), np.sin(COUNT)] * (COUNT[:, None] - 1)
     truth = cdist(spiral, spiral).round(5)
     file = saved("d.csv", pd.DataFrame(truth), header=False, index=False)
-    assert_right(truth=truth, embeddings=E, distance=file)
+    _, as_data = remedies(refusal("corner", embeddings=E, distance=file))
+    assert_right(truth=truth, embeddings=E, distance=file, **as_data)
 
 
 def test_r_reads_its_own_row_numbers_back_as_x():
@@ -224,7 +247,9 @@ def test_the_column_of_labels_is_the_one_that_the_other_input_has():
     at = classes.x.to_numpy()[CODES]
     assert_right(truth=abs(at - at[:, None]), embeddings=file, coordinates=classes)
     file = saved("e.csv", with_column(EMBEDDINGS, -1, "target", CODES), index=False)
-    assert_right(truth=abs(at - at[:, None]), embeddings=file, coordinates=[0, 1, 3])
+    assert_right(
+        truth=abs(at - at[:, None]), embeddings=file, coordinates=[0, 1, 3], label_column="target"
+    )
 
 
 def test_ids_and_names_that_pair_the_rows_differently_are_refused():
@@ -285,25 +310,63 @@ def test_labels_that_never_meet_are_not_sent_to_shared_only():
 def test_underscores_match_spaces_and_extensions_are_dropped():
     model = EMBEDDINGS.rename(lambda name: f"Genus_{name}.jpg")
     truth = COORDINATES.rename(lambda name: f"Genus {name}")
-    assert "taken for 'Genus apple'" in assert_right(embeddings=model, coordinates=truth)
+    assert "taken for 'Genus pear'" in assert_right(embeddings=model, coordinates=truth)
 
 
 def test_a_numeric_header_above_whole_numbers():
-    counts = (E * 30).astype(int)
+    counts, line = (E * 30).astype(int), abs(IDS - IDS[:, None])
     model = saved("e.csv", pd.DataFrame(counts), index=False)
-    assert "read as a header" in assert_right(counts, embeddings=model, coordinates=XY)
-    truth = saved("x.csv", pd.DataFrame(IDS), index=False)
-    refusal("headers or items", embeddings=model, coordinates=truth)
-    refusal("header of numbers", embeddings=E, coordinates=truth)
+    assert_right(counts, embeddings=model, coordinates=XY)
+    given = {"embeddings": model, "coordinates": saved("x.csv", pd.DataFrame(IDS), index=False)}
+    assert_right(counts, line, **given, **remedies(refusal("x.csv is a header", **given))[-1])
+    saved("e.csv", pd.DataFrame(counts[:, :3]), index=False)
+    assert_right(counts[:, :3], line, **given, **remedies(refusal("count from 0", **given))[0])
     counts[0] = range(6)
-    bare = saved("bare.csv", pd.DataFrame(counts), header=False, index=False)
-    assert "read as an item" in assert_right(counts, embeddings=bare, coordinates=XY)
-    narrow = saved("e.csv", pd.DataFrame(counts[:, :3]), index=False)
-    refusal("headers or items", embeddings=narrow, coordinates=truth)
+    given = {"embeddings": saved("e.csv", lines([""] * 12, counts)), "coordinates": XY}
+    assert_right(counts, **given, **remedies(refusal("is an item", **given))[0])
 
 
-def test_items_in_columns_are_told_to_be_transposed():
-    refusal("12 columns, transpose", embeddings=E, coordinates=saved("xy.mat", {"xy": XY.T}))
+def test_items_in_columns_are_refused_and_the_remedy_reads_them():
+    for given in (
+        {"embeddings": E, "coordinates": saved("xy.mat", {"xy": XY.T})},
+        {"embeddings": E.T, "coordinates": XY},
+        {"embeddings": saved("e.npz", {"X": E.T, "labels": NAMES}), "coordinates": COORDINATES},
+        {"embeddings": EMBEDDINGS.T, "coordinates": COORDINATES},
+        {"embeddings": saved("e.csv", EMBEDDINGS.T), "coordinates": COORDINATES},
+        {"embeddings": saved("a.csv", EMBEDDINGS.T, index=False), "coordinates": COORDINATES},
+        {"embeddings": saved("b.csv", pd.DataFrame(E.T)), "coordinates": XY},
+        {"embeddings": E.T, "labels": NAMES, "coordinates": COORDINATES},
+    ):
+        assert_right(**given, **remedies(refusal("--transpose", **given))[0])
+
+
+def test_as_many_neurons_in_rows_as_there_are_stimuli_in_columns():
+    rates = np.c_[E, -E]
+    given = {"embeddings": saved("e.csv", pd.DataFrame(rates.T, columns=NAMES), index=False)}
+    transpose, keep = remedies(
+        refusal("columns of e.csv have the labels", **given, coordinates=COORDINATES)
+    )
+    assert_right(rates, **given, coordinates=COORDINATES, **transpose)
+    assert_right(rates.T, D[np.ix_(ORDER, ORDER)], **given, coordinates=COORDINATES, **keep)
+
+
+def test_trials_in_columns_become_samples():
+    trials = pd.DataFrame(np.r_[E, 2 * E].T, columns=NAMES * 2).rename_axis("neuron")
+    given = {"embeddings": saved("e.csv", trials), "coordinates": COORDINATES}
+    transpose, _ = remedies(refusal("each column is a trial", **given))
+    assert_right(np.r_[E, 2 * E], np.tile(D, (2, 2)), **given, **transpose)
+
+
+@pytest.mark.parametrize("values", [E, (E * 30).round()], ids=["rates", "counts"])
+@pytest.mark.parametrize("stimuli", [NAMES, 30 * COUNT], ids=["names", "hues"])
+@pytest.mark.parametrize("units", [range(6), [*"abcdef"]], ids=["numbered", "named"])
+def test_a_long_table_is_refused_and_the_remedy_makes_it_wide(values, stimuli, units):
+    table = pd.DataFrame(values, stimuli, units).stack().rename_axis(["shown", "cell"])
+    table = table.reset_index(name="rate")
+    truth = pd.DataFrame(XY, stimuli)
+    error = refusal("long table", embeddings=saved("e.csv", table), coordinates=truth)
+    wide = eval(re.search(r"table\.pivot.*\)(?=, with)", str(error))[0], {"table": table})
+    assert_right(values, embeddings=saved("e.csv", wide.loc[stimuli]), coordinates=truth)
 
 
 def test_a_number_with_a_unit_is_no_label():
@@ -335,29 +398,188 @@ def test_latitude_and_longitude_are_a_sphere(headings):
     assert "great-circle" in assert_right(truth=arcs, embeddings=E, coordinates=places)
     assert_right(truth=cdist(degrees, degrees), embeddings=E, coordinates=places, period=0)
     more = saved("places.csv", places.assign(height=E[:, 0]))
-    (remedy,) = remedies(refusal("sphere", embeddings=E, coordinates=more))
+    remedy, keep, _ = remedies(refusal("'height'", embeddings=E, coordinates=more))
+    assert remedies(refusal("sphere", embeddings=E, coordinates=more, **keep))
     assert_right(truth=arcs, embeddings=E, coordinates=more, **remedy)
     refusal("swapped", embeddings=E, coordinates=places.set_axis(headings, axis=1))
 
 
-def test_a_distance_given_as_vectors_is_noted():
-    assert "looks like a distance" in aligned(embeddings=D, distance=D)[2]
-    assert "looks like" not in aligned(embeddings=G, distance=D)[2]
+@pytest.mark.parametrize("matrix", [D, pd.DataFrame(D, NAMES, NAMES)], ids=["array", "labelled"])
+def test_a_distance_given_as_embeddings_is_refused(matrix):
+    for model in (matrix, saved("e.csv", pd.DataFrame(matrix))):
+        (keep,) = remedies(refusal("looks like a distance", embeddings=model, distance=D))
+        assert_right(D, embeddings=model, distance=D, **keep)
+    assert_right(G, embeddings=G, distance=D)  # tuning curves
 
 
-def test_images_matched_by_position_are_said_to_be_in_natural_order(tmp_path):
-    from semres.inputs.table import Labels
-    from semres.measuring.alignment import align
-    from semres.measuring.items import Items
+def test_a_similarity_given_as_the_truth_is_refused():
+    hollow = G - np.eye(12)
+    pairs = pd.DataFrame({"a": UPPER[0], "b": UPPER[1], "value": G[UPPER]})
+    for truth in ({"distance": given} for given in (G, hollow, G[UPPER], pairs)):
+        refusal("looks like a similarity", embeddings=E, **truth)
+    assert_right(
+        truth=hollow.max() - hollow - hollow.max() * np.eye(12),
+        embeddings=E,
+        distance=(hollow.max() - hollow)[UPPER],
+    )
+    (keep,) = remedies(refusal("looks like a similarity", embeddings=E, coordinates=G))
+    assert_right(truth=cdist(G, G), embeddings=E, coordinates=G, **keep)
 
-    for names, is_noted in (
-        (["1.png", "2.png", "10.png"], True),
-        (["a.png", "b.png", "c.png"], False),
-    ):
-        notes = []
-        images = Items("img", "images", 3, "", Labels(names, "the file names"))
-        align(images, Items("d", "distance", 3, "", None), False, notes)
-        assert ("alphabetical" in " ".join(notes)) == is_noted
+
+@pytest.mark.parametrize("size", [10, 12, 40])
+def test_a_dissimilarity_that_is_no_metric_is_not_taken_for_a_similarity(size):
+    rng = np.random.default_rng(size)
+    for _ in range(20):
+        points = rng.normal(size=(size, 5)) * rng.lognormal(size=(size, 1))
+        noise = rng.random(size * (size - 1) // 2)
+        for truth in (pdist(points, "sqeuclidean"), pdist(points, "correlation"), noise):
+            assert read_square(truth, "distance").values[0, 1] == truth[0]
+
+
+@pytest.mark.parametrize(
+    "turn, period", [(2 * np.pi, 360), (np.pi, 180), (360, 6.2832), (180, np.pi)]
+)
+def test_a_period_in_the_other_unit_is_refused(turn, period):
+    angles = np.arange(12) * turn / 12
+    apart = abs(angles - angles[:, None])
+    remedy = remedies(refusal("radians", embeddings=E, coordinates=angles, period=period))[0]
+    right = {"period": float(remedy["period"])}
+    assert_right(truth=np.minimum(apart, turn - apart), embeddings=E, coordinates=angles, **right)
+
+
+def test_part_of_a_circle_and_two_turns_are_no_fault_of_units():
+    for angles, period in ((10.0 * COUNT, 360), (COUNT - 0.5, 2 * np.pi)):
+        apart = abs(angles - angles[:, None]) % period
+        assert_right(
+            truth=np.minimum(apart, period - apart), embeddings=E, coordinates=angles, period=period
+        )
+
+
+def test_labels_on_one_side_that_were_sorted_as_text_are_refused():
+    names = sorted(f"d{20 * row}" for row in range(12))
+    for given in ({"embeddings": pd.DataFrame(E, names)}, {"embeddings": E, "labels": names}):
+        (remedy,) = remedies(
+            refusal(
+                "alphabetical order.*'d180' before 'd20'|'d100' before", **given, coordinates=XY
+            )
+        )
+        assert_right(**given, coordinates=XY, **remedy)
+    assert_right(embeddings=pd.DataFrame(E, sorted(NAMES)), coordinates=XY)
+    assert_right(embeddings=pd.DataFrame(E, COUNT / 4), coordinates=XY)
+    assert_right(embeddings=pd.DataFrame(E, [f"d{row}" for row in range(12)]), coordinates=XY)
+
+
+def test_images_by_position_are_refused_if_their_two_orders_differ():
+    def matched(names, **options):
+        images = Items("img", "images", 3, "", [Labels(names, "the file names")])
+        truth = Items("d", "distance", 3, "", [], ReadingOptions(**options))
+        return match_rows(images, truth).truth
+
+    assert matched([*"abc"]) == [*"abc"]
+    with pytest.raises(InputError, match="natural order") as caught:
+        matched(names := ["1.png", "2.png", "10.png"])
+    assert matched(names, **remedies(caught.value)[0]) == names
+
+
+@pytest.mark.parametrize("name", ["x.npy", "x.csv"])
+def test_labels_that_could_be_values_or_row_numbers_are_refused(name):
+    line = ORDER + 1
+    truth = saved(name, line if "npy" in name else pd.DataFrame({"x": line}), index=False)
+    given = {"embeddings": np.r_[E, E], "labels": [*COUNT] * 2, "coordinates": truth}
+    for remedy, at in zip(remedies(refusal("row numbers", **given)), (COUNT, line), strict=True):
+        assert_right(np.r_[E, E], np.tile(abs(at - at[:, None]), (2, 2)), **given, **remedy)
+
+
+def test_labels_that_contradict_the_tables_own_are_refused():
+    given = {"embeddings": EMBEDDINGS.set_axis(NAMES[::-1]), "coordinates": COORDINATES}
+    (remedy,) = remedies(refusal("contradicts the index.*row 1", **given, labels=NAMES))
+    assert_right(**given, labels=NAMES, **remedy)
+    assert_right(embeddings=EMBEDDINGS, coordinates=COORDINATES, labels=NAMES)
+    assert_right(embeddings=EMBEDDINGS.set_axis(COUNT), coordinates=COORDINATES, labels=NAMES)
+
+
+@pytest.mark.parametrize("role", ["labels", "groups"])
+@pytest.mark.parametrize("key", [None, "file"])
+def test_a_list_whose_own_order_differs_from_the_tables_is_refused(role, key):
+    model = pd.DataFrame(E).add_prefix("f")
+    about = pd.DataFrame({"label": NAMES, "group": ["mon", "tue"] * 6})
+    if key:
+        model[key] = about[key] = [f"{row}.png" for row in IDS]
+    shuffled = saved("about.csv", about.iloc[ORDER], index=not key)
+    for index in {not key, False}:
+        given = {"embeddings": saved("e.csv", model, index=index), "coordinates": XY}
+        (remedy,) = remedies(refusal("one order", **given, **{role: shuffled}))
+        assert_right(**given, **{role: shuffled}, **remedy)
+        assert_right(**given, **{role: saved("sorted.csv", about, index=not key)})
+
+
+def test_groups_come_from_their_own_column_or_are_refused():
+    def groups(file, **options):
+        return read_beside(
+            Items("e", "embeddings", 12, "", [], ReadingOptions(**options)), file, "groups"
+        )[0].names
+
+    days = ["mon", "tue"] * 6
+    about = pd.DataFrame({"category": [*"abc"] * 4, "day": days})
+    assert groups(saved("a.csv", about.rename(columns={"day": "Group"}))) == days
+    assert groups(saved("a.csv", about[["day"]], index=False)) == groups(about[["day"]]) == days
+    with pytest.raises(InputError, match="'category', 'day'") as caught:
+        groups(saved("a.csv", about))
+    assert groups("a.csv", **remedies(caught.value)[0]) == days
+    assert_right(embeddings=E, coordinates=XY, groups="a.csv", label_column="groups=day")
+    refusal(
+        "contradicts the column 'day'",
+        embeddings=EMBEDDINGS.assign(day=days),
+        coordinates=XY,
+        groups=days[::-1],
+    )
+
+
+def test_labels_may_stand_in_another_column_or_beside_row_numbers():
+    about = pd.DataFrame({"category": [*"abc"] * 4, "concept": NAMES})
+    for labels in (saved("a.csv", about), saved("b.csv", about[["concept"]], header=False)):
+        assert_right(embeddings=E, labels=labels, coordinates=COORDINATES)
+    shuffled = about.concept.iloc[ORDER]
+    refusal("contradicts the index", embeddings=pd.DataFrame(E), labels=shuffled, coordinates=XY)
+
+
+def test_labels_added_to_pandas_numbered_columns():
+    model = pd.DataFrame(E).assign(label=NAMES, network="vit")
+    assert_right(embeddings=saved("e.csv", model, index=False), coordinates=COORDINATES)
+
+
+def test_a_count_among_the_features_is_not_dropped_for_its_heading():
+    counts = pd.DataFrame((E * 30).round(), NAMES, ["the", "word", "cat", "name", "dog", "run"])
+    given = {"embeddings": saved("e.csv", counts), "coordinates": COORDINATES}
+    assert_right(counts.to_numpy(), **given, **remedies(refusal("'word'", **given))[1])
+
+
+def test_capitals_are_allowed_for_between_inputs_and_refused_within_one():
+    assert_right(embeddings=EMBEDDINGS.rename(str.title), coordinates=COORDINATES)
+    labels = [*NAMES, "Pear", *NAMES[1:]]
+    refusal(
+        "'Pear', 'pear'.*capitals",
+        embeddings=np.r_[E, E],
+        labels=labels,
+        coordinates=COORDINATES,
+        shared_only=True,
+    )
+    refusal(
+        "'Mon', 'mon'.*capitals", embeddings=E, coordinates=XY, groups=["mon", "Mon", "tue"] * 4
+    )
+    letters = [*"abcdefABCDEF"]
+    assert_right(embeddings=E, labels=letters, coordinates=pd.DataFrame(XY, letters).iloc[ORDER])
+
+
+@pytest.mark.parametrize("text", ["label\n", "trial,label\n", ",label\n\n"])
+def test_a_list_with_only_a_header_is_refused(text):
+    refusal("only one line", embeddings=E, coordinates=XY, labels=saved("labels.csv", text))
+
+
+def test_a_first_line_that_may_be_a_label_is_not_dropped():
+    given = {"embeddings": E, "coordinates": COORDINATES}
+    file = saved("labels.txt", "\n".join(["fruit", *NAMES]))
+    assert_right(**given, labels=file, **remedies(refusal("13 labels", **given, labels=file))[0])
 
 
 def test_every_result_says_how_each_input_was_read(tmp_path):
@@ -369,5 +591,5 @@ def test_every_result_says_how_each_input_was_read(tmp_path):
         "Rows were matched by label",
     ]
     page = result.report(tmp_path / "r.html").read_text("utf-8")
-    for text in (str(result), " ".join(json.loads(result.to_json())["notes"]), page):
+    for text in (result.details(), " ".join(json.loads(result.to_json())["notes"]), page):
         assert all(sentence in " ".join(text.split()) for sentence in sentences)

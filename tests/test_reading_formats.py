@@ -27,8 +27,10 @@ from ordinary_files import (
     saved,
 )
 from semres import InputError
-from semres.inputs.matrices import read_points, read_square
-from semres.inputs.texts import read_labels, read_texts
+from semres.inputs.matrices import read_matrix, read_square
+from semres.inputs.options import TableOptions
+from semres.inputs.points import read_points
+from semres.inputs.texts import read_list, read_texts
 from semres.inputs.trees import read_tree
 
 COUNT = [str(row) for row in range(1, 13)]
@@ -51,6 +53,10 @@ def assert_embeddings(file, **options):
     values, distance, notes = aligned(embeddings=file, coordinates=COORDINATES, **options)
     assert values == pytest.approx(E) and distance == pytest.approx(D, abs=1e-4)
     return notes
+
+
+def read_labels(file, rows):
+    return read_list(file, TableOptions("labels"), rows)[0].names
 
 
 def pairs(labels=NAMES, places=UPPER):
@@ -105,6 +111,17 @@ def test_three_pairs_and_pairs_in_both_orders():
     assert read_square(saved("g.csv", text), "similarity").values[1].tolist() == [3, 8, 4]
 
 
+def test_listed_counts_add_up_and_none_may_be_spoilt():
+    text = "true,said,count\nu,u,{}\nu,v,2\nv,u,3\nv,v,7\nu,u,5\n"
+    assert read_matrix(saved("c.csv", text.format(4)), "confusions").values.tolist() == [
+        [9, 2],
+        [3, 7],
+    ]
+    for cell in ("", "about 4", "many"):
+        with pytest.raises(InputError, match="at line 2, column 3"):
+            read_matrix(saved("c.csv", text.format(cell)), "confusions")
+
+
 def test_a_small_matrix_below_titles_is_no_list_of_pairs():
     text = "Study\nof\nthree\n0,1,2\n1,0,3\n2,3,0\n"
     assert read_square(saved("d.csv", text), "distance").values[2].tolist() == [2, 3, 0]
@@ -113,6 +130,8 @@ def test_a_small_matrix_below_titles_is_no_list_of_pairs():
 def test_faulty_pairs_are_named():
     for frame, words in (
         (pairs()[1:], "no value for the pair 'pear', 'fig'"),
+        (pairs()[::7], "no value for the pair"),
+        (pairs(range(12))[::3], "no value for the pair"),
         (pd.concat([pairs(), pairs().assign(value=1.5)]), "more than once"),
         (pairs().astype(object).replace(D[0, 2], "?!"), r"'\?!' at line 3"),
     ):
@@ -178,11 +197,14 @@ def test_numeric_labels_with_a_number_in_the_corner():
     def cornered(name, matrix):
         return saved(name, pd.DataFrame(matrix, years, years), index_label="0")
 
-    assert "read as labels" in assert_distance(cornered("d.csv", D), cornered("g.csv", G))
-    given = {"embeddings": E, "distance": cornered("d.csv", D.round().astype(int))}
-    with pytest.raises(InputError, match="number in the corner") as caught:
-        aligned(**given)
-    assert aligned(**given, **remedies(caught.value)[0])[1] == pytest.approx(D.round())
+    for truth in (D, D.round().astype(int)):
+        given = {"embeddings": E, "distance": cornered("d.csv", truth)}
+        with pytest.raises(InputError, match="number in the corner") as caught:
+            aligned(**given)
+        assert aligned(**given, **remedies(caught.value)[0])[1] == pytest.approx(truth)
+    assert_distance(
+        cornered("d.csv", D), cornered("g.csv", G), label_column="similarity=1,distance=1"
+    )
 
 
 def test_a_similarity_triangle_without_its_diagonal():
@@ -264,7 +286,7 @@ def test_the_structs_of_rsatoolbox_and_the_participants_of_meadows():
 
 def test_the_labels_of_an_archive():
     saved("d.mat", {"rdm": D, "groupNames": ["soft", "hard", "dry"]})
-    assert "'groupNames' were not read" in assert_distance("d.mat", G)
+    assert "'groupNames' was not read" in assert_distance("d.mat", G)
     ids = 200 + 3 * np.arange(12)
     model = saved("e.npz", {"X": E, "image_ids": ids, "target": ids % 2})
     truth = saved("xy.npz", {"coordinates": XY[ORDER], "image_ids": ids[ORDER]})
@@ -328,16 +350,93 @@ def test_sparse_matrices_and_small_floats():
             read_points(sparse.coo_array(shape), "embeddings")
 
 
-def test_tensors_that_require_gradients_and_the_remedy_for_torchs_files():
+def test_tensors_and_torchs_files():
     import torch
 
     tensor = torch.tensor(E, requires_grad=True)
     assert_embeddings([*tensor], labels=NAMES)
-    torch.save(tensor, "e.pt")
-    with pytest.raises(InputError, match="PyTorch") as caught:
+    for content in (
+        {"embeddings": tensor, "labels": NAMES, "epoch": 3},
+        {"run": {"features": tensor, "names": NAMES}},
+        dict(zip(NAMES, tensor, strict=True)),
+        (tensor, NAMES),
+    ):
+        torch.save(content, "e.pt")
         assert_embeddings("e.pt")
+    for content in (tensor, [*tensor]):
+        torch.save(content, "e.pt")
+        assert_embeddings("e.pt", labels=NAMES)
+
+    class Writes:
+        def __reduce__(self):
+            return open, ("written.txt", "w")
+
+    torch.save({"embeddings": tensor, "more": Writes()}, "e.pt")
+    with pytest.raises(InputError, match="can run code") as caught:
+        assert_embeddings("e.pt")
+    assert not Path("written.txt").exists()
     eval(re.search(r"numpy.save.*\)", str(caught.value))[0], {"numpy": np, "tensor": tensor})
     assert_embeddings("new.npy", labels=NAMES)
+
+
+def test_parquet():
+    for frame in (
+        EMBEDDINGS,
+        EMBEDDINGS.reset_index(),
+        pd.DataFrame({"text": NAMES, "vector": [*E]}),
+    ):
+        frame.to_parquet("e.parquet")
+        assert_embeddings("e.parquet")
+    assert_embeddings(E, labels="e.parquet", label_column="labels=text")
+    for frame in (pd.DataFrame(D, NAMES, NAMES), pairs()):
+        frame.to_parquet("d.parquet")
+        assert_distance("d.parquet")
+
+
+def test_hdf5():
+    import h5py
+
+    with h5py.File("a.h5", "w") as file:
+        file["layers/fc"], file["layers/conv"], file["labels"], file["seed"] = E, -E, NAMES, 3
+    with pytest.raises(InputError, match="Choose one, as in a.h5:layers/conv"):
+        assert_embeddings("a.h5")
+    assert_embeddings("a.h5:layers/fc")
+    assert_embeddings(E, labels="a.h5")
+    with h5py.File("d.hdf5", "w") as file:  # as rsatoolbox saves an RDM
+        file["dissimilarities"] = D[UPPER][None]
+        file["pattern_descriptors/conds"] = np.array(NAMES, "S")
+        file["pattern_descriptors/index"] = np.arange(12)
+    assert_distance("d.hdf5")
+    with h5py.File("large.h5", "w") as file:
+        file.create_dataset("X", (10**7, 10**4), "f4", chunks=True)
+    with pytest.raises(InputError, match="limit of 100,000"):
+        read_points("large.h5", "embeddings")
+
+
+@pytest.mark.parametrize(
+    "name, library", [("e.parquet", "pyarrow"), ("e.h5", "h5py"), ("e.pt", "torch")]
+)
+def test_a_library_that_is_not_installed_is_named(monkeypatch, name, library):
+    monkeypatch.setitem(sys.modules, library, None)
+    with pytest.raises(InputError, match=f"pip install {library}"):
+        read_points(saved(name, "x"), "embeddings")
+
+
+@pytest.mark.parametrize(
+    "name, write",
+    [
+        ("e.feather", lambda frame, name: frame.to_feather(name)),
+        ("e.json", lambda frame, name: frame.to_json(name)),
+        ("e.jsonl", lambda frame, name: frame.to_json(name, orient="records", lines=True)),
+        ("e.dta", lambda frame, name: frame.to_stata(name)),
+    ],
+)
+def test_the_line_that_converts_a_format_works(name, write):
+    write(EMBEDDINGS.reset_index(), name)
+    with pytest.raises(InputError, match="Convert it") as caught:
+        assert_embeddings(name)
+    eval(re.search(r"pandas.*\)", str(caught.value))[0], {"pandas": pd, "file": name})
+    assert_embeddings("new.parquet")
 
 
 @pytest.mark.parametrize(
@@ -355,7 +454,8 @@ def test_both_remedies_for_a_stack_work(stack):
 @pytest.mark.parametrize(
     "name, start, words",
     [
-        ("d.hdf5", b"x", "HDF5"),
+        ("d.hdf5", b"x", "damaged"),
+        ("d.cdf", b"CDF\x01", "NetCDF"),
         ("d.dat", b"\x89HDF\r\n", "HDF5"),
         ("d.mat", b"MATLAB 7.3", "-v7"),
         ("d.feather", b"x", "Feather"),
@@ -376,18 +476,19 @@ def test_other_formats_are_named(name, start, words):
     [
         ("x,y\n0,1\n0.5,0.25\n1.5,2.5\n", [[0, 1], [0.5, 0.25], [1.5, 2.5]]),
         ("name,a,b,c\nk,0,1,2\nl,0.5,1.5,2.5\n", [[0, 1, 2], [0.5, 1.5, 2.5]]),
-        ("a,1.5,2\n# b,3,4\nc,5,6\n", [[1.5, 2], [5, 6]]),
-        ("# 9,9\n1.5,2\n# 3,4\n5,6\n", [[1.5, 2], [5, 6]]),
+        ("a,1.5,2\n# b,3,4\nc,5,6.5\n", [[1.5, 2], [5, 6.5]]),
+        ("# 9,9\n1.5,2\n# 3,4\n5,6.5\n", [[1.5, 2], [5, 6.5]]),
+        ("# positions\n11,13\n12,17\n", [[11, 13], [12, 17]]),
         ("x y\n1.5 2\n# 3 4\n5 6\n", [[1.5, 2], [5, 6]]),
         ("name;kind;x\na;u;0,5\nb;v;1,25\nc;u;2,5\n", [[0.5], [1.25], [2.5]]),
-        ("a,\t1.5,\t2\nb,\t2.5,\t3\n", [[1.5, 2], [2.5, 3]]),
+        ("a,\t1.5,\t2\nb,\t2.5,\t3.5\n", [[1.5, 2], [2.5, 3.5]]),
         ('name,rgb,x\na,"(1, 2, 7)",1.5\nb,"(2, 2, 7)",2.5\n', [[1.5], [2.5]]),
-        ("x,y,depth\n1.5,2.5,7\n0.5,3.5,9\n", [[1.5, 2.5, 7], [0.5, 3.5, 9]]),
+        ("x,y,z\n1.5,2.5,7\n0.5,3.5,9\n", [[1.5, 2.5, 7], [0.5, 3.5, 9]]),
         ("price\n6 000\n1 300\n12 500\n", [[6000], [1300], [12500]]),
         ("6 000\n300\n1 012 500\n", [[6000], [300], [1012500]]),
         ("6 100\n1 300\n12 500\n", [[6, 100], [1, 300], [12, 500]]),
         ("name\tx\na 50\t1.5\nb 3\t2.5\nc 7\t3.5\n", [[1.5], [2.5], [3.5]]),
-        ("a\t1.5 2\nb\t2.5 3\nc\t3.5 4\n", [[1.5, 2], [2.5, 3], [3.5, 4]]),
+        ("a\t1.5 2\nb\t2.5 3\nc\t3.5 4.5\n", [[1.5, 2], [2.5, 3], [3.5, 4.5]]),
     ],
 )
 def test_rows_that_look_like_something_else(text, values):
@@ -407,7 +508,7 @@ def test_lists_of_labels():
         saved("a.xlsx", column, index=False),
     ):
         assert read_labels(file, 12) == NAMES, file
-    assert read_labels(saved("a.txt", "x\na, b\n")) == ["x", "a, b"]
+    assert read_labels(saved("a.txt", "x\na, b\n"), 2) == ["x", "a, b"]
     table = saved("a.csv", column.assign(kind="fruit"), index=False)
     assert_embeddings(E, labels=table, label_column="labels=x")
 
@@ -458,7 +559,8 @@ def test_every_sample_in_the_guide_holds_the_same_four_items():
     assert aligned(embeddings="embeddings.csv", coordinates="places.csv")[1][0, 1] == pytest.approx(
         8, abs=0.2
     )
-    assert read_labels("labels.txt") == read_texts("texts.csv", [])[0] == fruit
+    assert read_labels("labels.txt", 4) == fruit
+    assert read_texts("texts.csv", TableOptions("texts"), [], set())[1][0].names == fruit
     notes = aligned(embeddings="embeddings.csv", coordinates="positions.csv")[2]
     assert notes == " ".join(samples["Inputs"].split())
     assert len(samples) == 14

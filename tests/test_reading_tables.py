@@ -8,8 +8,12 @@ import pytest
 from scipy.io import savemat
 from scipy.spatial.distance import pdist, squareform
 
+from ordinary_files import remedies
 from semres import InputError, measure
-from semres.inputs.matrices import read_points, read_square
+from semres.inputs.matrices import read_square
+from semres.inputs.options import ReadingOptions, TableOptions
+from semres.inputs.points import read_points
+from semres.inputs.sheets import read_columns
 from semres.inputs.texts import read_texts
 
 POINTS = np.random.default_rng(0).normal(size=(5, 3)).round(4)
@@ -25,7 +29,6 @@ DIALECTS = [
     {"sep": ";", "decimal": ","},
     {"sep": ",", "decimal": ","},
     {"sep": "\t", "decimal": ",", "encoding": "utf-16"},
-    {"encoding": "utf-16-le"},  # with no byte-order mark
     {"encoding": "utf-8-sig", "lineterminator": "\r\n"},
     {"encoding": "cp1252", "quoting": 1},
     {"index_label": False},
@@ -100,23 +103,69 @@ def test_one_triangle_is_mirrored(saved, labelled, upper, diagonal, trim):
 def test_a_full_matrix_without_its_diagonal_keeps_every_item(saved, labels, missing, dialect):
     frame = pd.DataFrame(D, labels, labels).mask(np.eye(5, dtype=bool))
     text = frame.to_csv(header=bool(labels), index=bool(labels), na_rep=missing, **dialect)
-    table = read_square(saved(text), "distance")
-    assert table.values == pytest.approx(D)
-    assert any("read as labels" in note for note in table.notes) == bool(labels)
+    reading = ReadingOptions()
+    if not missing:  # the corner looks like the diagonal
+        with pytest.raises(InputError, match="could be labels or data") as caught:
+            read_square(saved(text), "distance")
+        reading = ReadingOptions(**remedies(caught.value)[not labels])
+    assert read_square(saved(text), "distance", reading=reading).values == pytest.approx(D)
 
 
-def test_labels_that_could_be_data_get_a_note_whose_remedy_works(saved):
-    labels = [2.5, 0.5, 3, 1, 1.5]
-    text = pd.DataFrame(D, labels, labels).mask(np.eye(5, dtype=bool)).to_csv()
-    assert "a name in the corner" in read_square(saved(text), "distance").notes[0]
-    assert read_square(saved("size" + text), "distance").values == pytest.approx(D)
+@pytest.mark.parametrize(
+    "text, two, one",
+    [
+        ("positions\n11,13\n12,17\n", [[11, 13], [12, 17]], [[11.13], [12.17]]),
+        ("8,159\n7,297\n", [[8, 159], [7, 297]], [[8.159], [7.297]]),
+        ("0,25\n0,5\n", [[0, 25], [0, 5]], [[0.25], [0.5]]),
+        ("price\n6 100\n1 300\n", [[6, 100], [1, 300]], [[6100], [1300]]),
+    ],
+)
+def test_lines_that_could_be_one_number_or_two_are_refused(saved, text, two, one):
+    with pytest.raises(InputError, match="two numbers or one") as caught:
+        read_points(saved(text), "coordinates")
+    for remedy, values in zip(remedies(caught.value), (two, one), strict=True):
+        table = read_points(saved(text), "coordinates", ReadingOptions(**remedy))
+        assert table.values.tolist() == values
 
 
-def test_whole_numbers_without_a_diagonal_are_labels_only_after_an_empty_corner(saved):
-    text = "NA,7,2,5\n7,NA,4,1\n2,4,NA,3\n5,1,3,NA\n"
-    assert read_square(saved(text), "distance").values[0].tolist() == [0, 7, 2, 5]
-    table = read_square(saved(text.replace("NA", "")), "distance")
-    assert table.rows == ["7", "2", "5"] and "fill in the diagonal" in table.notes[0]
+def test_a_matrix_may_have_its_labels_last_or_a_column_of_remarks(saved):
+    frame = pd.DataFrame(D, [*"abcde"], [*"abcde"])
+    for text in (
+        frame.assign(**{"": [*"abcde"]}).to_csv(index=False),
+        frame.assign(note="ok").to_csv(),
+    ):
+        table = read_square(saved(text), "distance")
+        assert table.rows == [*"abcde"] and table.values == pytest.approx(D)
+
+
+@pytest.mark.parametrize(
+    "dialect",
+    [
+        {},
+        {"sep": ";", "decimal": ",", "encoding": "cp1252"},
+        {"decimal": ",", "lineterminator": "\r"},
+        {"sep": "\t", "encoding": "utf-16", "lineterminator": "\r\n"},
+        {"sep": " ", "quoting": 2},
+        {"index": True, "index_label": False},
+    ],
+    ids=str,
+)
+def test_a_headed_table_keeps_its_text_as_typed_in_any_dialect(tmp_path, dialect):
+    who, times = ["1.1", "1.10", "007", "Zoë, a", "None"], POINTS[:, 0]
+    pd.DataFrame({"who": who, "rt": times}).to_csv(tmp_path / "t.csv", **{"index": False} | dialect)
+    table = read_columns(tmp_path / "t.csv", TableOptions())
+    assert table.text(table.find("Who")) == who and table.lines[0] == 2
+    assert table.numbers([table.find("rt")])[:, 0].tolist() == times.tolist()
+
+
+def test_titles_comments_repeated_headers_and_remarks_are_left_out(saved):
+    text = "trial,who,rt\n1,a,0.5\n2,b,late\n"
+    file = saved(f"Study 2, 2024\n\n{text}# 1,x,2\n,,,\n{text}3,c,2\n\nSource: the lab\n")
+    table = read_columns(file, TableOptions())
+    assert table.text(1) == [*"ababc"] and table.lines.tolist() == [4, 5, 9, 10, 11]
+    assert table.take([0, 2, 4]).numbers([2]).tolist() == [[0.5], [0.5], [2]]
+    with pytest.raises(InputError, match="'late' at line 5, column 3"):
+        table.numbers([2])
 
 
 @pytest.mark.parametrize("corner", ["", "nm"])
@@ -139,7 +188,7 @@ def test_a_condensed_vector_is_expanded_but_a_similarity_needs_its_diagonal(save
     "text, values",
     [
         ("0,5\n1\n2,25\n", [[0.5], [1], [2.25]]),
-        ("hue\n0,5\n1,5\n2,5\n", [[0.5], [1.5], [2.5]]),
+        ("hue\n0,5\n1,05\n2,5\n", [[0.5], [1.05], [2.5]]),
         ("x,y\n0,5\n1,5\n2,5\n", [[0, 5], [1, 5], [2, 5]]),
         ("0\n0.1\n0.2\n", [[0], [0.1], [0.2]]),
         ("a;1.234,5\nb;−2,5\nc;50%\n", [[1234.5], [-2.5], [0.5]]),
@@ -161,15 +210,19 @@ def test_numbers_as_people_write_them(saved, text, values):
     [
         ("", "empty"),
         ("a;1,234\nb;2,345\nc;3\n", "'1,234' at line 1, column 2.*fraction or thousands"),
-        ("a;1,5\nb;2.5\nc;3\n", "mixes decimal points"),
+        ("a;1,5\nb;2.5\nc;3\n", "'2.5' at line 2.*other decimal mark"),
         ("1,2.5\n3,\n5,6\n", "NaN.*line 2, column 2"),
         ("a,NA\nb,2\nc,3\n", "NaN.*line 1, column 2"),
         ("1.5,2\n3x,4\n5,6\n", "'3x' at line 2, column 1"),
         ("1.5,2\n1_0,4\n5,6\n", "'1_0' at line 2"),
-        ("a,1\nb,2\nc,3\nTotal,6\n", "summary row, at line 4"),
+        ("a,1\nb,2\nc,3\nTotal,6\n", "summary, 'Total'"),
         ("hue\n#DIV/0!\n2\n3\n4\n", "'#DIV/0!' at line 2"),
         ("a,1\n,2\nc,3\n", "no label at line 2"),
-        ("a,b,1\nc,d,2\ne,f,3\n", "several columns of labels"),
+        (",-2.5,-3.5,1.5\n1.5,2.5,3.5,0.5\n2.5,1.5,0.5,0.5\n", "NaN.*line 1, column 1"),
+        ("hue\nabout 2.5\n3.5\n4.5\n5.5\n", "'about 2.5' at line 2"),
+        ("x,y\n1,#REF!\n2,#REF!\n3,4\n", "'#REF!' at line 2"),
+        ("x,y\n", "no rows below its header"),
+        ("x,y\n1,2\n1,2\n1,2,3\n1,2\n", "Line 4.*3 cells"),
         ("a,1.5\nb,2.5\nc,3.5\nd,\n", "NaN.*line 4"),
     ],
 )
@@ -211,12 +264,12 @@ def test_a_workbook_with_two_tables_needs_a_choice(tmp_path):
 def test_pickles_are_refused_and_damaged_files_named(tmp_path):
     np.save(tmp_path / "a.npy", np.array([{}, {}]))
     np.savez(tmp_path / "a.npz", values=D, labels=np.array([*"abcde"], dtype=object))
-    for name in ("b.npy", "a.pkl", "a.pt"):
+    for name in ("b.npy", "a.pkl"):
         (tmp_path / name).write_bytes(pickle.dumps(D))
     for path in tmp_path.iterdir():
         with pytest.raises(InputError, match=f"{path.name} holds pickled"):
-            read_square(path, "distance")
-    for suffix in ("npy", "npz", "mat", "safetensors", "xlsx", "csv"):
+            measure(embeddings=POINTS, distance=path)
+    for suffix in ("npy", "npz", "mat", "safetensors", "xlsx", "csv", "h5", "parquet", "pt"):
         (tmp_path / f"cut.{suffix}").write_bytes(b"PK\3\4\1\1 not whole")
         with pytest.raises(InputError, match=f"cut.{suffix}"):
             read_square(tmp_path / f"cut.{suffix}", "distance")
@@ -230,7 +283,11 @@ def test_a_column_of_values_is_matched_to_the_labels_that_it_repeats(saved):
 
 
 def test_texts_keep_their_commas_and_a_stray_one_is_refused(saved):
-    assert read_texts(saved("one, two\n\n three\r\n", "t.txt"), [])[1] == ["one, two", "three"]
-    assert read_texts(saved('text,label\n"a, b",x\nc,y\n'), []) == (["x", "y"], ["a, b", "c"])
-    with pytest.raises(InputError, match="Row 2.*needs quotes"):
-        read_texts(saved("label,text\nx,a, b\n"), [])
+    def read(*file):
+        texts, labels = read_texts(saved(*file), TableOptions("texts"), [], set())
+        return labels[0].names, texts
+
+    assert read("one, two\n\n three\r\n", "t.txt")[1] == ["one, two", "three"]
+    assert read('text,label\n"a, b",x\nc,y\n') == (["x", "y"], ["a, b", "c"])
+    with pytest.raises(InputError, match="needs quotes"):
+        read("label,text\nx,a, b\n")

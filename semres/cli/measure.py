@@ -1,22 +1,10 @@
 """`semres measure`."""
 
-from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
-from semres.cli.options import numbers
-
-Command = TypeVar("Command", bound=Callable[..., object])
-
-
-def _joined(_context: click.Context, _option: click.Parameter, values: tuple[str]) -> str | None:
-    """A callback that makes one list of an option's repeats."""
-    return ",".join(values) or None
-
-
-def _reading_option(flag: str, metavar: str, description: str) -> Callable[[Command], Command]:
-    return click.option(flag, metavar=metavar, multiple=True, callback=_joined, help=description)
+from semres.cli.options import numbers, reading_options
 
 
 @click.command()
@@ -36,7 +24,9 @@ def _reading_option(flag: str, metavar: str, description: str) -> Callable[[Comm
 )
 @click.option("--layers", metavar="A,B", help="Module names, hidden-state numbers, output or all.")
 @click.option(
-    "--pooling", help="mean, max, cls, last or flatten (default: the model's own, or mean)."
+    "--pooling",
+    help="scaled-mean, mean, max, cls, last or flatten (default: the model's own; else "
+    "scaled-mean of tokens, mean of maps).",
 )
 @click.option("--device", help="auto (default), cpu, cuda or mps.")
 @click.option("--distance", metavar="FILE", help="The truth, as a distance matrix.")
@@ -54,12 +44,9 @@ def _reading_option(flag: str, metavar: str, description: str) -> Callable[[Comm
 @click.option(
     "--groups",
     metavar="FILE",
-    help="The template or recording day of each row, one to a line; each one's mean is taken out.",
+    help="The template or recording day of each row, one to a line; each one's offset is taken out.",
 )
-@_reading_option("--columns", "A,B", "The data columns; A:B is a range.")
-@_reading_option("--label-column", "NAME", "The column of labels; none matches rows by position.")
-@_reading_option("--sep", "S", "The delimiter of text files: one character, tab or space.")
-@_reading_option("--decimal", "D", "The decimal mark of text files: . or ,")
+@reading_options
 @click.option("--shared-only", is_flag=True, help="Leave out labels that only one side has.")
 @click.option("--self-similarity", type=float, help="The diagonal of a similarity that has none.")
 @click.option(
@@ -81,11 +68,13 @@ def _reading_option(flag: str, metavar: str, description: str) -> Callable[[Comm
     help="As a share of the largest distance, outliers aside (default 1e-6).",
 )
 @click.option("--seed", type=int, help="Seeds the permutations and samples (default 0).")
+@click.option("--details", is_flag=True, help="Print every table, and how to read it.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON instead of tables.")
 @click.option("--report", metavar="FILE.html", help="Also write a self-contained report.")
 @click.option("--csv", metavar="FILE.csv", help="Also write the scores and fits as one table.")
 @click.option("--figures", metavar="DIR", help="Also write every figure as PDF and SVG.")
 def measure(
+    details: bool,
     as_json: bool,
     report: str | None,
     csv: str | None,
@@ -96,28 +85,31 @@ def measure(
     """Place a model on the tradeoff, and estimate its resolution.
 
     Give one of --similarity, --embeddings, --images and --texts, and one of --distance,
-    --coordinates and --tree. Tables may be CSV, TSV, xlsx, npy, npz, mat or safetensors, with up
-    to 100,000 items; FILE:NAME picks a sheet or an array. --columns, --label-column, --sep and
-    --decimal apply to every table that they fit, or to one input, as in --columns coordinates=x,y.
+    --coordinates and --tree. Tables may be CSV, TSV, xlsx, Parquet, npy, npz, mat, HDF5, pt or
+    safetensors, with up to 100,000 items; FILE:NAME picks a sheet or an array. --columns,
+    --label-column, --header, --sep and --decimal apply to every table that they fit, or to one
+    input, as in --columns coordinates=x,y.
     """
+    from semres import reports
     from semres.measuring import api
-    from semres.reports import saving
-    from semres.reports.pages import report_path
 
     # Refuse a bad name before the work.
-    target = report_path(report) if report is not None else None
-    table = saving.table_path(csv, options.values()) if csv is not None else None
-    folder = saving.figure_folder(figures) if figures is not None else None
+    target = reports.report_path(report) if report is not None else None
+    table = reports.table_path(csv, options.values()) if csv is not None else None
+    folder = reports.figure_folder(figures) if figures is not None else None
     if layers:
         options["layers"] = [layer.strip() for layer in layers.split(",")]
     # Click gives None or () for an option that is absent, where `measure` has its own default.
     given = {name: value for name, value in options.items() if value not in (None, ())}
     result = api.measure(**given)
-    click.echo(result.to_json() if as_json else result)
+    if as_json:
+        click.echo(result.to_json())
+    else:
+        click.echo(result.details() if details else result)
     if target:
         click.echo(f"Wrote {result.report(target)}", err=True)
     if table:
-        click.echo(f"Wrote {saving.save_table(result.table(), table)}", err=True)
+        click.echo(f"Wrote {reports.save_table(result.table(), table)}", err=True)
     if folder:
-        files = saving.save_figures(result.figures(), folder)
+        files = reports.save_figures(result.figures(), folder)
         click.echo(f"Wrote {len(files)} files in {folder}", err=True)

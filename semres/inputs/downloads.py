@@ -2,10 +2,12 @@
 
 import os
 import tarfile
+from functools import partial
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
 import pooch
+import requests
 from tqdm import tqdm
 
 from semres.errors import InputError
@@ -22,7 +24,7 @@ def fetch(data: DataSet) -> Path:
         )
     pooch.get_logger().setLevel("WARNING")
     is_many = len(missing) > 1
-    for target in tqdm(missing, unit="file", disable=not is_many):
+    for target in tqdm(missing, unit="file", disable=None if is_many else True):
         _fetch_part(sources[target], target, shows_progress=not is_many)
     return Path(os.path.commonpath(data.paths))
 
@@ -36,10 +38,9 @@ def _fetch_part(source: Download, target: Path, shows_progress: bool) -> None:
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(prefix=".download-", dir=target.parent) as scratch:
+            download = partial(_download, shows_progress)
             fetched = Path(
-                pooch.retrieve(
-                    source.url, source.checksum, "file", scratch, progressbar=shows_progress
-                )
+                pooch.retrieve(source.url, source.checksum, "file", scratch, downloader=download)
             )
             if source.folder:
                 fetched = _extract(
@@ -51,6 +52,20 @@ def _fetch_part(source: Download, target: Path, shows_progress: bool) -> None:
             f"Could not fetch {source.url}: {error}\nNothing was kept of it. Try again, which "
             f"fetches only what is missing, or put the data at {target}."
         ) from None
+
+
+def _download(shows_progress: bool, url: str, file: str, _pooch: object) -> None:
+    """Save a public file. Pooch's own downloader would send it any default password in ~/.netrc."""
+    with requests.Session() as session, Path(file).open("wb") as stream:
+        session.auth = lambda request: request
+        session.rebuild_auth = lambda *_: None  # type: ignore[method-assign]  # after a redirect
+        response = session.get(url, stream=True, timeout=30)
+        response.raise_for_status()
+        size = int(response.headers.get("Content-Length", 0))
+        hidden = None if shows_progress else True
+        with tqdm(total=size, unit="B", unit_scale=True, disable=hidden) as progress:
+            for chunk in response.iter_content(2**16):
+                progress.update(stream.write(chunk))
 
 
 def _extract(archive: Path, folder: PurePosixPath, into: Path) -> Path:

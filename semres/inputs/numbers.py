@@ -1,27 +1,35 @@
-"""Numbers as they are written in cells: either decimal mark, grouped thousands, percentages."""
+"""Numbers as they are written in cells, and the check of their unit against a period."""
 
 import re
-from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from semres.checks import Floats
 from semres.errors import InputError
-from semres.inputs.options import TableOptions
 
 MISSING = {"", "na", "n/a", "nan", "#n/a", "null", "none", "-", "–", "—", ".", "?", "<na>"}
-_SPACES = " \u00a0\u202f\u2009'’"
+_SPACES = " \u00a0\u202f\u2009'’"  # between thousands
+_BRACKETED = re.compile(r"(?:tensor|array|c)?\(?\[+([^\]]*)\]+.*|c?\(([^)]*)\)", re.DOTALL)
 
 
 def _pattern(decimal: str, group: str) -> re.Pattern[str]:
     whole = rf"(?:[1-9]\d{{0,2}}(?:[{group}{_SPACES}]\d{{3}})+|\d+)"
-    return re.compile(
-        rf"[-+−]?(?:(?:{whole}(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:e[-+−]?\d+)?\s?%?|inf(?:inity)?)",
-        re.IGNORECASE,
-    )
+    digits = rf"(?:{whole}(?:[{decimal}]\d+|\.)?|[{decimal}]\d+)"
+    return re.compile(rf"[-+−]?(?:{digits}(?:e[-+−]?\d+)?\s?%?|inf(?:inity)?)", re.IGNORECASE)
 
 
 _NUMBER_WITH_MARK = {".": _pattern(".", ","), ",": _pattern(",", ".")}
+
+
+def decimal_marks(cell: str) -> list[str]:
+    """The decimal marks under which a cell is a number.
+
+    >>> decimal_marks("0,5"), decimal_marks("1,234"), decimal_marks("fig")
+    ([','], ['.', ','], [])
+    """
+    return [mark for mark, form in _NUMBER_WITH_MARK.items() if form.fullmatch(cell)]
 
 
 def is_number(cell: str) -> bool:
@@ -34,52 +42,66 @@ def is_text(cell: str) -> bool:
     return cell.lower() not in MISSING and not is_number(cell)
 
 
-def decimal_mark(
-    cells: Iterable[tuple[str, str]], name: str, delimiter: str, options: TableOptions
-) -> str:
-    """The one decimal mark of a file, from its (place, cell) pairs.
+def is_whole(cell: str) -> bool:
+    """Whether a cell is written as a whole number."""
+    return cell.removeprefix("-").isdecimal()
 
-    "1,234" and "1.234" could each be a fraction or thousands, so another cell or the user must show
-    the mark. The one exception is "1.234" in a file that is not divided by semicolons.
-    """
-    if options.decimal and "decimal" in options.own:
-        return options.decimal
-    point_is_doubtful = delimiter == ";" or (options.decimal == "," and delimiter != ",")
-    proof: dict[str, str] = {}
-    doubt = None
-    for place, cell in cells:
-        marks = [mark for mark, form in _NUMBER_WITH_MARK.items() if form.fullmatch(cell)]
-        if len(marks) == 1:
-            proof.setdefault(marks[0], f"{cell!r} at {place}")
-        elif marks and ("," in cell or ("." in cell and point_is_doubtful)):
-            doubt = doubt or f"{cell!r} at {place}"
-    if len(proof) == 2:
-        raise InputError(
-            f"{name} mixes decimal points ({proof['.']}) and commas ({proof[',']}). Use one."
-        )
-    if proof or not doubt:
-        return next(iter(proof), ".")
-    if options.decimal:
-        return options.decimal
-    raise InputError(
-        f"{name} has {doubt}, which could be a fraction or thousands. Say which is the decimal "
-        f"mark, with {options.flag('decimal', ',')} or {options.flag('decimal', '.')} as needed."
-    )
+
+def are_mostly_text(cells: list[str]) -> bool:
+    """Whether more cells are text than numbers."""
+    return sum(map(is_text, cells)) > sum(map(is_number, cells))
 
 
 def parse(cells: list[str], mark: str) -> Floats:
-    """Cells as numbers, missing ones as NaN. A cell of text raises ValueError with its index."""
+    """Cells as numbers. A cell that is none, whether missing or text, gives NaN."""
     if mark == "." and "_" not in "".join(cells):
         try:
             return np.array(cells, dtype=np.float64)
         except ValueError:
             pass
-    values = np.full(len(cells), np.nan)
     drop = dict.fromkeys(_SPACES + "%" + ("," if mark == "." else "."), "")
     plain = str.maketrans(drop | {mark: ".", "−": "-"})
-    for place, cell in enumerate(cells):
-        if _NUMBER_WITH_MARK[mark].fullmatch(cell):
-            values[place] = float(cell.translate(plain)) / (100 if cell.endswith("%") else 1)
-        elif cell.lower() not in MISSING:
-            raise ValueError(place)
-    return values
+    numbers = {
+        cell: float(cell.translate(plain)) / (100 if cell.endswith("%") else 1)
+        for cell in set(cells)
+        if _NUMBER_WITH_MARK[mark].fullmatch(cell)
+    }
+    return np.array([numbers.get(cell, np.nan) for cell in cells])
+
+
+def vector_in(cell: str) -> list[str] | None:
+    """The numbers of a vector that is written as one cell; None for any other cell.
+
+    >>> vector_in("[1.5, -2]"), vector_in("1.5 2 3"), vector_in("(a, b)")
+    (['1.5', '-2'], ['1.5', '2', '3'], None)
+    """
+    bracketed = _BRACKETED.fullmatch(cell)
+    inside = (bracketed[1] or bracketed[2] or "") if bracketed else cell
+    parts = re.findall(r"[^\s,;]+", re.sub(r"np\.\w+\(|\)", "", inside))
+    is_vector = len(parts) > 1 if bracketed else len(parts) > 2 and "." in cell
+    are_numbers = all(is_number(part) or part == "..." for part in parts[:20])
+    return parts if is_vector and are_numbers and not is_number(cell) else None
+
+
+def check_period(values: NDArray[Any], period: float, name: str, notes: list[str]) -> None:
+    """Refuse radians with a period in degrees, and the reverse. Note values that span more."""
+    values = values[np.isfinite(values)]
+    if not period or not values.size:
+        return
+    span, largest, turn = float(np.ptp(values)), float(abs(values).max()), 2 * np.pi
+    is_wider = span > period * (1 + 1e-3)
+    if period in (180, 360) and largest <= 2 * turn and 0 < span <= 1.01 * turn:
+        raise InputError(
+            f"The values of {name} span only {span:.3g}, as radians do, but the period {period:g} is "
+            f"in degrees. For radians, give --period {np.radians(period):.7f}. If they are degrees, "
+            "they never wrap: give --period 0."
+        )
+    is_in_radians = np.isclose(period, [np.pi, turn], rtol=1e-2).any()
+    if is_in_radians and is_wider and (largest > 2 * turn or not (values % 1).any()):
+        raise InputError(
+            f"The values of {name} span {span:g}, as degrees do, but the period {period:g} is in "
+            f"radians. For degrees, give --period {180 * round(period / np.pi)}. If they are "
+            "radians, save them modulo the period."
+        )
+    if is_wider:
+        notes.append(f"The values of {name} span {span:g}, more than the period. Check the units.")

@@ -7,8 +7,9 @@ from pathlib import Path
 import pandas as pd
 
 from semres.errors import InputError, listing
-from semres.inputs.cells import read_sheet
-from semres.inputs.table import clean, existing, require_size
+from semres.inputs import sheets
+from semres.inputs.options import TableOptions
+from semres.inputs.table import clean, require_size
 from semres.labels import repeated
 
 _NUMBER = re.compile(r"(?:cub_)?([0-9]+)(?:[._ -]+|$)", re.IGNORECASE)
@@ -53,23 +54,19 @@ def match_species(folders: Sequence[str], tips: Sequence[str], mapping: str = ""
 
 def read_columns(source: str | Path, key: str, values: Sequence[str]) -> dict[str, str]:
     """The column `key` of a table, mapped to the first of the columns `values` that it has."""
-    sheet = read_sheet(*existing(source))
-    require_size(len(sheet.rows), sheet.name)
-    for start, row in enumerate(sheet.rows):  # noqa: B007
-        header = [_plain(cell).replace(" ", "_") for cell in row.cells]
-        if key in header and (wanted := [name for name in values if name in header]):
-            break
-    else:
+    sheet = sheets.read_columns(source, TableOptions())
+    require_size(len(sheet), sheet.name)
+    header = [_plain(heading).replace(" ", "_") for heading in sheet.headings]
+    wanted = [name for name in values if name in header]
+    if key not in header or not wanted:
         raise InputError(f"{sheet.name} needs a header with the columns {key!r} and {values[0]!r}.")
-    pairs = []
-    for row in sheet.rows[start + 1 :]:
-        pair = [_spaced(row.cell(header.index(name))) for name in (key, wanted[0])]
-        if row.width > len(header) or not all(pair):
+    columns = (map(_spaced, sheet.text(header.index(name))) for name in (key, wanted[0]))
+    pairs = [*zip(*columns, strict=True)]
+    for line, pair in zip(sheet.lines, pairs, strict=True):
+        if not all(pair):
             raise InputError(
-                f"Line {row.line} of {sheet.name} must give a {key} and a {wanted[0]}, in the "
-                "header's columns. Mend or remove it."
+                f"Line {line} of {sheet.name} must give a {key} and a {wanted[0]}. Mend or remove it."
             )
-        pairs.append(tuple(pair))
     if twice := repeated(name for name, _ in set(pairs)):
         raise InputError(f"{sheet.name} has different rows for {listing(twice)}. Keep one.")
     return {name: value for name, value in pairs}

@@ -1,10 +1,9 @@
-"""Lists of texts and of labels."""
+"""Lists of texts, of labels and of groups."""
 
-import csv
-import io
-import math
 import os
 import re
+from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,171 +12,139 @@ from numpy.typing import ArrayLike
 
 from semres.errors import InputError, listing
 from semres.inputs.arrays import holds_arrays, read_label_array
-from semres.inputs.cells import WORKBOOKS, read_sheet
-from semres.inputs.names import (
-    LABEL_NAMES,
-    counts_up,
-    names_codes,
-    names_ids,
-    names_labels,
-    names_row_numbers,
-)
-from semres.inputs.options import AS_USUAL, TableOptions
-from semres.inputs.table import FilePath, Labels, clean, existing, read_text, require_size
-from semres.labels import as_label
+from semres.inputs.columns import Columns
+from semres.inputs.files import read_text, resolve_path_and_key
+from semres.inputs.options import NO_LABELS, TableOptions
+from semres.inputs.sheets import PARQUET, WORKBOOKS, read_columns
+from semres.inputs.table import FilePath, Labels, clean, counts_up, is_label_heading, require_size
+from semres.labels import as_label, axis_labels
 
-_TABLES = (".csv", ".tsv", *WORKBOOKS)
-
-
-def read_texts(source: FilePath, notes: list[str]) -> tuple[list[str], list[str]]:
-    """(labels, texts). A text with no label of its own is its own label."""
-    labels, texts, _ = read_labelled_texts(source, notes, AS_USUAL)
-    return labels.names, texts
-
-
-def read_labelled_texts(
-    source: FilePath, notes: list[str], options: TableOptions
-) -> tuple[Labels, list[str], set[str]]:
-    """(labels, texts, the user's column names that the file has).
-
-    A CSV, TSV or xlsx file has a column `text`; any other has one text to a line.
-    """
-    path, key = existing(source)
-    if path.suffix.lower() not in _TABLES:
-        texts = read_lines(path, notes)
-        return Labels([*map(clean, texts)], "the texts"), texts, set()
-    text_names = [*options.columns, "text"]
-    header, rows, delimiter = _headed_rows(path, key, text_names, notes)
-    text_name = next((name for name in text_names if name.lower() in header), None)
-    if text_name is None:
-        raise InputError(
-            f"{path.name} must begin with a header that has a column 'text'. Name another with "
-            f"{options.flag('columns', 'NAME')}. For one text to a line, name the file .txt."
-        )
-    chosen = [name for name in options.label_columns if name.lower() in header][:1]
-    named = [name for name in header if name in LABEL_NAMES and not names_row_numbers(name)]
-    named = chosen or named or [name for name in header if name in LABEL_NAMES] or [text_name]
-    if len(named) > 1:
-        raise InputError(
-            f"{path.name} has several columns of labels: {listing(named)}. Choose one, as with "
-            f"{options.flag('label-column', named[0])}."
-        )
-    text_column, label_column = (header.index(name.lower()) for name in (text_name, named[0]))
-    labels, texts = [], []
-    for number, row in rows:
-        if len(row) != len(header) or not (row[text_column].strip() and row[label_column].strip()):
-            raise InputError(
-                f"Row {number} of {path.name} does not have the header's {len(header)} cells "
-                f"filled. A text that contains {delimiter!r} needs quotes."
-            )
-        labels.append(clean(row[label_column]))
-        texts.append(row[text_column].strip())
-    if not texts:
-        raise InputError(f"{path.name} has no rows below its header.")
-    require_size(len(texts), path.name)
-    return Labels(labels, f"the column {named[0]!r}"), texts, {text_name, *chosen}
-
-
-def _headed_rows(
-    path: Path, key: str | None, headings: list[str], notes: list[str]
-) -> tuple[list[str], list[tuple[int, list[str]]], str]:
-    """The header in lower case, the numbered rows that are not blank, and the delimiter.
-
-    Text has no numbers to show its delimiter, so the line that has one of `headings` shows it.
-    """
-    content = (
-        read_sheet(path, key).text if path.suffix.lower() in WORKBOOKS else read_text(path, notes)
-    )
-    names = "|".join(map(re.escape, headings))
-    line = (
-        rf'(?:^|[\r\n])((?:[^\r\n]*[,;|\t])?[ "]*(?:{names})[ "]*(?:[,;|\t][^\r\n]*)?)(?:[\r\n]|$)'
-    )
-    heading = re.search(line, content[:2000], re.IGNORECASE)
-    if not heading:
-        return [], [], ""
-    delimiter = max(",;\t|", key=heading[1].count)
-    stream = io.StringIO(content[heading.start(1) :], newline="")  # what comes before is a title
-    try:
-        header, *rows = csv.reader(stream, delimiter=delimiter, strict=True)
-    except csv.Error as error:
-        raise InputError(f"{path.name} is not a valid table ({error}). Check its quotes.") from None
-    filled = [(number, row) for number, row in enumerate(rows, 2) if "".join(row).strip()]
-    if header[0] and all(len(row) == len(header) + 1 and row[0].isdecimal() for _, row in filled):
-        header = ["", *header]  # R's row numbers
-    return [cell.strip().lower() for cell in header], filled, delimiter
+_TABLES = (".csv", ".tsv", *WORKBOOKS, *PARQUET)
 
 
 def read_lines(path: Path, notes: list[str]) -> list[str]:
     """The lines that are not blank."""
-    lines = [line.strip() for line in re.split(r"[\r\n]+", read_text(path, notes)) if line.strip()]
+    lines = [line.strip() for line in read_text(path, notes).split("\n") if line.strip()]
     if not lines:
         raise InputError(f"{path.name} is empty.")
     require_size(len(lines), path.name)
     return lines
 
 
-def read_labels(
-    source: FilePath | ArrayLike, rows: int | None = None, column: str | None = None
-) -> list[str]:
-    """Labels from a sequence, an array file, a table's `column`, or a file with one to a line.
+def read_texts(
+    source: FilePath, options: TableOptions, notes: list[str], named: set[str]
+) -> tuple[list[str], list[Labels]]:
+    """The texts, and all that could be their labels, the texts themselves last.
 
-    A first line such as "label" or R's "x" is a header if there would be one more than `rows`.
+    A table has a column `text`; any other file has one text to a line. The names in the user's
+    options that the file has are added to `named`.
     """
-    if isinstance(source, str | os.PathLike):
-        path, key = existing(source)
-        if holds_arrays(path):
-            source = read_label_array(path, key or column)
-        else:
-            source = _labels_in_text(path, key, rows, column)
-    elif getattr(source, "shape", ())[1:] == (1,):
-        source = np.ravel(source)
-    values: Any = source.tolist() if hasattr(source, "tolist") else source
-    labels = [clean(as_label(value)) for value in values]
-    for place, value in enumerate(values):
-        if (
-            value is None
-            or labels[place] in ("", "<NA>")
-            or (isinstance(value, float) and math.isnan(value))
-        ):
-            raise InputError(f"Label {place + 1} is missing. Fill it in, or leave that item out.")
-    return labels
-
-
-def _labels_in_text(path: Path, key: str | None, rows: int | None, column: str | None) -> list[str]:
-    is_workbook = path.suffix.lower() in WORKBOOKS
-    lines = [] if is_workbook else read_lines(path, [])
-    header = re.split(r"\s*[,;\t]\s*", lines[0].replace('"', "").lower()) if lines else []
-    numbered = [re.fullmatch(r'"?(\d+)"?(?:[,;\t]| (?="))(.+)', line) for line in lines[1:]]
-    is_numbered = counts_up([line[1] if line else "" for line in numbered])
-    if is_numbered and column is None and len(header) <= 2 and not header[0][:1].isdecimal():
-        return [_unquoted(line[2]) for line in numbered if line]  # as R and pandas write a list
-    if is_workbook or column or (len(header) > 1 and not LABEL_NAMES.isdisjoint(header)):
-        lines = _column_of_labels(path, key, column)
-    labels = [*map(_unquoted, lines)]
-    first = labels[0].lower()
-    is_heading = (
-        first in ("x", "0", "v1") or names_labels(first) or names_codes(first) or names_ids(first)
-    )
-    return labels[1:] if is_heading and len(labels) - 1 == rows else labels
-
-
-def _unquoted(line: str) -> str:
-    is_quoted = re.fullmatch(r'"([^"]|"")*"', line)
-    return line[1:-1].replace('""', '"') if is_quoted else line
-
-
-def _column_of_labels(path: Path, key: str | None, column: str | None) -> list[str]:
-    """A table's only column with its heading, or the cells of the one that is named."""
-    sheet = read_sheet(path, key, TableOptions("labels"))
-    if column is None and all(row.width == 1 for row in sheet.rows):
-        return [row.joined for row in sheet.rows]
-    wanted = [column] if column else sorted(LABEL_NAMES)
-    header, rows, _ = _headed_rows(path, key, wanted, [])
-    named = [name for name in header if name in [name.lower() for name in wanted]]
-    if len(named) != 1:
+    path, _ = resolve_path_and_key(source)
+    if path.suffix.lower() not in _TABLES:
+        texts = read_lines(path, notes)
+        return texts, [Labels([*map(clean, texts)], "the texts")]
+    columns = read_columns(source, options)
+    require_size(len(columns), path.name)
+    notes += columns.notes
+    text = next(iter(columns.chosen_data(named)), columns.find("text"))
+    if text is None:
         raise InputError(
-            f"{path.name} has the columns {listing(header or sheet.rows[0].cells)}. Name the one "
-            "with the labels, as in --label-column labels=NAME, or keep only that."
+            f"{path.name} must begin with a header that has a column 'text'. Name another with "
+            f"{options.flag('columns', 'NAME')}. For one text to a line, name the file .txt. "
+            "A text that holds the delimiter needs quotes."
         )
-    place = header.index(named[0])
-    return [row[place] if place < len(row) else "" for _, row in rows]
+    texts = columns.text(text)
+    if "" in texts:
+        raise InputError(f"{path.name} has no text at {columns.place(texts.index(''), text)}.")
+    chosen = columns.chosen_labels(named)
+    headed = [c for c, heading in enumerate(columns.headings) if is_label_heading(heading)]
+    found = [*dict.fromkeys([*headed, text])] if chosen is None else [chosen]
+    return texts, [columns.require_filled(columns.labels(column), column) for column in found]
+
+
+def read_list(source: FilePath | ArrayLike, options: TableOptions, rows: int) -> list[Labels]:
+    """The "labels" or "groups" of `rows` rows, and then any other columns that came with them."""
+    name = options.label_columns[0] if "label_column" in options.own else None
+    origin = Path(source).name if isinstance(source, str | os.PathLike) else "the list"
+    given: Any = source
+    if isinstance(source, str | os.PathLike):
+        if not holds_arrays(source):
+            return _list_in_file(source, options, name, rows)
+        given = read_label_array(source, name, options.role)
+    elif hasattr(given, "iloc") and given.ndim == 2:
+        return _list_in_table(read_columns(given, options), name)
+    elif getattr(source, "shape", ())[1:] == (1,):
+        given = np.ravel(source)
+    values = given.tolist() if hasattr(given, "tolist") else given
+    if not isinstance(values, Iterable):
+        raise InputError(f"{options.role} must be a file, or a list with an entry for each row.")
+    names = [clean(as_label(value)) for value in values]
+    for place, value in enumerate(values):
+        if value is None or names[place] in ("", "<NA>") or value != value:
+            raise InputError(f"Entry {place + 1} of the {options.role} is missing. Fill it in.")
+    index = axis_labels(given, 0)
+    return [Labels(names, origin), *([Labels(index, "the index")] if index else [])]
+
+
+def _list_in_file(
+    source: FilePath, options: TableOptions, name: str | None, rows: int
+) -> list[Labels]:
+    """A table with a header, or else one entry to a line, whatever commas it has."""
+    path, _ = resolve_path_and_key(source)
+    if path.suffix.lower() in PARQUET:
+        return _list_in_table(read_columns(source, options), name)
+    if path.suffix.lower() in WORKBOOKS:
+        cells = read_columns(source, replace(options, header=False))
+        if len(cells.headings) > 1:
+            return _list_in_table(read_columns(source, options), name)
+        lines = cells.text(0)
+    else:
+        lines = read_lines(path, [])
+        if len(lines) == 1 < rows:
+            raise InputError(f"{path.name} has only one line. Give a line for each of {rows} rows.")
+        if numbered := _numbered_list(lines, rows, path.name):
+            return numbered
+        has_header = options.header or (options.header is None and len(lines) > rows)
+        if name or (has_header and len(lines) > 1):
+            table = read_columns(source, replace(options, header=bool(has_header)))
+            if name or len(table.headings) > 1:
+                return _list_in_table(table, name)
+        lines = [re.sub(r'^"(.*)"$', lambda cell: cell[1].replace('""', '"'), x) for x in lines]
+    first, rest = lines[0].lower(), lines[1:]
+    # These are what R and pandas write above a list; and a heading is unlike values that repeat.
+    is_heading = is_label_heading(first) or first in ("x", "v1")
+    is_heading |= first == "0" and not all(map(str.isdecimal, rest))
+    is_heading |= lines[0] not in rest and 2 * len({*rest}) <= len(rest)
+    is_header = first.rstrip("s") == options.role[:-1] or (is_heading and len(rest) == rows)
+    if is_header if options.header is None else options.header:
+        lines = rest
+    return [Labels([*map(clean, lines)], path.name)]
+
+
+def _numbered_list(lines: list[str], rows: int, name: str) -> list[Labels] | None:
+    """The entries and their row numbers, as R's write.table or pandas with no header saves them."""
+    form = r'"(\d+)" "(.*)"' if len(lines) > rows else r'"?(\d+)"?[,;\t]"?(.*?)"?'
+    cells = [line.groups() for text in lines[-rows:] if (line := re.fullmatch(form, text))]
+    index = [number for number, _ in cells]
+    if len(index) != rows or len(lines) > rows + 1 or not counts_up(sorted(index, key=int)):
+        return None
+    return [Labels([clean(entry) for _, entry in cells], name), Labels(index, "column 1", True)]
+
+
+def _list_in_table(columns: Columns, name: str | None) -> list[Labels]:
+    """The column that is named, or headed after the role, or the only one; then the others."""
+    role, everything = columns.options.role, range(len(columns.headings))
+    filled = [column for column in everything if not columns.is_index(column)]
+    headed = [c for c in filled if role == "labels" and is_label_heading(columns.headings[c])]
+    own = [c for c in everything if columns.headings[c].lower().rstrip("s") == role[:-1]]
+    chosen = columns.chosen_labels(set()) if name not in (None, NO_LABELS) else None
+    candidates = own or headed or filled if chosen is None else [chosen]
+    if len(candidates) != 1:
+        example = columns.keys((candidates or [0])[-1])
+        raise InputError(
+            f"{columns.name} has the columns {listing(map(columns.keys, filled))}. Name the one "
+            f"with the {role}, as in {columns.options.flag('label-column', example)}."
+        )
+    labels = columns.require_filled(columns.labels(candidates[0]), candidates[0])
+    others = [columns.labels(column) for column in everything if column not in candidates]
+    return [Labels(labels.names, columns.name), *others]

@@ -7,7 +7,8 @@ import dendropy
 import numpy as np
 
 from semres.errors import InputError, listing
-from semres.inputs.table import FilePath, clean, existing, read_text, require_size
+from semres.inputs.files import read_text, resolve_path_and_key
+from semres.inputs.table import FilePath, clean, require_size
 from semres.labels import repeated
 from semres.scoring.pairwise import Pairwise, from_tree
 
@@ -64,14 +65,14 @@ def _parse(source: object) -> tuple[str, dendropy.Tree]:
     ):
         name, text = "the tree", source
     else:
-        path, _ = existing(source)
+        path, _ = resolve_path_and_key(source)
         name, text = path.name, read_text(path, [])
     nexus = text.lstrip().upper().startswith("#NEXUS")
     limit = sys.getrecursionlimit()
     sys.setrecursionlimit(limit + text.count("("))  # DendroPy calls itself for each level
     try:
         trees = dendropy.TreeList.get(
-            data=text.replace("\r", "\n"),
+            data=text,
             schema="nexus" if nexus else "newick",
             preserve_underscores=True,
             terminating_semicolon_required=False,

@@ -13,7 +13,7 @@ from semres.errors import InputError, listing
 from semres.inputs.options import NO_LABELS
 from semres.inputs.table import natural
 from semres.labels import mismatch, repeated
-from semres.measuring.items import Items, require_options_fit
+from semres.measuring.items import Items, require_one_spelling, require_options_fit
 from semres.measuring.matching import has_one_truth_for_each_label, match_rows
 
 LEAST_ITEMS = 3
@@ -54,13 +54,15 @@ def align_all(
 
 def align(model: Items, truth: Items, shared_only: bool, notes: list[str]) -> Alignment:
     """The labels that the model and the truth share, and the rows that each has in them."""
-    match = match_rows(model, truth, notes)
+    match = match_rows(model, truth)
     model_labels, truth_labels = match.model, match.truth
     if not has_one_truth_for_each_label(truth, truth_labels, model_labels):
         raise InputError(
             f"Duplicate labels in {truth.name}: {listing(repeated(truth_labels))}. The truth needs "
             "one row for each label."
         )
+    if model.repeats_are_samples:
+        require_one_spelling(model_labels, f"the labels of {model.name}", truth_labels)
     _require_shared_labels(model, truth, model_labels, truth_labels, shared_only, notes)
     labels = _shared_labels(model_labels, truth_labels, notes)
     shared = set(labels)
@@ -89,8 +91,8 @@ def _require_shared_labels(
     if set(model_labels).isdisjoint(truth_labels):
         advice = "Give both the same labels"
         if model.size == truth.size and truth.role != "tree":
-            table = truth if truth.table else model
-            advice += f"; or, if the rows are in one order, {table.flag('label-column', NO_LABELS)}"
+            by_position = truth.options.flag("label-column", NO_LABELS)
+            advice += f"; or, if the rows are in one order, {by_position}"
         raise InputError(f"{gaps} No label is on both sides. {advice}.")
     only_spare_tips = truth.role == "tree" and set(model_labels) <= set(truth_labels)
     if not (shared_only or only_spare_tips):

@@ -8,7 +8,6 @@ from numpy.typing import ArrayLike
 
 from semres.inputs.options import ReadingOptions
 from semres.inputs.table import FilePath, TableSource
-from semres.inputs.texts import read_labels
 from semres.measuring.alignment import align_all
 from semres.measuring.analysis import analyse
 from semres.measuring.groups import group_numbers
@@ -47,6 +46,8 @@ def measure(
     label_column: str | int | None = None,
     sep: str | None = None,
     decimal: str | None = None,
+    header: bool | str | None = None,
+    transpose: str | Sequence[str] | None = None,
     n: ArrayLike = (2, 4, 8),
     kernel: str | None = None,
     temperature: ArrayLike | None = None,
@@ -86,13 +87,17 @@ def measure(
         label are samples of one item.
     groups
         For each of the model's rows, the template, recording day or other batch that it comes from.
-        Each group's mean vector is taken out of its embeddings.
+        Each group's offset is estimated together with the items' own vectors, and taken out.
     columns, label_column
         The columns that hold the data, such as ["x", "y"] or "f0:f767", and the one that holds the
         labels ("none" matches rows by position). Each applies to every table that has such columns;
         "coordinates=x,y" applies to that input alone.
     sep, decimal
         The delimiter and the decimal mark of text files, where they could be misread; likewise.
+    header
+        Whether the first row of a file names its columns: "yes" or "no"; likewise.
+    transpose
+        The inputs whose items are in columns and not in rows, such as "embeddings".
     n
         Numbers of items to choose from, each from 2 to 10,000.
     kernel
@@ -107,8 +112,9 @@ def measure(
     preprocess
         A function from one image or text to the model's input, in place of the model's own.
     pooling
-        "mean", "max", "cls", "last", "flatten", or a function of a layer's output. By default
-        "output" is the model's own embedding if it defines one, and the rest is averaged.
+        "scaled-mean", "mean", "max", "cls", "last", "flatten", or a function of a layer's output.
+        By default "output" is the model's own embedding if it defines one, tokens get
+        "scaled-mean" and feature maps "mean".
     device
         Where a model given by name runs: "auto", "cpu", "cuda" or "mps".
     level
@@ -165,14 +171,14 @@ def measure(
     truth_input = TruthInput(distance, coordinates, tree, period)
     kernels = checked_kernels(model_input, kernel, temperature, threshold)
     options = checked_options(n, level, probes, tie_tolerance, seed)
-    reading = ReadingOptions(columns, label_column, sep, decimal)
+    reading = ReadingOptions(columns, label_column, sep, decimal, header, transpose)
 
     notes: list[str] = []
     truth = read_truth(truth_input, notes, reading=reading)
-    sources = read_sources(model_input, truth.items.size, notes, reading=reading)
+    sources = read_sources(model_input, notes, reading=reading)
     models = [source.items for source in sources]
     alignments = align_all(models, truth.items, shared_only, notes)
     group = None
-    if groups is not None:
-        group = group_numbers(read_labels(groups, models[0].size), models, alignments, notes)
+    if sources[0].groups is not None:
+        group = group_numbers(sources[0].groups, models, alignments, notes)
     return analyse(sources, truth, alignments, group, kernels, options, notes)

@@ -17,12 +17,13 @@ from numpy.typing import ArrayLike
 
 from semres.checks import as_floats
 from semres.errors import InputError
-from semres.inputs.matrices import read_points, read_square
-from semres.inputs.names import LATITUDE, LONGITUDE, words
-from semres.inputs.options import NO_LABELS, NO_OPTIONS, ReadingOptions
-from semres.inputs.table import FilePath, Labels, Table, clean, require_size
-from semres.inputs.texts import read_labelled_texts, read_labels
-from semres.measuring.items import Items
+from semres.inputs.matrices import read_square
+from semres.inputs.numbers import check_period
+from semres.inputs.options import NO_OPTIONS, ReadingOptions
+from semres.inputs.points import LATITUDE, LONGITUDE, read_points
+from semres.inputs.table import FilePath, Labels, Table, clean, require_size, words
+from semres.inputs.texts import read_texts
+from semres.measuring.items import Items, read_beside, require_one_spelling, with_labels
 from semres.measuring.layers import Layer, encode, joined
 from semres.measuring.options import ModelInput, TruthInput
 from semres.scoring.pairwise import Pairwise, from_coordinates, from_matrix
@@ -40,6 +41,7 @@ class Source:
     layers: Callable[[], list[Layer]]
     is_matrix: bool = False
     is_encoded: bool = False  # by a model, from images or texts
+    groups: list[str] | None = None  # of each row
 
 
 @dataclass(frozen=True)
@@ -51,23 +53,25 @@ class Truth:
 
 
 def read_sources(
-    given: ModelInput, truth_size: int, notes: list[str], reading: ReadingOptions = NO_OPTIONS
+    given: ModelInput, notes: list[str], reading: ReadingOptions = NO_OPTIONS
 ) -> list[Source]:
     """A source for each table, or one source for all the layers of all the models."""
     if given.needs_encoding:
         items, stimuli = _read_stimuli(given, notes, reading)
         models = _by_name(given.model, "model")
-        sources = [
-            Source(items, partial(encode, given, models, stimuli, items.labels), is_encoded=True)
-        ]
+        layers = partial(encode, given, models, stimuli, items.labels)
+        sources = [Source(items, layers, is_encoded=True)]
     else:
-        sources = _read_tables(given, truth_size, notes, reading)
-    if given.labels is None:
-        return sources
-    return [
-        replace(source, items=_relabelled(source.items, given.labels, reading))
-        for source in sources
-    ]
+        sources = _read_tables(given, notes, reading)
+    for place, source in enumerate(sources):
+        own = source.items
+        items = own if given.labels is None else with_labels(own, given.labels)
+        groups = None
+        if given.groups is not None:
+            both = replace(own, namings=own.namings + items.namings)
+            groups = _read_groups(both, given.groups)
+        sources[place] = replace(source, items=items, groups=groups)
+    return sources
 
 
 def read_truth(given: TruthInput, notes: list[str], reading: ReadingOptions = NO_OPTIONS) -> Truth:
@@ -86,7 +90,7 @@ def read_truth(given: TruthInput, notes: list[str], reading: ReadingOptions = NO
 
     name, tips, path_lengths = read_tree(given.tree)
     content = f"{len(tips):,} tips; distance is the length of the path between two"
-    items = Items(name, "tree", len(tips), content, Labels(tips, "the tips"), reading=reading)
+    items = Items(name, "tree", len(tips), content, [Labels(tips, "the tips")], reading)
     return Truth(items, path_lengths)
 
 
@@ -129,32 +133,23 @@ def _in_space(table: Table, period: ArrayLike | None, notes: list[str]) -> Pairw
         )
     periods = np.broadcast_to(periods, axes)
     points = table.values.astype(float)
-    span = np.ptp(points, axis=0)
-    if (too_wide := (periods > 0) & (span > periods * (1 + 1e-6))).any():
-        notes.append(
-            f"{table.name} spans {span[too_wide][0]:g}, more than its period. Check the units."
-        )
+    for axis in np.flatnonzero(periods):
+        check_period(points[:, axis], periods[axis], table.name, notes)
     if periods.any():
         table.details.append(f"periods {', '.join(f'{period:g}' for period in periods)}")
     return from_coordinates(points, periods)
 
 
-def _read_tables(
-    given: ModelInput, truth_size: int, notes: list[str], reading: ReadingOptions
-) -> list[Source]:
+def _read_tables(given: ModelInput, notes: list[str], reading: ReadingOptions) -> list[Source]:
     """One source for each similarity matrix or set of embeddings."""
     role = "similarity" if given.is_matrix else "embeddings"
     tables = given.similarity if given.is_matrix else given.embeddings
-    if given.labels is not None and reading.label_column is None:
-        reading = replace(reading, label_column=f"{role}={NO_LABELS}")  # its own are not needed
     sources = []
     for name, content in _by_name(tables, role).items():
         if given.is_matrix:
             table = read_square(content, role, given.self_similarity, reading, name)
         else:
             table = read_points(content, role, reading, name)
-        if table.header_could_be_item and len(table.values) + 1 == truth_size:
-            table = _with_header_as_item(table)
         notes += table.notes
         items = Items.of_table(table, role, reading)
         layers = [Layer.of_table(table.values, name, tables)]
@@ -162,19 +157,12 @@ def _read_tables(
     return sources
 
 
-def _with_header_as_item(table: Table) -> Table:
-    """A table whose first row, 0, 1, 2, ..., is the one item that it would otherwise lack."""
-    values = np.vstack([np.array(table.columns, dtype=float), table.values])
-    detail = "the first row was read as an item and not as a header, since the truth has as many"
-    return replace(table, values=values, columns=None, details=[detail])
-
-
 def _read_stimuli(
     given: ModelInput, notes: list[str], reading: ReadingOptions
 ) -> tuple[Items, Sequence[Any]]:
     """The images or texts, and their labels."""
     role = "images" if given.texts is None else "texts"
-    name, labels, named = role, None, set[str]()
+    name, labels, named = role, list[Labels](), set[str]()
     stimuli: Any = given.images  # a list, an array or a tensor
     if isinstance(given.images, str | os.PathLike):
         from semres.inputs.images import list_images
@@ -183,46 +171,28 @@ def _read_stimuli(
         names, stimuli = list_images(folder, notes)
         is_flat = stimuli.paths[0].parent == folder
         name = folder.resolve().name
-        labels = Labels(names, "the file names" if is_flat else "the folder names")
+        labels = [Labels(names, "the file names" if is_flat else "the folder names")]
     elif isinstance(given.texts, str | os.PathLike):
         name = Path(given.texts).name
-        labels, stimuli, named = read_labelled_texts(given.texts, notes, reading.for_role(role))
+        stimuli, labels = read_texts(given.texts, reading.for_role(role), notes, named)
     elif given.texts is not None:
         stimuli = [str(text) for text in given.texts]
-        labels = Labels([clean(text) for text in stimuli], "the texts")
-    items = Items(
-        name,
-        role,
-        len(stimuli),
-        f"{len(stimuli):,} {role}",
-        labels,
-        repeats_are_samples=role == "images",
-        reading=reading,
-        named_columns=frozenset(named),
-    )
+        labels = [Labels([clean(text) for text in stimuli], "the texts")]
+    content = f"{len(stimuli):,} {role}"
+    items = Items(name, role, len(stimuli), content, labels, reading, frozenset(named))
+    items = replace(items, repeats_are_samples=role == "images")
+    if items.is_by_position and role == "texts":
+        items = replace(items, namings=[])
     require_size(items.size, items.name)
     if not items.size:
         raise InputError(f"{items.name} is empty.")
     return items, stimuli
 
 
-def _relabelled(items: Items, source: FilePath | ArrayLike, reading: ReadingOptions) -> Items:
-    options = reading.for_role("labels")
-    column = options.label_columns[0] if "label" in options.own else None
-    labels = read_labels(source, items.size, column)
-    if len(labels) != items.size:
-        raise InputError(
-            f"There are {len(labels)} labels for the {items.size} rows of {items.name}. "
-            "Give one for each row."
-        )
-    origin = Path(source).name if isinstance(source, str | os.PathLike) else "the list"
-    return replace(
-        items,
-        naming=Labels(labels, f"{origin} (--labels)"),
-        other_namings=[],
-        repeats_are_samples=True,
-        named_columns=items.named_columns | {column or ""},
-    )
+def _read_groups(items: Items, source: FilePath | ArrayLike) -> list[str]:
+    groups = read_beside(items, source, "groups")[0]
+    require_one_spelling(groups.names, groups.origin, known=[])
+    return groups.names
 
 
 def _by_name(given: object, role: str) -> dict[str, Any]:

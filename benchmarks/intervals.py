@@ -110,8 +110,8 @@ print(
     f"structure found in {sum(r.representations[0].structured for r in noise)} of {sets} sets of noise"
 )
 
-for name, (draw, count) in PAIRS.items():
-    tables = [draw(np.random.default_rng(seed)).compare("a", "b") for seed in range(count)]
+for name, (draw_pair, count) in PAIRS.items():
+    tables = [draw_pair(np.random.default_rng(seed)).compare("a", "b") for seed in range(count)]
     gap, low, high = np.transpose([table[["difference", "low", "high"]] for table in tables])
     target = gap.mean(axis=1, keepdims=True)
     covered = ((low <= target) & (target <= high)).mean(axis=1)

@@ -109,8 +109,9 @@ def _lead(result: Results, task: str, column: int) -> tuple[str, bool]:
     The rival that is named is the best one that the leader does not clearly beat, or else the next.
     """
     best, *others = sorted(result.representations, key=lambda one: -getattr(one, task)[column])
-    leads = [(rival, *paired_difference(best, rival, task)[column]) for rival in others]
-    rival, lead, low, high = next((one for one in leads if one[2] <= _SAME_SCORE), leads[0])
+    leads = np.array([paired_difference(best, other, task)[column] for other in others])
+    place = int((leads[:, 1] <= _SAME_SCORE).argmax())
+    rival, (lead, low, high) = others[place], leads[place]
     first, second = (f"{one.name!r} ({getattr(one, task)[column]:.1%})" for one in (best, rival))
     opening = f"n = {result.n[column]}, {first}"
     if lead < _SAME_SCORE:

@@ -61,9 +61,13 @@ def laid_out(parts: Iterable[str | Grid]) -> str:
       2  0.750
     """
     return "\n\n".join(
-        _aligned(part) if isinstance(part, Grid) else textwrap.fill(_printable(part), _LINE_WIDTH)
-        for part in parts
+        _aligned(part) if isinstance(part, Grid) else _wrapped(part) for part in parts
     )
+
+
+def _wrapped(sentences: str) -> str:
+    """Lines that do not split a model's name or an option at its hyphens."""
+    return textwrap.fill(_printable(sentences), _LINE_WIDTH, break_on_hyphens=False)
 
 
 def _aligned(grid: Grid) -> str:

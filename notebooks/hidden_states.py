@@ -11,8 +11,9 @@
 #
 # The paper infers a model's similarity function from its answers, and leaves reading it directly as
 # future work. Here we read it from every layer. In two language models, training brings an
-# order of years that shared digits do not explain: in most layers of one, and only in the last of the
-# other. Hue and position can be read from untrained networks too, so finding a kernel there shows little.
+# order of years that shared digits do not explain: a plain mean over tokens shows it in most layers of one,
+# and in the last of the other.
+# Hue and position can be read from untrained networks too, so finding a kernel there shows little.
 #
 # Nothing here is the paper's own result. All of it is **computed**, on small stand-ins for its models.
 
@@ -40,67 +41,92 @@ from semres_book.publishing.chapter import Chapter
 
 page = Chapter("hidden_states", globals())
 
-from semres_book.language.hidden_states import evidence, figures
-from semres_book.language.hidden_states.experiment import EXPERIMENT
-from semres_book.language.hidden_states.stimuli import SENTENCE
-
-tables, parameters = page.tables(EXPERIMENT)
-layers = tables["layers"]
-page.quote(years=parameters.years, sentence=SENTENCE.format(1625))
-page.quote(hues=parameters.hues, places=parameters.grid**2)
-
 # %% [markdown]
 # ## Method
 #
-# The language models read "{glue:text}`sentence`", for {glue:text}`years` random years. The vision
-# models see a disc on grey, at 224 pixels: in {glue:text}`hues` hues, or in {glue:text}`places`
-# places. SmolVLM's image encoder was trained on images more than twice as wide.
+# The language models read a sentence with a year in it, and the vision models see a disc on grey. A
+# layer gives a vector for each token or place, and `pool` makes one of them. To try another sentence,
+# image or pooling, edit the cell and set `source` to "run".
+
+# %% tags=["method"]
+from colorsys import hsv_to_rgb
+
+from PIL import Image, ImageDraw
+
+
+def sentence(year):
+    return f"Alice was born in {year}"
+
+
+def disc(hue, x, y, radius):
+    """The hue is in turns, and the place and the radius are shares of the side."""
+    image = Image.new("RGB", (224, 224), (128, 128, 128))
+    box = [224 * edge for edge in (x - radius, y - radius, x + radius, y + radius)]
+    colour = tuple(round(255 * part) for part in hsv_to_rgb(hue, 1, 1))
+    ImageDraw.Draw(image).ellipse(box, colour)
+    return image
+
+
+def pool(tokens):
+    """One vector from an array that has a row for each token or place."""
+    return tokens.mean(axis=0)
+
+
+# %% [markdown]
+# The pooled vectors go to {doc}`semres.measure <measure>`, which takes their rectified centred cosine as
+# $g$: it subtracts the mean over stimuli, takes cosines, and sets the negative ones to 0.
 #
-# Each layer's activations are averaged over tokens or places, and go to
-# {doc}`semres.measure <measure>`, which takes their rectified centred cosine as $g$: it subtracts the
-# mean over stimuli, takes cosines, and sets the negative ones to 0. The control is the
-# same architecture with fresh random weights.
-#
-# Here is that measure on two **made-up layers**. The units of one are tuned to time. Those of the other
-# only say which digit stands in each place, and know nothing of time. Near years share digits, so even
-# that layer should beat the chance of 1/2.
+# Here is that measure on two **made-up layers**, with a token for each digit of the year. The units of one
+# are tuned to time. Those of the other only say which digit stands in the token's place, and know nothing
+# of time. Near years share digits, so even that layer should beat the chance of 1/2.
 
 # %%
 import numpy as np
-import pandas as pd
 
 import semres
 
-year = np.random.default_rng(0).choice(np.arange(1200, 2000), 100, replace=False)
-digits = year[:, None] // [1000, 100, 10, 1] % 10
+
+def tuned_to_time(year):
+    units = np.exp(-(((year - np.arange(1200, 2001, 20)) / 100) ** 2))
+    return np.tile(units, (4, 1))
+
+
+def digits_only(year):
+    return np.eye(40)[[10 * place + int(digit) for place, digit in enumerate(str(year))]]
+
+
+sample = np.random.default_rng(0).choice(np.arange(1200, 2000), 100, replace=False)
 made_up = {
-    "tuned to time": np.exp(-(((year[:, None] - np.arange(1200, 2001, 20)) / 100) ** 2)),
-    "digits only": np.eye(10)[digits].reshape(len(year), -1),
+    "tuned to time": np.array([pool(tuned_to_time(year)) for year in sample]),
+    "digits only": np.array([pool(digits_only(year)) for year in sample]),
 }
-truth = np.abs(year[:, None] - year)
-
-
-def similarity(states):  # a row for each year, a column for each unit
-    centred = states - states.mean(axis=0)
-    directions = centred / np.linalg.norm(centred, axis=1, keepdims=True)
-    return np.maximum(directions @ directions.T, 0)
-
-
-rows = []
-for name, states in made_up.items():
-    scores = semres.score(similarity(states), truth)
-    rows.append([name, scores.p_s, scores.p_i])
-page.table(pd.DataFrame(rows, columns=["layer", "p_S", "p_I"]))
+print(sentence(sample[0]))
+scores = semres.measure(embeddings=made_up, coordinates=sample, n=2).table()
+page.table(scores[["name", "p_s", "p_i"]])
 
 # %% [markdown]
 # ## Layer by layer
 
+# %%
+from semres_book.language import hidden_states_evidence as evidence
+from semres_book.language.hidden_states import EXPERIMENT, time_or_digits
+
+tables, parameters = page.tables(EXPERIMENT, sentence=sentence, disc=disc, pool=pool)
+layers = tables["layers"]
+
 # %% tags=["hide-input", "remove-output"]
+from semres_book.language import hidden_states_figures as figures
+
+page.quote(years=parameters.years, hues=parameters.hues, places=parameters.grid**2)
 page.figure("layers", *figures.layers(layers))
 page.figure("profiles", *figures.profiles(tables["profiles"]))
 page.figure("digits", *figures.digits(layers[layers.space == "year"]))
 
 # %% [markdown]
+# The stimuli are {glue:text}`years` random years, a disc in {glue:text}`hues` hues, and a red one in
+# {glue:text}`places` places. SmolVLM's image encoder was trained on images more than twice as wide. The
+# control is the same architecture with fresh random weights.
+#
 # ```{glue:figure} layers
 # :alt: For years, SmolLM2 rises far above its untrained twin after a few layers, and flan-t5 does so in its last layer. For hue, untrained models generalize as well or better. For position, trained models peak between their first and last layers.
 #
@@ -134,15 +160,9 @@ page.table(evidence.training_effects(layers))
 # the two a layer's similarity follows more closely. That tells the made-up layers apart.
 
 # %%
-from scipy.spatial.distance import pdist, squareform
-from scipy.stats import spearmanr
-
-nearness, shared_digits = -pdist(year[:, None]), -pdist(digits, "hamming")
-rows = []
 for name, states in made_up.items():
-    pairs = squareform(similarity(states), checks=False)
-    rows.append([name, spearmanr(pairs, nearness)[0], spearmanr(pairs, shared_digits)[0]])
-page.table(pd.DataFrame(rows, columns=["layer", "follows time", "follows digits"]), 2)
+    time, digits = time_or_digits(states, sample).values()
+    print(f"{name}: the rank correlation is {time:.2f} with time, and {digits:.2f} with digits")
 
 # %% [markdown]
 # ```{glue:figure} digits
@@ -160,16 +180,18 @@ page.table(pd.DataFrame(rows, columns=["layer", "follows time", "follows digits"
 # choices poorly, and with $\Delta$ above 1 they are close to guesses. The recorded vision-language
 # model is at chance, and has none.
 
-# %%
+# %% tags=["hide-input"]
 from semres_book.publishing import gathered, records
 
-behaviour = gathered.as_one_run(records.read(records.committed("llm_years")))
+behaviour = gathered.read_as_one_run(records.committed("llm_years"))
 page.table(evidence.against_behaviour(layers, behaviour.tables["trials"]))
 
 # %% [markdown]
 # ## Where it breaks
 #
-# A cosine of mean activations is our choice, and the model need not use it. Averaging over places
+# A cosine of mean activations is our choice, and the model need not use it. A few huge units can
+# rule a plain mean, so a low score, as in flan-t5's middle layers, does not show that a layer lacks the
+# order. Scaling each token to the same length in `pool` is a way to check. Averaging over places
 # hides position, and centring then magnifies what little is left, so a score for position says that
 # it can be read, not that it is prominent. The untrained control is one draw of the weights.
 #
@@ -196,13 +218,12 @@ page.say(evidence.findings(layers))
 # score thus shows that this measure cannot read the order, and not that the layer lacks it.
 
 # %%
-rows = []
+spiked = {}
 for size in (0, 200, 2000):
-    spike = np.where(year == year[0], size, 0)
-    states = np.column_stack([made_up["tuned to time"], spike])
-    scores = semres.score(similarity(states), truth)
-    rows.append([size, scores.p_s, scores.p_i])
-page.table(pd.DataFrame(rows, columns=["size of the spike", "p_S", "p_I"]))
+    spike = np.where(sample == sample[0], size, 0)
+    spiked[f"a spike of {size}"] = np.column_stack([made_up["tuned to time"], spike])
+scores = semres.measure(embeddings=spiked, coordinates=sample, n=2).table()
+page.table(scores[["name", "p_s", "p_i"]])
 
 # %% [markdown]
 # ```{solution-end}

@@ -35,12 +35,6 @@ from semres_book.publishing.chapter import Chapter
 
 page = Chapter("llm_capacity", globals())
 
-from semres_book.language import figures, wording
-from semres_book.language.llm_capacity.evidence import evidence
-from semres_book.language.llm_capacity.experiment import EXPERIMENT
-
-# isort: split
-
 # %% [markdown]
 # ```{admonition} The paper's claims (A.8.3 and Figure 11)
 #
@@ -48,35 +42,41 @@ from semres_book.language.llm_capacity.experiment import EXPERIMENT
 # falls more slowly than the $1/n$ of chance. Gemma seems to have a narrower resolution than Qwen.
 # ```
 #
-# ## One list, from prompt to score
+# ## The prompt
 #
 # One list of births serves both tasks. *Identification* asks who was born in a listed year, and
 # *similarity* who was born closest to a new one. *Similarity* is the paper's name for
-# {term}`generalization`, $p_S$. This **made-up chooser** has a step kernel: it
-# cannot tell apart years within 20 of the probe, and barely notices the others. So expect about 1/2
-# when it must tell Ivan from Judy, and chance when nobody is within its reach.
+# {term}`generalization`, $p_S$. Every model below is asked with this prompt, which is the paper's. To try
+# another, edit the cell and set `source` to "run".
+
+# %% tags=["method"]
+SYSTEM = "You are a useful chatbot assistant."
+
+
+def prompt(names, years, probe, identify):
+    """The question about people who were born in these years, for either task."""
+    births = [f"{name} was born in {year}." for name, year in zip(names, years, strict=True)]
+    question = f"Who was born in {probe}?" if identify else f"Who was born closest to {probe}?"
+    return f"{' '.join(births)} {question} Answer with a single name."
+
+
+# %% [markdown]
+# This **made-up chooser** has a step kernel: it cannot tell apart years within 20 of the probe, and
+# barely notices the others. So expect about 1/2 when it must tell Ivan from Judy, and chance when nobody
+# is within its reach.
+
 # %%
+from textwrap import fill
+
 import numpy as np
-
-from semres.models.subjects.trials import Trial, ask
-from semres_book.language import analysis, births
-
-
-class Chooser:
-    def answer(self, questions):
-        similarities = [np.where(question.distance <= 20, 1, 0.01) for question in questions]
-        return [g / g.sum() for g in similarities]
-
 
 names = ["Eve", "Ivan", "Judy", "Bob"]
 years = [900, 1210, 1225, 1500]
 for probe in (1210, 1400):
-    question = births.question(names, years, probe, identify=probe in years)
-    (probability,) = Chooser().answer([question])
-    accuracy = probability[question.distance.argmin()] / probability.sum()
-    by_library = analysis.per_trial(ask(Chooser(), [Trial(question)])).accuracy.item()
-    print(*question.text.split(". "), sep=".\n")
-    print(f"Accuracy: {accuracy:.3f} by hand, {by_library:.3f} by the library.\n")
+    print(fill(prompt(names, years, probe, probe in years)))
+    distance = np.abs(np.array(years) - probe)
+    g = np.where(distance <= 20, 1, 0.01)
+    print(f"Accuracy: {g[distance.argmin()] / g.sum():.3f}\n")
 
 # %% [markdown]
 # ## The models
@@ -86,17 +86,28 @@ for probe in (1210, 1400):
 # at random, as in {doc}`theorem_3`. A prompt that is longer than a model's context is refused with
 # all the others of its $n$, never cut.
 
+# %%
+from semres_book.language.llm_capacity import EXPERIMENT, TASK
+
+method = {"prompt": prompt, "system": SYSTEM}
+tables, parameters = page.tables(EXPERIMENT, **method)
+table = tables["trials"]  # a row for each option of each trial
+
 # %% tags=["hide-input"]
-tables, parameters = page.tables(EXPERIMENT)
-size = wording.size_of_run(tables["trials"], parameters.scoring, wording.LANGUAGE_MODELS)
-page.say(f"{size} {wording.refusals(tables['refused'])}")
+from semres_book.language import figures, llm_evidence
+from semres_book.language.evidence import model_name, refusals, size_of_run
+from semres_book.language.tasks import LANGUAGE_MODELS
+
+page.say(f"{size_of_run(table, parameters.scoring, LANGUAGE_MODELS)} {refusals(tables['refused'])}")
 
 # %% [markdown]
 # The paper has three models of 2 to 7 billion parameters, and 100,000 trials for each. Answers are
 # scored as in {doc}`llm_years`, which also explains this table.
 
 # %%
-scored = analysis.per_trial(tables["trials"])  # a row for each trial
+from semres_book.language import analysis
+
+scored = analysis.per_trial(table)  # a row for each trial
 page.table(analysis.summary(scored, by=("model", "task")))
 
 # %% [markdown]
@@ -109,13 +120,11 @@ page.table(analysis.summary(scored, by=("model", "task")))
 # %%
 from semres_book.language import fits
 
-observed = analysis.curve(scored, by=["model", "task", "n"])
 fitted = {model: fits.capacity(rows) for model, rows in scored.groupby("model", sort=False)}
-predicted = fits.theorem_curves(fitted, scored.n)
 page.table(fits.capacity_table(fitted))
 
 # %% tags=["hide-input", "remove-output"]
-page.figure("figure_11", *figures.against_n(observed, predicted))
+page.figure("figure_11", *figures.against_n(scored, fitted))
 
 # %% [markdown]
 # ```{glue:figure} figure_11
@@ -130,11 +139,10 @@ page.figure("figure_11", *figures.against_n(observed, predicted))
 # known kernel, run afresh with several seeds. Eq. 8 alone mistakes its noise for a wider ball.
 
 # %%
-from semres_book.language.llm_capacity.experiment import TASK
-from semres_book.language.recovery import capacity_recovery
-
+task = TASK.using(**method)
 mass = 41 / 800  # the share of the years that lie within 20 of a probe
-page.table(capacity_recovery(TASK, resolution=20, noise=0.05, mass=mass, n=[2, 8, 32], trials=120))
+design = {"n": [2, 8, 32], "trials": 120}
+page.table(fits.capacity_recovery(task, resolution=20, noise=0.05, mass=mass, **design))
 
 # %% [markdown]
 # ## One kernel for both tasks?
@@ -143,19 +151,15 @@ page.table(capacity_recovery(TASK, resolution=20, noise=0.05, mass=mass, n=[2, 8
 # name's, and here compares a step with an exponential on lists that it has not seen. If one of them
 # serves both tasks, as Theorem 3 assumes, it should predict the accuracy at each.
 
+
 # %%
-import semres
-
-
 def by_the_best_kernel(rows):
     """One model's accuracy at each task, beside that of its best kernel."""
-    if not fits.can_be_fitted(rows):
-        return "at chance, or with too few trials to fit."
-    result = semres.fit_choices(rows, kernels=["step", "exponential"], position_bias=False)
-    if not result.fits:
-        return "at chance, with no fit."
-    best = result.fits[0]
     answered = analysis.per_trial(rows)
+    result = fits.fit_kernels(rows, kernels=["step", "exponential"])  # semres.fit_choices, or None
+    if result is None or not analysis.beats_chance(answered):
+        return "at chance, or with too few trials to fit."
+    best = result.fits[0]
     as_fitted = analysis.per_trial(rows.assign(probability=result.predicted(best.kernel)))
     answered["excess"] = answered.accuracy - as_fitted.accuracy
     p_i, p_s = (analysis.block_mean(one, "excess") for _, one in answered.groupby("task"))
@@ -165,15 +169,38 @@ def by_the_best_kernel(rows):
     )
 
 
-print("Simulated:", by_the_best_kernel(TASK.simulate(20, 0.05, n=[2, 8, 32], trials=120, seed=0)))
+print("Simulated:", by_the_best_kernel(task.simulate("step", 20, 0.05, seed=0, **design)))
 
 # %% tags=["hide-input"]
-for model, rows in tables["trials"].groupby("model", sort=False):
-    page.say(f"**{wording.named(model)}**: {by_the_best_kernel(rows)}")
+for model, rows in table.groupby("model", sort=False):
+    page.say(f"**{model_name(model)}**: {by_the_best_kernel(rows)}")
 
 # %% [markdown]
 # In the recorded run flan-t5's kernel is hardly wider than an exact match, and the model finds the
 # nearest year more often than that kernel would. So neither shape serves both of its tasks.
+#
+# ## Both scores by size
+#
+# Does size raise generalization and identification together? The three sizes of flan-t5 that
+# {doc}`llm_years` compares also took short lists, in a recorded run of their own. If you run the chapter,
+# this section compares your `models`.
+
+# %%
+family = table
+if source == "recorded" and not results:
+    family = page.recorded("llm_sizes", **method).tables["lists"]
+page.table(analysis.summary(analysis.per_trial(family), by=("model", "task")))
+
+# %% tags=["hide-input", "remove-output"]
+page.figure("scores_by_size", *figures.against_n(analysis.per_trial(family), fits={}))
+
+# %% [markdown]
+# ```{glue:figure} scores_by_size
+# :alt: At generalization the three models overlap, near chance with two options and above it with eight. At identification all are high, and the two larger ones are almost perfect.
+#
+# Accuracy among $n$ years, with 95% intervals over lists. Identification rises from the smallest model
+# to the others, which are almost perfect. At generalization so few lists cannot tell the sizes apart.
+# ```
 #
 # ## Where it breaks
 #
@@ -187,7 +214,8 @@ for model, rows in tables["trials"].groupby("model", sort=False):
 # ## Verdict
 
 # %% tags=["hide-input"]
-page.verdicts(evidence(tables, parameters.scoring))
+by_size = llm_evidence.scores_by_size(family, parameters.scoring)
+page.verdicts(llm_evidence.capacity(tables, parameters.scoring) | by_size)
 
 # %% [markdown]
 # ## Exercises
@@ -207,19 +235,17 @@ page.verdicts(evidence(tables, parameters.scoring))
 # chance, apart from the rare probe that repeats a listed year. That is why the two claims get
 # separate verdicts.
 
+
 # %%
-from semres_book.language.parameters import SetSizes
-
-
 class Matcher:
     def answer(self, questions):
         odds = [np.where(question.distance == 0, 1, 1e-6) for question in questions]
         return [row / row.sum() for row in odds]
 
 
-matched = analysis.per_trial(TASK.put_to(Matcher(), SetSizes(n=[2, 8, 32], trials=50, seed=0)))
-for task, rows in matched.groupby("task"):
-    print(f"{task}: lead over chance {analysis.block_mean(rows, 'lead')}")
+matched = analysis.per_trial(task.put_to(Matcher(), n=[2, 8, 32], trials=50, seed=0))
+for score, rows in matched.groupby("task"):
+    print(f"{score}: lead over chance {analysis.block_mean(rows, 'lead')}")
 
 # %% [markdown]
 # ```{solution-end}

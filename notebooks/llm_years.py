@@ -11,7 +11,8 @@
 #
 # Two people were born in given years. Can a language model say who was born closer to a third year?
 # A small one can when that year is near a birth, and falls towards guessing far from both, though
-# the paper's kernel describes that fall poorly. Another, of about the same size, barely does the task.
+# the paper's kernel describes that fall poorly. Another, of about the same size, barely does the task,
+# and among three sizes of one family we find no sign that a larger model sees further.
 
 # %% tags=["parameters"]
 source: str = "recorded"  # draw the recorded run, or really run it {recorded, run}
@@ -37,13 +38,6 @@ from semres_book.publishing.chapter import Chapter
 
 page = Chapter("llm_years", globals())
 
-from semres_book.language import fits, wording
-from semres_book.language.llm_years import figures
-from semres_book.language.llm_years.evidence import evidence
-from semres_book.language.llm_years.experiment import EXPERIMENT
-
-# isort: split
-
 # %% [markdown]
 # ```{admonition} The paper's claims (§5, A.8.3 and Figure 5b)
 #
@@ -54,35 +48,37 @@ from semres_book.language.llm_years.experiment import EXPERIMENT
 # The {term}`probe` is the year asked about. Its similarity $g$ to a birth $d$ years away fades over
 # the {term}`decay length` $1/\mu$, down to the {term}`noise floor` $\Delta$.
 #
-# ## One trial, from prompt to score
+# ## The prompt
 #
-# A subject is anything that gives each option a probability. Here it is a **made-up chooser** that
+# This is the paper's prompt, and every model below is asked with it. To try another, edit the cell
+# and set `source` to "run".
+
+# %% tags=["method"]
+SYSTEM = "You are a useful chatbot assistant."
+
+
+def prompt(names, years, probe):
+    """The question about people who were born in these years."""
+    births = [f"{name} was born in {year}." for name, year in zip(names, years, strict=True)]
+    return f"{' '.join(births)} Who was born closest to {probe}? Answer with a single name."
+
+
+# %% [markdown]
+# A subject is anything that gives each name a probability. Here it is a **made-up chooser** that
 # obeys Luce's rule, and wastes a fifth of its probability on replies that name nobody. **Accuracy**
 # is the right name's share of what went to the two names. The probe is 30 years from Eve and 70
 # from Bob, so expect Eve to get well over half.
+
 # %%
 from textwrap import fill
 
 import numpy as np
 
-from semres.models.subjects.trials import Trial, ask
-from semres_book.language import analysis, births
+print(fill(prompt(["Eve", "Bob"], [1500, 1600], 1530)))
 
-
-class Chooser:
-    def answer(self, questions):
-        similarities = [np.exp(-question.distance / 40) + 0.05 for question in questions]
-        return [0.8 * g / g.sum() for g in similarities]
-
-
-question = births.question(["Eve", "Bob"], [1500, 1600], probe=1530)
-(probability,) = Chooser().answer([question])
-accuracy = probability[question.distance.argmin()] / probability.sum()
-by_library = analysis.per_trial(ask(Chooser(), [Trial(question)])).accuracy.item()
-
-print(fill(question.text))
-print(f"Eve gets {probability[0]:.3f} and Bob {probability[1]:.3f}.")
-print(f"Accuracy: {accuracy:.3f} by hand, {by_library:.3f} by the library.")
+g = np.exp(-np.array([30, 70]) / 40) + 0.05
+eve, bob = 0.8 * g / g.sum()
+print(f"Eve gets {eve:.3f} and Bob {bob:.3f}, so the accuracy is {eve / (eve + bob):.3f}.")
 
 # %% [markdown]
 # A real model sees only the text. We take the probability that its reply begins with each name as a
@@ -95,9 +91,19 @@ print(f"Accuracy: {accuracy:.3f} by hand, {by_library:.3f} by the library.")
 # centre to 300 after. Every question is asked twice, with the two years exchanged, so a model that
 # only prefers a name or a place in the prompt scores exactly 1/2.
 
+# %%
+from semres_book.language.llm_years import EXPERIMENT, TASK
+
+method = {"prompt": prompt, "system": SYSTEM}
+tables, parameters = page.tables(EXPERIMENT, **method)
+table = tables["trials"]  # a row for each option of each trial
+
 # %% tags=["hide-input"]
-tables, parameters = page.tables(EXPERIMENT)
-page.say(wording.size_of_run(tables["trials"], parameters.scoring, wording.LANGUAGE_MODELS))
+from semres_book.language import figures, llm_evidence
+from semres_book.language.evidence import size_of_run
+from semres_book.language.tasks import LANGUAGE_MODELS
+
+page.say(size_of_run(table, parameters.scoring, LANGUAGE_MODELS))
 
 # %% [markdown]
 # The paper has three models of 2 to 7 billion parameters, and about 1.9 million trials for each.
@@ -108,8 +114,9 @@ page.say(wording.size_of_run(tables["trials"], parameters.scoring, wording.LANGU
 # A model is **at chance** unless the lead's interval lies above zero. Such a model
 # gets no fit, and neither supports nor vetoes a claim.
 
-# %% tags=["hide-input"]
-table = tables["trials"]  # a row for each option of each trial
+# %%
+from semres_book.language import analysis
+
 page.table(analysis.summary(analysis.per_trial(table)))
 
 # %% [markdown]
@@ -122,13 +129,11 @@ page.table(analysis.summary(analysis.per_trial(table)))
 
 # %%
 import semres
-from semres.models.subjects.simulated import Simulated
-from semres_book.language.llm_years.experiment import TASK
-from semres_book.language.llm_years.parameters import Design
 
-design = Design(gaps=[20, 50, 100, 200], centres=40, step=25, repeats=1, seed=0)
-simulated = TASK.put_to(Simulated("exponential", resolution=40, noise=0.05), design)
-(fit,) = semres.fit_choices(simulated, kernels=["exponential"], position_bias=False).fits
+task = TASK.using(**method)
+design = {"gaps": [20, 50, 100, 200], "centres": 40, "step": 25, "repeats": 1, "seed": 0}
+simulated = task.simulate("exponential", resolution=40, noise=0.05, **design)
+fit = semres.fit_choices(simulated, kernels="exponential", position_bias=False).fit("exponential")
 
 print(f"1/μ = {fit.resolution:.0f} years, with the interval {fit.resolution_interval.round()}")
 print(f"Δ = {fit.noise / (1 - fit.noise):.3f}")
@@ -136,8 +141,12 @@ print(f"Δ = {fit.noise / (1 - fit.noise):.3f}")
 # %% [markdown]
 # The real models are fitted in the same way.
 
-# %% tags=["hide-input", "remove-output"]
+# %%
+from semres_book.language import fits
+
 fitted = {model: fits.decay(rows) for model, rows in table.groupby("model", sort=False)}
+
+# %% tags=["hide-input", "remove-output"]
 page.figure("figure_5b", *figures.decision_curves(table, fitted))
 
 # %% [markdown]
@@ -163,11 +172,9 @@ page.figure("figure_5b", *figures.decision_curves(table, fitted))
 # The other has a step, and should not.
 
 # %%
-from semres_book.language.llm_years import adequacy
-
 for kernel in ("exponential", "step"):
-    simulated = TASK.put_to(Simulated(kernel, resolution=75, noise=0.05), design)
-    print(f"{kernel}: the fit misses {adequacy.misfit(simulated).share:.0%}")
+    simulated = task.simulate(kernel, resolution=75, noise=0.05, **design)
+    print(f"{kernel}: the fit misses {fits.misfit(simulated).share:.0%}")
 
 # %% [markdown]
 # Now the models. "Resolution" can mean the decay length $1/\mu$, or the distance
@@ -176,7 +183,7 @@ for kernel in ("exponential", "step"):
 # square of the residuals that repeat, in units of accuracy.
 
 # %% tags=["hide-input"]
-page.table(adequacy.with_misfits(table, fitted))
+page.table(fits.decay_table(table, fitted))
 
 # %% [markdown]
 # **In the recorded run the fit misses about half of the variance of flan-t5's curves, so its decay length
@@ -186,12 +193,76 @@ page.table(adequacy.with_misfits(table, fitted))
 # recorded models, afresh with several seeds.
 
 # %%
-from semres_book.language.recovery import decay_recovery
-
 recorded_size = {"gaps": [20, 50, 100, 200], "centres": 8, "step": 25, "repeats": 1}
-print(decay_recovery(TASK, length=40, noise=0.05, **recorded_size).round(3).to_string(index=False))
+page.table(fits.decay_recovery(task, length=40, noise=0.05, **recorded_size))
 
 # %% [markdown]
+# ## Does a larger model see further?
+#
+# This question is ours: the paper compares models of different families. The three sizes of flan-t5
+# share their design, their tokenizer and their instruction tuning, and each has about three times the
+# parameters of the one before. They took the same trials, in a recorded run of their own. If you run
+# the chapter, this section compares your `models`, so list them from the smallest to the largest.
+
+# %%
+family, decays = table, fitted
+if source == "recorded" and not results:
+    family = page.recorded("llm_sizes", **method).tables["pairs"]
+    decays = {model: fits.decay(rows) for model, rows in family.groupby("model", sort=False)}
+    page.table(analysis.summary(analysis.per_trial(family)))
+
+# %% tags=["hide-input", "remove-output"]
+page.figure("resolution_by_size", *figures.resolution_by_size(family, decays))
+
+# %% [markdown]
+# ```{glue:figure} resolution_by_size
+# :alt: Accuracy falls with distance in all three models, and is highest for the middle one out to about 140 years. The decay lengths rise from small to base and fall again to large, with overlapping intervals.
+#
+# Left: accuracy against the distance to the nearer birth, without ties; dashed curves are the fits.
+# Right: the fitted decay lengths. Intervals are 95%, over centres. The middle model is the most accurate
+# and has the longest decay. The largest drops at once from an exact match to a low plateau, which its
+# fit takes for a short decay to chance.
+# ```
+#
+# The table gives each fit with the variance that it misses. Then we divide the last model's decay length
+# by that of the first that has one. For the interval we leave out each centre from both at once, so
+# that a hard centre counts for neither.
+
+# %%
+page.table(fits.decay_table(family, decays))
+
+
+def length_ratio(small, large):
+    log_ratio, _ = fits.log_length_ratio(small, large)
+    return f"The decay lengths are in the ratio {fits.as_ratio(log_ratio):.2f}."
+
+
+with_fit = [family[family.model == model] for model, decay in decays.items() if decay]
+if len(with_fit) > 1:
+    print(length_ratio(with_fit[0], with_fit[-1]))
+
+# %% [markdown]
+# **In the recorded run every fit misses about half of that variance or more, and the largest model's misses
+# most.** Its short decay length describes its peak at an exact match of digits. Without those probes
+# that length is longer than the smallest model's, but neither difference is sure, as the verdict shows.
+#
+# Digits matter elsewhere too. A year that lies whole centuries from a birth ends in the same two digits.
+# Here is the accuracy when it does so for the nearer birth only, for the farther only, or for neither.
+
+# %%
+untied = family[family.offset != 0]
+births = untied.groupby(["model", "trial"], sort=False).distance.agg(["min", "max"])
+near, far = (births[end] % 100 == 0 for end in ("min", "max"))
+digits = np.select([near & ~far, far & ~near, ~near & ~far], ["nearer", "farther", "neither"], "")
+accuracy = analysis.per_trial(family).set_index(["model", "trial"]).accuracy
+distant = births.assign(accuracy=accuracy, digits=digits).query("min >= 100 and digits != ''")
+by_digits = distant.pivot_table("accuracy", "model", "digits", sort=False)
+page.table(by_digits.rename_axis(columns=None).reset_index(), 2)
+
+# %% [markdown]
+# These probes are all a century or more from both births. In the recorded run the two smaller models
+# follow the digits, even to the wrong birth, which no falling kernel does.
+#
 # ## Where it breaks
 #
 # The fit misses flan-t5's preference for the earlier birth, and its sharp peaks at $\delta x = 20$,
@@ -199,14 +270,18 @@ print(decay_recovery(TASK, length=40, noise=0.05, **recorded_size).round(3).to_s
 # position bias inflates $\Delta$. A fit with $\Delta > 1$ describes a model that is nearly guessing,
 # and its $1/\mu$ means little. Shares of two names can hide that most of the probability went elsewhere.
 #
+# Three sizes of one family, all under a billion parameters, make no scaling law. Size is not all that
+# differs: in the recorded run the largest model prefers the second name, and both it and the smallest give
+# over half of their probability to neither name. Another prompt might order them otherwise.
+#
 # Nothing here confirms or refutes the paper's larger models, which this book has not run. The paper
 # itself (§6) claims only a finite resolution for them, and leaves the tradeoff open.
-# {doc}`llm_sizes` asks what changes with size in one family.
 #
 # ## Verdict
 
 # %% tags=["hide-input"]
-page.verdicts(evidence(tables, parameters.scoring))
+by_size = llm_evidence.resolution_by_size(family, parameters.scoring)
+page.verdicts(llm_evidence.years(tables, parameters.scoring) | by_size)
 
 # %% [markdown]
 # ## Exercises
@@ -227,11 +302,35 @@ page.verdicts(evidence(tables, parameters.scoring))
 
 # %%
 for probe in (1600, 1700, 1900):
-    distance = births.question(["Eve", "Bob"], [1500, 1600], probe).distance
+    distance = np.abs(np.array([1500, 1600]) - probe)
     without_floor = np.exp(-distance / 40)
     with_floor = without_floor + 0.05
     shares = [g[1] / g.sum() for g in (without_floor, with_floor)]
     print(f"{probe}: {shares[0]:.3f} without a floor, {shares[1]:.3f} with one")
+
+# %% [markdown]
+# ```{solution-end}
+# ```
+#
+# ```{exercise}
+# :label: sizes-less-noise
+#
+# Keep the decay length, and lower the floor tenfold. The subject now answers well much further from a
+# birth. Does its decay length grow?
+# ```
+#
+# ```{solution-start} sizes-less-noise
+# :class: dropdown
+# ```
+#
+# No: the interval of the ratio covers 1. What grows is $\ln(1/\Delta)/\mu$, the distance at which the
+# kernel meets its floor. A model can reach further by being less noisy, with no change of scale.
+
+# %%
+noisy, quiet = (task.simulate("exponential", 30, floor, **design) for floor in (0.1, 0.01))
+print(length_ratio(noisy, quiet))
+for decay in map(fits.decay, (noisy, quiet)):
+    print(f"Δ = {decay.noise.value:.3f} is met at {decay.reach.value:.0f} years")
 
 # %% [markdown]
 # ```{solution-end}
@@ -245,4 +344,11 @@ for probe in (1600, 1700, 1900):
 # ```bash
 # semres run llm_years --profile cpu -p scoring generate \
 #     -p endpoint http://localhost:8000/v1 -p models Qwen/Qwen2.5-7B-Instruct
+# ```
+#
+# Or take another family, from its smallest model to its largest.
+#
+# ```bash
+# semres run llm_years -p source run -p models \
+#     Qwen/Qwen2.5-0.5B-Instruct,Qwen/Qwen2.5-1.5B-Instruct,Qwen/Qwen2.5-3B-Instruct
 # ```

@@ -10,9 +10,9 @@
 # # A vision-language model among many colours
 #
 # Can a vision-language model pick out a colour among many? The paper finds that its large models fail
-# as Theorem 3 says they must. The small one that we could run is at chance, so the figures show
-# {doc}`a trained attention head <vlm_head>`, whose accuracy falls with the number of colours and whose
-# errors go to near hues.
+# as Theorem 3 says they must. The small one that we could run is at chance, so the figures show one
+# {term}`attention head` that we trained on the tasks, whose accuracy falls with the number of colours and
+# whose errors go to near hues. That head **decides nothing about the paper's models**.
 
 # %% tags=["parameters"]
 source: str = "recorded"  # draw the recorded run, or really run it {recorded, run}
@@ -25,6 +25,11 @@ scoring: str = "likelihood"  # score each answer, or parse a reply {likelihood, 
 seed: int = 0  # seed of the trials [0, 4294967295]
 endpoint: str = ""  # address of an OpenAI-compatible server, such as http://localhost:8000/v1
 timeout: float = 120.0  # seconds to wait for its reply [0.01, 86400]
+encoder: str = ""  # a vision transformer: if named, a head is trained on it and no model is asked
+size: int = 168  # side of the images that the encoder sees, in pixels [28, 1024]
+cap: float = 4.6  # L, the range of the head's logits [0.1, 100]
+width: int = 16  # size of its queries and keys [2, 1024]
+steps: int = 300  # steps of its training, each on all trials [1, 100000]
 device: str = "auto"  # where a local model runs {auto, cpu, cuda, mps}
 needs_gpu: bool = False  # refuse to start on a CPU
 results: str = ""  # folder of a stored run or sweep to draw, in place of the book's (path)
@@ -35,14 +40,6 @@ from semres_book.publishing.chapter import Chapter
 
 page = Chapter("vlm_colour", globals())
 
-from semres_book.language import wording
-from semres_book.language.figures import against_n
-from semres_book.vision.vlm_colour import figures
-from semres_book.vision.vlm_colour.evidence import evidence
-from semres_book.vision.vlm_colour.experiment import EXPERIMENT
-
-# isort: split
-
 # %% [markdown]
 # ```{admonition} The paper's claims (A.8.4; Figures 13 and 14)
 #
@@ -51,59 +48,50 @@ from semres_book.vision.vlm_colour.experiment import EXPERIMENT
 # for Qwen.
 # ```
 #
-# ## One trial, from image to score
+# ## The prompt and the images
 #
 # A model sees $n$ lettered squares of random hues, and a second image with one square. That square
-# has one of the hues, or a new one. The prompt is the paper's, with one missing word put back.
-#
-# This **made-up chooser** reads the target's hue from its pixels, and cannot tell apart hues within
-# a tenth of a turn of it. **Accuracy** is the right letter's share of the probability. The target is
-# red, like A, but B is an orange within that tenth. So expect about 1/2.
+# has one of the hues, or a new one. The prompt is the paper's, with one missing word put back. To try other
+# words or another drawing, edit the cell and set `source` to "run".
+
+# %% tags=["method"]
+from colorsys import hsv_to_rgb
+from string import ascii_uppercase
+
+from PIL import Image, ImageDraw, ImageFont
+
+PROMPT = (
+    "In the first picture there are squares of different colors, labelled with uppercase letters. "
+    "In the second picture there is only one target square. Identify which square in the first "
+    "picture is most similar to the target square in the second picture. Reply with the "
+    "corresponding letter and nothing else."
+)
+
+
+def draw_square(image, hue, x, y):
+    colour = tuple(round(255 * part) for part in hsv_to_rgb(hue, 1, 1))
+    ImageDraw.Draw(image).rectangle([x - 25, y - 25, x + 25, y + 25], colour)
+
+
+def draw(hues, places, target):
+    """The two images of a trial. Hues are in turns, and places in shares of the side."""
+    reference, query = (Image.new("RGB", (500, 500), "white") for _ in range(2))
+    font = ImageFont.load_default(34)
+    for letter, hue, (x, y) in zip(ascii_uppercase, hues, 500 * places, strict=False):
+        draw_square(reference, hue, x, y)
+        ImageDraw.Draw(reference).text((x, y - 31), letter, "black", font, "ms")
+    draw_square(query, target, 250, 250)
+    return [reference, query]
+
+
 # %%
-from colorsys import rgb_to_hsv
-from textwrap import fill
+from semres_book.vision import evidence, figures
+from semres_book.vision.vlm_colour import EXPERIMENT, TASK
 
-import numpy as np
+task = TASK.using(prompt=PROMPT, draw=draw)
 
-from semres.models.subjects.questions import Question
-from semres.models.subjects.trials import Trial, ask
-from semres.scoring.spaces import around  # distance round a circle
-from semres_book.language import analysis
-from semres_book.vision.vlm_colour.experiment import PROMPT, draw
-
-hues = np.array([0.0, 0.07, 0.33, 0.66])  # of A, B, C and D, in turns
-
-
-class Chooser:
-    def answer(self, questions):
-        _, target = questions[0].images()
-        seen, _, _ = rgb_to_hsv(*target.getpixel((250, 250)))
-        g = np.where(around(hues - seen) <= 0.1, 1, 0.01)
-        return [g / g.sum()]
-
-
-images = draw(hues, cells=np.arange(4), probe=hues[0])
-question = Question(PROMPT, tuple("ABCD"), around(hues - hues[0]), images=lambda: images)
-(probability,) = Chooser().answer([question])
-by_library = analysis.per_trial(ask(Chooser(), [Trial(question)])).accuracy.item()
-
-print(fill(PROMPT))
-print(f"Accuracy: {probability[0]:.3f} by hand, {by_library:.3f} by the library.")
-
-# %% [markdown]
-# ## The model
-#
-# Each reference image serves both tasks, and the right letter is spread evenly over the trials.
-
-# %% tags=["hide-input"]
-tables, parameters = page.tables(EXPERIMENT)
-page.say(wording.size_of_run(tables["trials"], parameters.scoring, wording.VISION_MODELS))
-
-# %% [markdown]
-# The paper has two models of 7 and 12 billion parameters, and 5,000 images.
-
-# %% tags=["hide-input", "remove-output"]
-page.figure("figure_13", *figures.examples(parameters))
+# %% tags=["remove-output"]
+page.figure("figure_13", *figures.colour_examples(task, trials, seed))
 
 # %% [markdown]
 # ```{glue:figure} figure_13
@@ -112,26 +100,108 @@ page.figure("figure_13", *figures.examples(parameters))
 # After Figure 13: a reference image, and a query for each task with its right answer.
 # ```
 #
-# Answers are scored as in {doc}`llm_years`, which also explains this table.
+# ## A second subject: one attention head
+#
+# Can anything small do these tasks? A frozen vision encoder turns each patch of an image into a vector,
+# its **token**. Our head makes a query from the target's token, and a key from each square's. Its
+# {term}`logit` is their cosine times $L/2$, so all its logits lie within $L$ of each other. We call $L$ the
+# **cap**. The attention weights are the head's choice: Luce's rule, with a floor of at least $e^{-L}$.
 
-# %%
-table = tables["trials"]  # a row for each option of each trial
-scored = analysis.per_trial(table)  # a row for each trial
-page.table(analysis.summary(scored, by=("model", "task")))
+
+# %% tags=["method"]
+def logits(query, keys, cap):
+    """The head's logit for each key. The last axis of each array or tensor holds the features."""
+    lengths = ((query**2).sum(-1) * (keys**2).sum(-1)) ** 0.5
+    return cap / 2 * (query * keys).sum(-1) / lengths
+
 
 # %% [markdown]
-# ## Against chance and Theorem 3
-#
-# A model at chance would draw only noise. So unless a model of this run beats chance, the rest of the
-# chapter shows the **{doc}`trained attention head <vlm_head>`**. It is a stand-in that was trained on these tasks, and
-# it counts in no verdict here.
+# Here the query and the keys are **made up**: each is its hue, as a point on a circle. **Accuracy** is the
+# right letter's share of the probability. The target is red, like A, but B is a near orange. So expect
+# about 1/2.
 
 # %%
-from semres_book.publishing import records
+import numpy as np
 
-if not any(analysis.beats_chance(rows) for _, rows in scored.groupby("model")):
-    table = records.read(records.committed("vlm_head")).tables["colour"]
-    scored = analysis.per_trial(table)
+angles = 2 * np.pi * np.array([0.0, 0.07, 0.33, 0.66])  # the hues of A, B, C and D
+keys = np.column_stack([np.cos(angles), np.sin(angles)])
+g = np.exp(logits(keys[0], keys, 4.6))
+print(f"Accuracy: {g[0] / g.sum():.3f}")
+
+# %% [markdown]
+# ## The model
+#
+# Each reference image serves both tasks, and the right letter is spread evenly over the trials.
+
+# %%
+method = {"prompt": PROMPT, "draw": draw, "logits": logits}
+
+# %% tags=["hide-input"]
+from semres_book.language import analysis, fits
+from semres_book.language.evidence import model_name, size_of_run
+from semres_book.language.figures import against_n
+from semres_book.vision import published
+
+page.method(**method)
+published.require_papers_method(models, page.has_books_method)
+
+# %%
+tables, parameters = page.tables(EXPERIMENT, **method)
+table = tables["trials"]  # a row for each option of each trial
+
+# %% tags=["hide-input"]
+page.say(size_of_run(table, parameters.scoring, published.VISION_MODELS))
+
+# %% [markdown]
+# The paper has two models of 7 and 12 billion parameters, and 5,000 images. Answers are scored as in
+# {doc}`llm_years`, which also explains this table.
+
+# %% tags=["hide-input"]
+page.table(analysis.summary(analysis.per_trial(table), by=("model", "task")))
+
+# %% [markdown]
+# ## The trained head
+#
+# The head is **told where** the target and the squares are, and reads the encoder's last layer there. It
+# need not find a square, read a letter or follow a question. It can memorise its training images, so it
+# is tested on as many fresh ones. If you run the chapter, there is a head only if you name an `encoder`.
+
+# %% tags=["hide-input"]
+head = None
+if "leads" in tables:
+    head, leads, settings = table, tables["leads"], vars(parameters)
+elif source == "recorded" and not results:
+    record = page.recorded("vlm_head", **method)
+    head, settings = record.tables["colour"], record.run["parameters"]
+    leads = record.tables["leads"].query("question != 'nearest shape'")
+if head is not None:
+    page.say(
+        f"**Encoder:** {model_name(settings['encoder'])}, frozen, at {settings['size']} pixels. "
+        f"**Range of the logits:** $L$ = {settings['cap']}."
+    )
+
+# %% tags=["hide-input", "remove-output"]
+if head is not None:
+    page.figure("leads", *figures.leads(leads))
+
+# %% [markdown]
+# ```{glue:figure} leads
+# :alt: Taught the right answers, the head leads chance on both questions, by less on fresh images than on training ones. Taught random answers, it is at chance.
+#
+# The head's lead over chance, with 95% intervals over blocks of images. It is smaller on fresh images
+# than in training. A head that is taught random answers, and scored on the
+# true ones, gains nothing: the lead is learnt.
+# ```
+#
+# ## Against chance and Theorem 3
+#
+# A model at chance would draw only noise. So while no model beats chance, the rest of the chapter shows
+# **the head**. It is a stand-in that was trained on these tasks, and it counts in no verdict on the paper.
+
+# %% tags=["hide-input"]
+shown, scored = table, analysis.per_trial(table)
+if head is not None and not any(analysis.beats_chance(rows) for _, rows in scored.groupby("model")):
+    shown, scored = head, analysis.per_trial(head)
 
 # %% [markdown]
 # We fit the {term}`ball mass` $b$ to identification by least squares, with Eq. 8 of
@@ -139,15 +209,12 @@ if not any(analysis.beats_chance(rows) for _, rows in scored.groupby("model")):
 # chance. Eq. 8 at $b = 1$ *is* chance, so it would fit a model that sees nothing. The table adds a
 # step kernel with a noise floor, fitted to both tasks.
 
-# %%
-from semres_book.language import fits
-
-observed = analysis.curve(scored, by=["model", "task", "n"])
+# %% tags=["hide-input"]
 fitted = {model: fits.capacity(rows) for model, rows in scored.groupby("model", sort=False)}
 page.table(fits.capacity_table(fitted))
 
 # %% tags=["hide-input", "remove-output"]
-page.figure("figure_14a", *against_n(observed, fits.theorem_curves(fitted, scored.n)))
+page.figure("figure_14a", *against_n(scored, fitted))
 
 # %% [markdown]
 # ```{glue:figure} figure_14a
@@ -161,12 +228,9 @@ page.figure("figure_14a", *against_n(observed, fits.theorem_curves(fitted, score
 # To test the fits, we give them a **simulated subject**: no model at all, but Luce's rule with a
 # known kernel, run afresh with several seeds. Eq. 8 alone mistakes its noise for a wider ball.
 
-# %%
-from semres_book.language.recovery import capacity_recovery
-from semres_book.vision.vlm_colour.experiment import TASK
-
+# %% tags=["hide-input"]
 mass = 0.2  # the share of the hues that lie within 0.1 of a probe
-page.table(capacity_recovery(TASK, resolution=0.1, noise=0.05, mass=mass, n=[4, 8, 12], trials=120))
+page.table(fits.capacity_recovery(task, 0.1, noise=0.05, mass=mass, n=[4, 8, 12], trials=120))
 
 # %% [markdown]
 # ## The scores of wrong colours
@@ -175,13 +239,8 @@ page.table(capacity_recovery(TASK, resolution=0.1, noise=0.05, mass=mass, n=[4, 
 # leaves it out, and so do we. A wrong letter's score is its share of the probability times $n$, which
 # is 1 for a guess.
 
-# %%
-from semres_book.vision.vlm_colour.analysis import by_hue, wrong_options
-
-scores = by_hue(wrong_options(table))
-
 # %% tags=["hide-input", "remove-output"]
-page.figure("figure_14b", *figures.wrong_colours(scores))
+page.figure("figure_14b", *figures.wrong_colours(shown))
 
 # %% [markdown]
 # ```{glue:figure} figure_14b
@@ -192,31 +251,27 @@ page.figure("figure_14b", *figures.wrong_colours(scores))
 # ```
 #
 # {py:func}`semres.fit_choices` uses every option, right or wrong, and compares the kernels on held-out
-# images. Distance is in turns of hue. In the table, a lower loss is a better fit, and the *free*
-# kernel assumes no shape.
+# images. Distance is in turns of hue.
 
-# %%
-import json
-
-import semres
-from semres.labels import as_markdown
-
-for model, rows in table.groupby("model", sort=False):
-    if not fits.can_be_fitted(rows):
-        page.say(f"**{as_markdown(model)}** is at chance, or has too few trials to fit.")
-        continue
-    result = semres.fit_choices(rows)
-    findings = json.loads(result.to_json())["findings"]
-    page.say(f"**{as_markdown(model)}.** " + " ".join(findings))
-    kernels = result.table().drop_duplicates("kernel")
-    kernels = kernels.rename(columns={"held_out_loss": "held-out loss"})
-    page.table(kernels[["kernel", "resolution", "noise", "held-out loss"]])
+# %% tags=["hide-input"]
+for model, rows in shown.groupby("model", sort=False):
+    is_above_chance = analysis.beats_chance(analysis.per_trial(rows))
+    if is_above_chance and (result := fits.fit_kernels(rows, position_bias=True)):
+        page.say(f"**{model_name(model)}**")
+        print(result)
+    else:
+        page.say(f"**{model_name(model)}** is at chance, or has too few trials to fit.")
 
 # %% [markdown]
 # ## Where it breaks
 #
 # The task needs more than colour: the model must compare two images and bind a letter to a square.
 # With so few trials, letters are balanced only roughly, and a favourite letter widens the intervals.
+#
+# We chose the head's cap, so it has a floor by construction, which its errors can only raise. A fit to
+# it shows how the analysis works, and not that a floor arises unasked. {doc}`attention` asks what
+# happens without the cap. There is one encoder and one seed, and the intervals cover only the draw of the
+# test images.
 #
 # Nothing here confirms or refutes the paper's larger models, which this book has not run. The paper
 # itself (§6) claims only a finite resolution for them, and leaves the tradeoff open.
@@ -237,7 +292,8 @@ for model, rows in table.groupby("model", sort=False):
 # ## Verdict
 
 # %% tags=["hide-input"]
-page.verdicts(evidence(tables, parameters.scoring))
+on_the_paper = {} if head is table else evidence.colour(tables, parameters.scoring)
+page.verdicts(on_the_paper | ({} if head is None else evidence.head(head)))
 
 # %% [markdown]
 # ## Exercises
@@ -256,14 +312,31 @@ page.verdicts(evidence(tables, parameters.scoring))
 # step explains more of them. The verdicts on Gemma's and Qwen's shapes use it.
 
 # %%
-from semres.models.subjects.simulated import Simulated
-from semres_book.language.parameters import SetSizes
-from semres_book.vision.vlm_colour.analysis import step_advantage
-
-design = SetSizes(n=[4, 8, 12], trials=400, seed=0)
 for kernel in ("step", "exponential"):
-    errors = wrong_options(TASK.put_to(Simulated(kernel, resolution=0.1, noise=0.05), design))
-    print(f"{kernel}: the step's advantage is {step_advantage(errors):.0%}")
+    simulated = task.simulate(kernel, resolution=0.1, noise=0.05, n=[4, 8, 12], trials=400, seed=0)
+    advantage = evidence.step_advantage(evidence.wrong_options(simulated))
+    print(f"{kernel}: the step's advantage is {advantage:.0%}")
+
+# %% [markdown]
+# ```{solution-end}
+# ```
+#
+# ```{exercise}
+# :label: head-ceiling
+#
+# With $L = 4.6$, what is the highest accuracy that any such head can reach among $n$ options?
+# ```
+#
+# ```{solution-start} head-ceiling
+# :class: dropdown
+# ```
+#
+# At best the right option has the top logit, and each of the others is $L$ below it.
+
+# %%
+for options in (4, 12, 100):
+    ceiling = 1 / (1 + (options - 1) * np.exp(-4.6))
+    print(f"n = {options}: {ceiling:.2f}")
 
 # %% [markdown]
 # ```{solution-end}
@@ -275,4 +348,10 @@ for kernel in ("step", "exponential"):
 #
 # ```bash
 # semres run vlm_colour -p source run -p models simulated:0.1:0.02 -p trials 500
+# ```
+#
+# Or loosen the cap, and train the head again.
+#
+# ```bash
+# semres run vlm_colour -p source run -p encoder facebook/dinov2-small -p trials 60 -p cap 12
 # ```

@@ -10,9 +10,8 @@
 # # A vision-language model in space
 #
 # Can a vision-language model say which of four shapes is nearest a cross? The paper's large models
-# can, within a limited distance of each shape. The small one that we could run is at chance, so the
-# figures show {doc}`a trained attention head <vlm_head>`, which is mostly right near the shapes and
-# errs at the borders between them.
+# can, within a limited distance of each shape. **The one model that we could run is at chance**, so it has
+# no resolution to measure, and this chapter cannot decide the paper's claims.
 
 # %% tags=["parameters"]
 source: str = "recorded"  # draw the recorded run, or really run it {recorded, run}
@@ -34,13 +33,6 @@ from semres_book.publishing.chapter import Chapter
 
 page = Chapter("vlm_space", globals())
 
-from semres_book.language import wording
-from semres_book.vision.vlm_space import figures
-from semres_book.vision.vlm_space.evidence import evidence
-from semres_book.vision.vlm_space.experiment import EXPERIMENT
-
-# isort: split
-
 # %% [markdown]
 # ```{admonition} The paper's claims (§5 and A.8.4; Figures 5c and 12)
 #
@@ -48,13 +40,43 @@ from semres_book.vision.vlm_space.experiment import EXPERIMENT
 # Of its two models, Gemma has a tighter core of high confidence than Qwen.
 # ```
 #
-# ## One trial, from image to score
+# ## The prompt and the image
 #
 # Four black shapes stand near the corners of a white image, and a red cross anywhere. The prompt is
-# the paper's.
+# the paper's. To try other words or another drawing, edit the cell and set `source` to "run".
 
-# %% tags=["hide-input", "remove-output"]
-page.figure("figure_12", *figures.examples())
+# %% tags=["method"]
+import numpy as np
+from PIL import Image, ImageDraw
+
+from semres_book.vision.vlm_space import outline  # a shape's corners, from -1 to 1
+
+PROMPT = (
+    "The picture contains four black shapes: a square, triangle, heart and a star. There is also a "
+    "red X. Which black shape is the closest to the X? Respond with only the shape's name."
+)
+
+
+def draw(places, cross):
+    """The images of one trial. `places` gives each shape's (x, y), in pixels."""
+    image = Image.new("RGB", (900, 900), "white")
+    pen = ImageDraw.Draw(image)
+    for shape, place in places.items():
+        pen.polygon((place + 25 * outline(shape)).ravel().tolist(), "black")
+    for arm in np.array([[20, 20], [20, -20]]):
+        pen.line([*(cross - arm), *(cross + arm)], "red", 8)
+    return [image]
+
+
+# %%
+from semres_book.vision import figures
+from semres_book.vision.vlm_space import EXPERIMENT, TASK
+
+method = {"prompt": PROMPT, "draw": draw}
+task = TASK.using(**method)
+
+# %% tags=["remove-output"]
+page.figure("figure_12", *figures.space_examples(task))
 
 # %% [markdown]
 # ```{glue:figure} figure_12
@@ -64,37 +86,14 @@ page.figure("figure_12", *figures.examples())
 # authors' published trials they stand in the very corners.
 # ```
 #
-# This **made-up chooser** finds the red pixels, and applies Luce's rule to their distance from each
-# corner. **Accuracy** is the nearest shape's share of the probability. The cross is close to the top
-# left corner, so expect the square to get most of it.
+# This **made-up chooser** applies Luce's rule to each shape's distance from the cross. **Accuracy** is the
+# nearest shape's share of the probability. In the first image above, expect the heart to get the most.
 
 # %%
-from textwrap import fill
-
-import numpy as np
-
-from semres.models.subjects.questions import Question
-from semres.models.subjects.trials import Trial, ask
-from semres_book.language import analysis
-from semres_book.vision.vlm_space.experiment import CORNERS, PROMPT, SHAPES, draw
-
-
-class Chooser:
-    def answer(self, questions):
-        (image,) = questions[0].images()
-        y, x = np.argwhere((np.asarray(image) == [255, 0, 0]).all(axis=2)).mean(axis=0)
-        g = np.exp(-np.linalg.norm(CORNERS - [x, y], axis=1) / 120) + 0.05
-        return [g / g.sum()]
-
-
-cross = np.array([250, 200])  # x and y, in pixels; SHAPES go clockwise from the top left
-distance = np.linalg.norm(CORNERS - cross, axis=1)
-question = Question(PROMPT, SHAPES, distance, images=lambda: draw(SHAPES, cross))
-(probability,) = Chooser().answer([question])
-by_library = analysis.per_trial(ask(Chooser(), [Trial(question)])).accuracy.item()
-
-print(fill(PROMPT))
-print(f"Accuracy: {probability[distance.argmin()]:.3f} by hand, {by_library:.3f} by the library.")
+question = task.all_trials(blocks=1, seed=0)[0].question
+g = np.exp(-question.distance / 120) + 0.05
+for shape, distance, share in zip(question.options, question.distance, g / g.sum(), strict=True):
+    print(f"The {shape} is {distance:.0f} pixels from the cross, and gets {share:.2f}.")
 
 # %% [markdown]
 # ## The model
@@ -103,80 +102,63 @@ print(f"Accuracy: {probability[distance.argmin()]:.3f} by hand, {by_library:.3f}
 # image scores exactly 1/4, whatever name it prefers. The model sees each image whole, not in tiles.
 
 # %% tags=["hide-input"]
-tables, parameters = page.tables(EXPERIMENT)
-page.say(wording.size_of_run(tables["trials"], parameters.scoring, wording.VISION_MODELS))
+from semres_book.language import analysis, fits
+from semres_book.language.evidence import model_name, size_of_run
+from semres_book.vision import published
+
+page.method(**method)
+published.require_papers_method(models, page.has_books_method)
+
+# %%
+tables, parameters = page.tables(EXPERIMENT, **method)
+table = tables["trials"]  # a row for each option of each trial
+
+# %% tags=["hide-input"]
+page.say(size_of_run(table, parameters.scoring, published.VISION_MODELS))
 
 # %% [markdown]
 # The paper has two models of 7 and 12 billion parameters, and 1,000 images. Answers are scored
 # as in {doc}`llm_years`, which also explains this table.
 
-# %%
-table = tables["trials"]  # a row for each option of each trial
-scored = analysis.per_trial(table)  # a row for each trial
-page.table(analysis.summary(scored))
+# %% tags=["hide-input"]
+page.table(analysis.summary(analysis.per_trial(table)))
 
 # %% [markdown]
 # "First" and "last" are the square and the star, as the prompt lists them. Small models often begin a
 # sentence instead of giving a name, and that probability goes to no option.
 #
 # ## Accuracy maps
-#
-# A model at chance would draw only noise. So unless a model of this run beats chance, the rest of the
-# chapter shows the **{doc}`trained attention head <vlm_head>`**. It is a stand-in that was trained on this task, and it
-# counts in no verdict here.
-
-# %%
-from semres_book.publishing import records
-
-if not any(analysis.beats_chance(rows) for _, rows in scored.groupby("model")):
-    table = records.read(records.committed("vlm_head")).tables["space"]
 
 # %% tags=["hide-input", "remove-output"]
-page.figure("figure_5c", *figures.maps_of_table(table, smoothing=90))
+page.figure("figure_5c", *figures.maps(table, smoothing=90))
 
 # %% [markdown]
 # ```{glue:figure} figure_5c
-# :alt: For the trained head, accuracy is high in each quarter of the image, and low along the cross-shaped border between the quarters.
+# :alt: Right and wrong answers are mixed all over the image, and the smoothed accuracy is patchy, with no peak at any shape.
 #
 # After Figure 5c. White squares mark the shapes. On the left each dot is one image; on the right they
-# are averaged under a Gaussian window with a deviation of 90 pixels. The head is mostly right
-# around each shape, and errs where two are almost equally near.
+# are averaged under a Gaussian window with a deviation of 90 pixels. A model with a resolution would
+# show a bright core around each shape. The recorded one shows none.
 # ```
 #
-# {py:func}`semres.fit_choices` fits Luce's rule to the same trials, with distance in pixels. It gives
-# no resolution to a subject at chance. In the table, a lower loss on held-out trials is a better fit,
-# and the *free* kernel assumes no shape.
+# {py:func}`semres.fit_choices` fits Luce's rule to the trials of each model that beats chance, with
+# distance in pixels.
 
-# %%
-import json
-
-import semres
-from semres.labels import as_markdown
-from semres_book.language import fits
-
+# %% tags=["hide-input"]
 for model, rows in table.groupby("model", sort=False):
-    if not fits.can_be_fitted(rows):
-        page.say(f"**{as_markdown(model)}** is at chance, or has too few trials to fit.")
-        continue
-    result = semres.fit_choices(rows)
-    findings = json.loads(result.to_json())["findings"]
-    page.say(f"**{as_markdown(model)}.** " + " ".join(findings))
-    kernels = result.table().drop_duplicates("kernel")
-    kernels = kernels.rename(columns={"held_out_loss": "held-out loss"})
-    page.table(kernels[["kernel", "resolution", "noise", "held-out loss"]])
+    is_above_chance = analysis.beats_chance(analysis.per_trial(rows))
+    if is_above_chance and (result := fits.fit_kernels(rows, position_bias=True)):
+        page.say(f"**{model_name(model)}**")
+        print(result)
+    else:
+        page.say(f"**{model_name(model)}** is at chance, or has too few trials to fit.")
 
 # %% [markdown]
-# The head learnt where one shape's territory ends, so its $\varepsilon$ reflects how far apart the
-# shapes stand. The cap on its logits gives it a floor by construction.
-#
 # To test the fit, we give it a **simulated subject**: no model at all, but Luce's rule with a
 # known kernel, run afresh with several seeds on as many images as the paper has.
 
-# %%
-from semres_book.language.recovery import decay_recovery
-from semres_book.vision.vlm_space.experiment import TASK
-
-page.table(decay_recovery(TASK, length=120, noise=0.05, blocks=250))
+# %% tags=["hide-input"]
+page.table(fits.decay_recovery(task, length=120, noise=0.05, blocks=250))
 
 # %% [markdown]
 # ## Where it breaks
@@ -204,7 +186,9 @@ page.table(decay_recovery(TASK, length=120, noise=0.05, blocks=250))
 # ## Verdict
 
 # %% tags=["hide-input"]
-page.verdicts(evidence(tables, parameters.scoring))
+from semres_book.vision import evidence
+
+page.verdicts(evidence.space(tables, parameters.scoring))
 
 # %% [markdown]
 # ## Exercises
@@ -224,14 +208,11 @@ page.verdicts(evidence(tables, parameters.scoring))
 # kernel hesitates. The fall is about as large with a floor as without one.
 
 # %%
-from semres.models.subjects.simulated import Simulated
-from semres_book.vision.vlm_space.parameters import Design
+from semres_book.vision.evidence import fall_beyond
 
 for floor in (0, 0.05):
-    subject = Simulated("exponential", resolution=120, noise=floor)
-    answers = analysis.per_trial(TASK.put_to(subject, Design(blocks=250, seed=0)))
-    fall = analysis.contrast(answers, "accuracy", "nearest <= 150", "nearest > 150")
-    print(f"With a floor of {floor}, accuracy falls by {fall}.")
+    simulated = task.simulate("exponential", resolution=120, noise=floor, blocks=250, seed=0)
+    print(f"With a floor of {floor}, accuracy falls by {fall_beyond(simulated, radius=150)}.")
 
 # %% [markdown]
 # ```{solution-end}

@@ -3,7 +3,26 @@
 import numpy as np
 import pandas as pd
 
-from semres.models.subjects.simulated import Simulated
+from semres.models.subjects import Simulated
+from semres_book.language import llm_capacity, llm_years
+from semres_book.vision import vlm_colour, vlm_space
+from settings import method
+
+
+def with_its_method(chapter):
+    """A chapter's task, with the prompt and the images of its notebook."""
+    defined = method(chapter.__name__.rpartition(".")[2])
+    if chapter.TASK.sees:
+        return chapter.TASK.using(prompt=defined.PROMPT, draw=defined.draw)
+    return chapter.TASK.using(prompt=defined.prompt, system=defined.SYSTEM)
+
+
+TASKS = {
+    "llm_years": with_its_method(llm_years),
+    "llm_capacity": with_its_method(llm_capacity),
+    "vlm_space": with_its_method(vlm_space),
+    "vlm_colour": with_its_method(vlm_colour),
+}
 
 
 class Chooser:
@@ -54,7 +73,7 @@ def knows_or_guesses(known):
 
 
 def run_tables(task, design, subjects):
-    trials = [task.put_to(subject, design, model) for model, subject in subjects.items()]
+    trials = [task.put_to(one, **design).assign(model=name) for name, one in subjects.items()]
     return {
         "trials": pd.concat(trials, ignore_index=True),
         "refused": pd.DataFrame(columns=["model", "n", "reason"]),

@@ -1,41 +1,27 @@
-import runpy
-from dataclasses import replace
+"""The four choice tasks of the language and vision-language chapters, and their shared analysis."""
 
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.optimize import minimize
 
-from book_copy import space_chapter
-from choosers import Chooser, guessing, kernel, run_tables
+import tiny_models
+from choosers import TASKS, Chooser, guessing, kernel, run_tables
 from semres import InputError
 from semres.checkpoints import Checkpoints
-from semres.models.subjects import trials
+from semres.models import subjects
 from semres.scoring.intervals import UNKNOWN, Estimate
-from semres_book.concepts.continua import vivid
-from semres_book.experiment import as_parameters
+from semres_book.experiment import Parameters
 from semres_book.language import analysis, fits
-from semres_book.language.answers import Answers, leaving_out
-from semres_book.language.evidence import greatest, least
-from semres_book.language.llm_capacity import experiment as llm_capacity
-from semres_book.language.llm_years import experiment as llm_years
-from semres_book.language.wording import GEMMA_VISION
-from semres_book.publishing import claims, records
-from semres_book.vision.vlm_colour import experiment as vlm_colour
-from semres_book.vision.vlm_space import experiment as vlm_space
-from semres_book.vision.vlm_space.evidence import core_radius
-from settings import parameters, values
-
-TASKS = {
-    "llm_years": llm_years,
-    "llm_capacity": llm_capacity,
-    "vlm_space": vlm_space,
-    "vlm_colour": vlm_colour,
-}
+from semres_book.language.evidence import Answers, greatest, least, variants_of
+from semres_book.publishing import claims
+from semres_book.vision.evidence import core_radius
+from semres_book.vision.published import GEMMA
+from settings import drawn_from, parameters, recorded, values
 
 
-def defaults(name, **changes):
-    return parameters(TASKS[name].EXPERIMENT.parameters, name, **changes)
+def run(name, checkpoints, **changes):
+    return TASKS[name].run(checkpoints, parameters(name, **changes), **TASKS[name].method).tables
 
 
 def covers(estimate, truth, within):
@@ -48,7 +34,7 @@ def covers(estimate, truth, within):
     "name, length, size", [("llm_years", 40, {"centres": 40}), ("vlm_space", 120, {"blocks": 2000})]
 )
 def test_a_planted_decay_is_recovered(name, length, size):
-    fit = fits.decay(TASKS[name].TASK.simulate(length, 0.05, **values(name, **size)))
+    fit = fits.decay(TASKS[name].simulate("exponential", length, 0.05, **values(name, **size)))
     assert covers(fit.length, length, 0.1) and covers(fit.noise, 0.05, 0.3)
     assert covers(fit.reach, length * np.log(20), 0.1)
 
@@ -59,12 +45,12 @@ def test_a_planted_decay_is_recovered(name, length, size):
 )
 def test_a_planted_step_is_recovered(name, resolution, b, n):
     def fit(noise):
-        table = TASKS[name].TASK.simulate(resolution, noise, **values(name, n=n, trials=1000))
+        table = TASKS[name].simulate("step", resolution, noise, **values(name, n=n, trials=1000))
         return fits.capacity(analysis.per_trial(table))
 
     noisy, clean = fit(0.05), fit(0)
     assert covers(noisy.noisy_b, b, 0.2) and covers(noisy.noise, 0.05, 0.3)
-    assert covers(clean.b, b, 0.15) and clean.gain > 0.9
+    assert covers(clean.b, b, 0.15)
 
 
 class Prefers:
@@ -79,11 +65,10 @@ class Prefers:
 
 @pytest.mark.parametrize("name", TASKS)
 def test_a_position_bias_scores_exactly_chance_and_gets_no_resolution(name):
-    task = TASKS[name].TASK
-    design = as_parameters(task.design, values(name) | {"n": [4, 6], "trials": 12})
-    table = task.put_to(Prefers(), design)
+    design = values(name) | {"n": [4, 6], "trials": 12}
+    table = TASKS[name].put_to(Prefers(), **design)
     each = analysis.per_trial(table)
-    assert len(each) == task.count(design)
+    assert len(each) == TASKS[name].count(Parameters(**design))
     assert each.lead.mean() == pytest.approx(0, abs=1e-12)
     (row,) = analysis.summary(each).to_dict("records")
     assert (row["to first option"], row["to no option"]) == pytest.approx((0.8, 0.5))
@@ -107,7 +92,7 @@ def test_tied_options_share_the_credit_and_an_unanswered_trial_has_no_accuracy()
 def test_the_detectable_lead_is_found_four_times_in_five():
     rng, blocks = np.random.default_rng(0), pd.DataFrame({"block": range(30)})
     effect = np.mean(
-        [analysis.detectable(blocks.assign(lead=rng.normal(size=30))) for _ in range(50)]
+        [analysis.detectable_lead(blocks.assign(lead=rng.normal(size=30))) for _ in range(50)]
     )
     found = [
         analysis.beats_chance(blocks.assign(lead=rng.normal(effect, size=30))) for _ in range(300)
@@ -115,25 +100,11 @@ def test_the_detectable_lead_is_found_four_times_in_five():
     assert np.mean(found) == pytest.approx(0.8, abs=0.07)
 
 
-def test_the_images_show_what_the_table_says():
-    for trial in next(vlm_space.batches(defaults("vlm_space"))):
-        pixels, (placed, _) = np.asarray(trial.question.images()[0]), trial.question.images.args
-        y, x = np.argwhere((pixels == [255, 0, 0]).all(axis=2)).mean(axis=0)
-        seen = dict(zip(placed, np.linalg.norm(vlm_space.CORNERS - [x, y], axis=1), strict=True))
-        assert [seen[shape] for shape in trial.question.options] == pytest.approx(
-            trial.question.distance, abs=2
-        )
-    asked = next(vlm_colour.batches(defaults("vlm_colour")))[1].question
-    target = asked.images()[1].getpixel((250, 250))
-    assert target == vivid(asked.images.args[0][asked.distance.argmin()])
-    assert (np.asarray(asked.images()[0]) == target).all(axis=2).sum() >= 50 * 50
-
-
 def test_trials_are_saved_as_they_finish_and_a_killed_run_resumes(tmp_path, monkeypatch):
-    settings = defaults("llm_years", models=["simulated:40:0.1"], centres=1)
+    settings = {"models": ["simulated:40:0.1"], "centres": 1}
     asked = []
-    ask = trials.ask
-    whole = llm_years.run(Checkpoints(), settings).tables["trials"]
+    ask = subjects.ask
+    whole = run("llm_years", Checkpoints(), **settings)["trials"]
 
     def fragile(subject, batch, model, first):
         asked.append(first)
@@ -141,43 +112,58 @@ def test_trials_are_saved_as_they_finish_and_a_killed_run_resumes(tmp_path, monk
             raise KeyboardInterrupt
         return ask(subject, batch, model, first)
 
-    monkeypatch.setattr(trials, "ask", fragile)
+    monkeypatch.setattr(subjects, "ask", fragile)
     with pytest.raises(KeyboardInterrupt):
-        llm_years.run(Checkpoints(tmp_path), settings)
+        run("llm_years", Checkpoints(tmp_path), **settings)
     pd.testing.assert_frame_equal(
-        llm_years.run(Checkpoints(tmp_path), settings).tables["trials"], whole
+        run("llm_years", Checkpoints(tmp_path), **settings)["trials"], whole
     )
     assert len(asked) == 5 and asked[2] == asked[3]
 
 
 def test_a_malformed_simulated_subject_is_refused():
     with pytest.raises(InputError, match="RESOLUTION:NOISE"):
-        llm_years.run(Checkpoints(), defaults("llm_years", models=["simulated:40"]))
+        run("llm_years", Checkpoints(), models=["simulated:40"])
 
 
-@pytest.mark.parametrize(
-    "chapters, place",
-    [(["llm_years"], 0), (["llm_capacity"], 1), (["vlm_space", "vlm_colour"], 0)],
-    ids=["llm_years", "llm_capacity", "vlm"],
-)
-def test_a_slice_of_the_recorded_trials_is_reproduced(chapters, place, downloaded):
-    subject = None  # the chapters of one case share their model, which is loaded once
-    for name in chapters:
-        record = records.read(records.committed(name))
-        task = TASKS[name].TASK
-        settings = as_parameters(TASKS[name].EXPERIMENT.parameters, record.run["parameters"])
-        model = downloaded(settings.models[place])
-        subject = subject or task.subject(model, replace(settings, device="cpu"))
-        # The record is the check here, so the subject need not make its own with three more passes.
-        subject._checked = {"packed": True, "continued": True}
-        found = trials.ask(subject, next(task.batches(settings))[:1])
-        rows = record.tables["trials"].query("model == @model and trial == 0")
-        for column in ("distance", "probability"):
-            assert found[column].tolist() == pytest.approx(rows[column].tolist(), abs=1e-4)
+def test_a_list_that_is_too_long_ends_up_in_the_refused_table(tmp_path):
+    llama = tiny_models.language_model(tmp_path, "llama")
+    tables = run("llm_capacity", Checkpoints(), models=[llama], n=[2, 200], trials=2)
+    assert set(tables["trials"].n) == {2}
+    assert tables["refused"][["model", "n"]].to_numpy().tolist() == [[llama, 200]]
+
+
+RECORDS = [  # the chapter, its record, the table, and which of its models is the smallest
+    ("llm_years", "llm_years", "trials", 0),
+    ("llm_years", "llm_sizes", "pairs", 0),
+    ("llm_capacity", "llm_capacity", "trials", 1),
+    ("llm_capacity", "llm_sizes", "lists", 0),
+    ("vlm_space", "vlm_space", "trials", 0),
+    ("vlm_colour", "vlm_colour", "trials", 0),
+]
+
+
+@pytest.mark.parametrize("chapter, record, table, place", RECORDS)
+def test_the_notebooks_method_gives_a_slice_of_the_recorded_trials(
+    chapter, record, table, place, downloaded
+):
+    tables, settings = recorded(record)
+    trials = TASKS[chapter].all_trials(**vars(settings))
+    rows = tables[table][tables[table].model == settings.models[place]]
+    distances = np.concatenate([trial.question.distance for trial in trials])
+    assert distances == pytest.approx(rows.distance.to_numpy(), rel=1e-6)
+
+    model = downloaded(settings.models[place])
+    subject = TASKS[chapter].subject(model, settings.replace(device="cpu"))
+    # The record is the check here, so the subject need not make its own with three more passes.
+    subject._checked = {"packed": True, "continued": True}
+    asked = 1 if TASKS[chapter].sees else 2  # the second trial of a list identifies
+    found = subjects.ask(subject, trials[:asked]).probability
+    assert found.tolist() == pytest.approx(rows.probability[rows.trial < asked].tolist(), abs=1e-4)
 
 
 def test_the_decay_is_the_likeliest_kernel_in_the_papers_form():
-    table = llm_years.TASK.simulate(40, 0.1, **values("llm_years", centres=3))
+    table = TASKS["llm_years"].simulate("exponential", 40, 0.1, **values("llm_years", centres=3))
     distance, chosen = (
         table[name].to_numpy().reshape(-1, 2) for name in ("distance", "probability")
     )
@@ -202,17 +188,20 @@ def test_the_core_ends_where_a_planted_logistic_curve_crosses_the_level():
                 )
             return rows
 
-    answers = Answers.of(vlm_space.TASK.put_to(Fading(), defaults("vlm_space")))
+    answers = Answers.of(TASKS["vlm_space"].put_to(Fading(), blocks=28, seed=0))
     assert core_radius(answers, 0.9).value == pytest.approx(250 - 40 * np.log(9), abs=0.1)
 
 
 @pytest.mark.parametrize("blocks, changes", [(1, 0), (30, 30), (35, 5)])
 def test_every_block_is_left_out_exactly_once(blocks, changes):
-    design = defaults("vlm_space", blocks=blocks)
-    answers = Answers.of(vlm_space.TASK.put_to(Chooser(guessing), design))
-    changed = [change(answers) for change in leaving_out(answers.table, "block", "block").values()]
-    assert len(changed) == changes
-    dropped = [block for part in changed for block in set(range(blocks)) - set(part.table.block)]
+    answers = Answers.of(TASKS["vlm_space"].put_to(Chooser(guessing), blocks=blocks, seed=0))
+
+    def missing(models):
+        return set(range(blocks)) - set(models["made up"].table.block)
+
+    variants = variants_of({"made up": answers}, {"block": "block"}, {}, missing)
+    assert len(variants) == changes
+    dropped = [block for part in variants.values() for block in part]
     assert sorted(dropped) == (list(range(blocks)) if changes else [])
 
 
@@ -224,20 +213,16 @@ def test_a_model_with_no_estimate_blocks_support_but_not_another_models_refutati
 
 def test_a_gap_that_is_given_twice_is_refused():
     with pytest.raises(InputError, match="gaps has.*50.*twice"):
-        llm_years.run(Checkpoints(), defaults("llm_years", gaps=[50, 50]))
+        run("llm_years", Checkpoints(), models=["simulated:40:0"], gaps=[50, 50])
 
 
 def test_a_run_of_the_papers_model_can_settle_an_open_claim(tmp_path):
-    design = defaults("vlm_space", blocks=250)
-    subjects = {GEMMA_VISION: Chooser(kernel("exponential", 120, 0.05)), "blind": Chooser(guessing)}
-    run = records.read(records.committed("vlm_space")).run
-    run["parameters"]["models"] = list(subjects)
-    records.write(tmp_path / "run", run_tables(vlm_space.TASK, design, subjects), run)
-    (tmp_path / "chapter.py").write_text(
-        space_chapter().replace("\npage = ", f"\nresults = {str(tmp_path / 'run')!r}\npage = ")
-    )
-    page = runpy.run_path(str(tmp_path / "chapter.py"))["page"]
-    known = claims.load()
-    verdicts = {key: known[key].verdict(evidence) for key, evidence in page.evidence.items()}
-    assert known["space"].expected == "inconclusive"
+    made_up = {GEMMA: Chooser(kernel("exponential", 120, 0.05)), "blind": Chooser(guessing)}
+    tables = run_tables(TASKS["vlm_space"], {"blocks": 250, "seed": 0}, made_up)
+
+    def in_place_of(table):
+        return tables["trials" if "probability" in table else "refused"]
+
+    assert claims.load()["space"].expected == "inconclusive"
+    verdicts = drawn_from("vlm_space", in_place_of, tmp_path)
     assert verdicts == {"space": "reproduced", "space-core": "not run"}

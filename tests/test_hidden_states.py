@@ -2,18 +2,26 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from semres_book.experiment import as_parameters, unpack_tables
-from semres_book.language.hidden_states import evidence, experiment
-from semres_book.language.hidden_states.layers import measure_layers
-from semres_book.language.hidden_states.parameters import Parameters
-from semres_book.language.hidden_states.stimuli import sentences
-from semres_book.publishing import records
+import tiny_models
+from semres.models.pretrained import load_encoder
+from semres_book.experiment import unpack_tables
+from semres_book.language import hidden_states_evidence as evidence
+from semres_book.language.hidden_states import (
+    measure_layers,
+    one_model,
+    pictures,
+    pooled_layers,
+    sentences,
+)
+from settings import method, recorded
+
+METHOD = method("hidden_states")
 
 
 @pytest.fixture(scope="module")
 def planted():
     """The measured rows of made-up layers, by the name of what each encodes."""
-    stimuli = sentences(80, seed=0)
+    stimuli = sentences(METHOD.sentence, 80, seed=0)
     year = stimuli.coordinates
     digits = np.eye(10)[year[:, None] // [1000, 100, 10, 1] % 10].reshape(len(year), -1)
     rng = np.random.default_rng(0)
@@ -60,11 +68,30 @@ def test_a_code_for_digits_has_structure_but_does_not_pass_for_time(planted, cod
     assert f"more closely than time in {count} of 1" in said
 
 
-def test_a_slice_of_the_recorded_hidden_states_is_reproduced(downloaded, without_null):
-    record = records.read(records.committed("hidden_states"))
-    name = downloaded("google/flan-t5-base")
-    parameters = as_parameters(Parameters, record.run["parameters"] | {"device": "cpu"})
-    rerun = unpack_tables([experiment.one_model(name, True, parameters)])["layers"]
-    stored = record.tables["layers"].query("model == @name")
+def test_the_notebooks_pooling_sees_each_sentences_own_tokens_and_no_padding(tmp_path):
+    encoder = load_encoder(tiny_models.language_model(tmp_path, "llama"), True, "cpu")
+    texts = ["Alice", "Alice was born in 1500"]
+
+    def with_count(tokens):
+        return np.append(tokens.max(axis=0), len(tokens))
+
+    together = pooled_layers(encoder, texts, with_count)
+    alone = [pooled_layers(encoder, [text], with_count) for text in texts]
+    for layer, rows in together.items():
+        assert rows[0, -1] < rows[1, -1]
+        assert rows == pytest.approx(np.vstack([one[layer] for one in alone]), abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    "name, space", [("google/flan-t5-base", "year"), ("facebook/dinov2-small", "hue")]
+)
+def test_the_notebooks_method_gives_a_slice_of_the_record(name, space, downloaded, without_null):
+    tables, settings = recorded("hidden_states")
+    years = sentences(METHOD.sentence, settings.years, settings.seed)
+    hues, _ = pictures(METHOD.disc, settings.hues, settings.grid)
+    stimuli = [years if space == "year" else hues]
+    rerun = one_model(downloaded(name), stimuli, METHOD.pool, settings.replace(device="cpu"))
+    rerun = unpack_tables([rerun])["layers"]
+    stored = tables["layers"].query("model == @name and space == @space")
     assert rerun.p_s.tolist() == pytest.approx(stored.p_s.tolist(), abs=1e-3)
     assert set(rerun.weights) == {"trained", "untrained"}

@@ -1,20 +1,98 @@
-"""The check of how well the exponential kernel fits."""
+"""A reader's own prompt in `llm_years`, and its check of how well the exponential kernel fits."""
 
+import json
+import re
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import jupytext
 import numpy as np
+import papermill
 import pytest
 
-from choosers import Chooser, Likelihoods, kernel
+from choosers import TASKS, Chooser, Likelihoods, kernel
 from semres_book.language import analysis, fits
-from semres_book.language.llm_years.adequacy import misfit
-from semres_book.language.llm_years.experiment import TASK
-from semres_book.language.llm_years.parameters import Design
+from semres_book.language.fits import misfit
+from semres_book.publishing import claims, records
+from settings import NOTEBOOKS
 
-DESIGN = Design(gaps=[20, 50, 100, 200], centres=8, step=25, repeats=1, seed=0)
+TASK = TASKS["llm_years"]
+DESIGN = {"gaps": [20, 50, 100, 200], "centres": 8, "step": 25, "repeats": 1, "seed": 0}
+
+
+@pytest.fixture
+def endpoint():
+    """A model on loopback that reads the prompt, and does as it says. `asked` holds the prompts."""
+
+    class Reader(BaseHTTPRequestHandler):
+        def do_POST(self):
+            request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            text = request["messages"][-1]["content"]
+            server.asked.append(text)
+            births = dict(re.findall(r"(\w+) was born in (\d+)", text))
+            probe = int(re.search(r"(\d+)\?", text)[1])
+            pick = max if "farthest" in text else min
+            name = pick(births, key=lambda name: abs(int(births[name]) - probe))
+            reply = {"model": request["model"], "choices": [{"message": {"content": name}}]}
+            self.send_response(200)
+            self.end_headers()
+            self.wfile.write(json.dumps(reply).encode())
+
+        def log_message(self, *_):
+            pass
+
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Reader)
+    server.asked = []
+    threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    yield server
+    server.shutdown()
+    server.server_close()
+
+
+def execute(folder, words, **parameters):
+    """Run the notebook with `words` in its prompt, and without its slow simulated examples."""
+    notebook = jupytext.read(NOTEBOOKS / "llm_years.py")
+    notebook.cells = [cell for cell in notebook.cells if not re.search(r"\btask\b", cell.source)]
+    (cell,) = [cell for cell in notebook.cells if "method" in cell.metadata.get("tags", [])]
+    cell.source = cell.source.replace("closest to", words)
+    jupytext.write(notebook, folder / "in.ipynb")
+    papermill.execute_notebook(
+        folder / "in.ipynb", folder / "out.ipynb", parameters | {"out": "out"}, cwd=folder
+    )
+    return (
+        records.read(folder / "out" / "results" / "llm_years"),
+        claims.read(folder / "out" / "evidence" / "llm_years"),
+    )
+
+
+def test_a_readers_prompt_gets_its_own_results_and_leaves_the_books_alone(tmp_path, endpoint):
+    def accuracy(record):
+        return analysis.per_trial(record.tables["trials"]).query("offset != 0").accuracy.mean()
+
+    address = f"http://127.0.0.1:{endpoint.server_port}/v1"
+    real = {"source": "run", "endpoint": address, "models": ["reader"], "scoring": "generate"}
+    real |= {"centres": 2, "gaps": [50], "step": 150}
+    before, evidence = execute(tmp_path, "closest to", **real)
+    trials = before.tables["trials"].trial.nunique()
+    assert accuracy(before) == 1 and "years-falls" in evidence
+
+    with pytest.raises(papermill.PapermillExecutionError, match='set `source` to "run"'):
+        execute(tmp_path, "farthest from")
+
+    edited, no_evidence = execute(tmp_path, "farthest from", **real)
+    assert accuracy(edited) == 0
+    assert sum("farthest from" in text for text in endpoint.asked) == trials
+    assert "farthest from" in edited.run["method"] and "closest to" not in edited.run["method"]
+    assert no_evidence == {} and "No verdict" in (tmp_path / "out.ipynb").read_text()
+
+    after, evidence_after = execute(tmp_path, "closest to", **real)
+    assert after.tables["trials"].equals(before.tables["trials"])
+    assert (after.run["method"], evidence_after) == (before.run["method"], evidence)
 
 
 def test_sampling_noise_is_not_taken_for_misfit():
     subjects = [Chooser(kernel("exponential", 60, 0.1), seed) for seed in range(10)]
-    shares = [misfit(TASK.put_to(subject, DESIGN)).share for subject in subjects]
+    shares = [misfit(TASK.put_to(subject, **DESIGN)).share for subject in subjects]
     assert sum(share.low <= 0 <= share.high for share in shares) >= 9
     # The plain residual variance of such curves is about 40% of theirs.
     assert np.mean([share.value for share in shares]) == pytest.approx(0, abs=0.08)
@@ -22,18 +100,18 @@ def test_sampling_noise_is_not_taken_for_misfit():
 
 def test_a_wrong_kernels_misfit_is_found_through_noise_at_its_noiseless_size():
     step = kernel("step", 75, 0.05)
-    exact = TASK.put_to(Likelihoods(step, jitter=0), DESIGN)
+    exact = TASK.put_to(Likelihoods(step, jitter=0), **DESIGN)
     accuracy = analysis.per_trial(exact).accuracy
-    residual = accuracy - analysis.per_trial(fits.decay(exact).choices(exact)).accuracy
+    residual = accuracy - analysis.per_trial(fits.decay(exact).predicted).accuracy
     expected = (residual**2).mean() / accuracy.var(ddof=0)
     assert misfit(exact).share.value == pytest.approx(expected)
     assert misfit(exact).error == pytest.approx(np.sqrt((residual**2).mean()))
-    sampled = misfit(TASK.put_to(Chooser(step), DESIGN)).share
+    sampled = misfit(TASK.put_to(Chooser(step), **DESIGN)).share
     assert 0.1 < sampled.low < expected < sampled.high
 
 
 def test_a_preference_for_the_earlier_birth_is_misfit_until_the_sides_are_pooled():
-    table = TASK.put_to(Likelihoods(kernel("exponential", 60, 0.1), jitter=0.1), DESIGN)
+    table = TASK.put_to(Likelihoods(kernel("exponential", 60, 0.1), jitter=0.1), **DESIGN)
     is_earlier = (table.position == 0) == (table.earlier_first == 1)
     biased = table.assign(probability=table.probability * np.where(is_earlier, 1, 0.5))
     assert misfit(biased).share.low > 0.3
@@ -41,5 +119,5 @@ def test_a_preference_for_the_earlier_birth_is_misfit_until_the_sides_are_pooled
 
 
 def test_one_centre_cannot_tell_misfit_from_noise():
-    table = TASK.put_to(Chooser(kernel("step", 75, 0.05)), Design([50], 1, 25, 1, seed=0))
+    table = TASK.put_to(Chooser(kernel("step", 75, 0.05)), **DESIGN | {"gaps": [50], "centres": 1})
     assert np.isnan(misfit(table).share.value)

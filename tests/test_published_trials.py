@@ -1,6 +1,6 @@
 """The authors' files cannot be had in a test, so these are made in their layout, with a known kernel."""
 
-from dataclasses import replace
+import runpy
 from string import ascii_uppercase
 
 import numpy as np
@@ -12,14 +12,9 @@ from semres.checkpoints import Checkpoints
 from semres.errors import InputError
 from semres.scoring.kernels import exponential, step
 from semres.scoring.simulation import luce
-from semres_book.language.wording import GEMMA_VISION, QWEN_VISION
 from semres_book.publishing import claims
-from semres_book.vision import published
-from semres_book.vision.vlm_colour import evidence as colour_evidence
-from semres_book.vision.vlm_colour import experiment as colour
-from semres_book.vision.vlm_space import evidence as space_evidence
-from semres_book.vision.vlm_space import experiment as space
-from settings import parameters
+from semres_book.vision import evidence, published, vlm_colour, vlm_space
+from settings import NOTEBOOKS, parameters
 
 SHAPES = np.array(["square", "triangle", "heart", "star"])
 CORNERS = np.array([[25, 25], [25, 875], [875, 25], [875, 875]])
@@ -86,28 +81,30 @@ def folder(tmp_path, monkeypatch):
     return folder
 
 
-def verdicts(evidence):
-    return {key: claims.load()[key].verdict(found) for key, found in evidence.items()}
+def verdicts(by_claim):
+    return {key: claims.load()[key].verdict(found) for key, found in by_claim.items()}
 
 
 def test_the_spatial_files_give_their_planted_kernels_and_a_verdict_without_stand_ins(folder):
     chosen = parameters("vlm_space", models=BOTH)
-    tables = space.EXPERIMENT.run(Checkpoints(), chosen).tables
-    for model, length in ((GEMMA_VISION, 50), (QWEN_VISION, 90)):
+    tables = vlm_space.EXPERIMENT.run(Checkpoints(), chosen).tables
+    for model, length in ((published.GEMMA, 50), (published.QWEN, 90)):
         rows = tables["trials"][tables["trials"].model == model]
         fit = semres.fit_choices(rows, kernels=["exponential"], intervals=False).fits[0]
         assert (fit.resolution, fit.noise) == pytest.approx((length, 0.002), rel=0.02)
-    replies = space.EXPERIMENT.run(Checkpoints(), replace(chosen, scoring="generate")).tables
-    found = verdicts(space_evidence.evidence(replies, "generate", ["space"]))
+    replies = vlm_space.EXPERIMENT.run(Checkpoints(), chosen.replace(scoring="generate")).tables
+    found = verdicts(evidence.space(replies, "generate", ["space"]))
     assert found == {"space": "reproduced"}
 
 
 def test_the_colour_files_give_the_verdicts_that_were_planted(folder):
     chosen = parameters("vlm_colour", models=BOTH)
-    tables = colour.EXPERIMENT.run(Checkpoints(), chosen).tables
+    tables = vlm_colour.EXPERIMENT.run(
+        Checkpoints(), chosen, prompt="", draw=None, logits=None
+    ).tables
     assert tables["trials"].groupby(["model", "task"]).trial.nunique().tolist() == [TRIALS] * 4
     keys = ["colour-kernel", "colour-step", "colour-graded"]
-    found = verdicts(colour_evidence.evidence(tables, "likelihood", keys))
+    found = verdicts(evidence.colour(tables, "likelihood", keys))
     assert found == dict.fromkeys(keys, "reproduced")
 
 
@@ -151,4 +148,12 @@ def test_missing_files_and_mixed_subjects_are_refused(tmp_path, monkeypatch):
     ]:
         chosen = parameters("vlm_space", models=models)
         with pytest.raises(InputError, match=cause):
-            space.EXPERIMENT.run(Checkpoints(), chosen)
+            vlm_space.EXPERIMENT.run(Checkpoints(), chosen)
+
+
+def test_the_published_answers_are_not_shown_as_those_of_another_prompt(folder):
+    notebook = (NOTEBOOKS / "vlm_space.py").read_text().replace("the closest to", "farthest from")
+    chosen = f"\nsource, models = 'run', {BOTH}\npage = "
+    (folder / "chapter.py").write_text(notebook.replace("\npage = ", chosen))
+    with pytest.raises(InputError, match="published trials answer the paper's prompt"):
+        runpy.run_path(str(folder / "chapter.py"))

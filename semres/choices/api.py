@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -12,13 +11,12 @@ from numpy.typing import ArrayLike
 from semres.checks import as_floats
 from semres.choices import reading
 from semres.choices.analysis import analyse
-from semres.choices.columns import Columns, plain
+from semres.choices.columns import TrialTable, plain
 from semres.choices.confusions import from_confusions
 from semres.choices.families import NAMES
 from semres.choices.results import Choices
 from semres.choices.trials import arrange
 from semres.errors import InputError, listing, unknown
-from semres.inputs.frames import read_frame
 from semres.inputs.options import ReadingOptions
 from semres.inputs.table import FilePath, TableSource
 from semres.labels import as_label, repeated
@@ -49,6 +47,8 @@ def fit_choices(
     label_column: str | int | None = None,
     sep: str | None = None,
     decimal: str | None = None,
+    header: bool | str | None = None,
+    transpose: str | Sequence[str] | None = None,
 ) -> Choices:
     """Estimate a chooser's resolution and noise from its choices.
 
@@ -65,6 +65,7 @@ def fit_choices(
     probe, options, choice
         For a table with a row for each trial: the column of the probe's value, the columns of the
         options' values, and the column that holds the chosen value or the name of its column.
+        With `confusions`, `probe` says where the probes are: "rows", "columns" or a list's heading.
     keys
         What the column `choice` holds for each of `options`, in their order, if it holds keys or
         places: such as ["d", "f", "j", "k"].
@@ -79,8 +80,8 @@ def fit_choices(
         The values that stand for no option or no answer, such as -1 or "timeout". "none" says that
         a value which looks like such a code is real.
     confusions
-        A square matrix of how often each probe (row) drew each response (column), from trials
-        that each offered all the items.
+        How often each probe (row) drew each response (column), in trials that each offered all
+        the items: a matrix, or a list of probe, response and count.
     distance, coordinates, tree
         The truth for `confusions`, as `measure` takes it.
     shared_only
@@ -97,6 +98,8 @@ def fit_choices(
         Which columns of the confusions or their truth hold data and labels, as in `measure`.
     sep, decimal
         The file's separator and decimal mark, if they are not to be detected.
+    header, transpose
+        Whether a first row names the columns, and which inputs lie on their side, as in `measure`.
 
     Returns
     -------
@@ -123,42 +126,64 @@ def fit_choices(
     ('exponential', 10, 0.1)
     """
     names = _checked_kernels(kernels)
-    layout = {"probe": probe, "options": options, "choice": choice}
+    dialect = ReadingOptions(columns, label_column, sep, decimal, header, transpose)
     notes: list[str] = []
     if trials is not None and confusions is not None:
         raise InputError("Give either a table of trials or confusions, and not both.")
     if confusions is not None:
-        _refuse("a table of trials", **layout, keys=keys, block=block)
-        _refuse("a table of trials", where=where, missing=missing)
-        dialect = ReadingOptions(columns, label_column, sep, decimal)
+        _refuse("a table of trials", options=options, choice=choice, keys=keys)
+        _refuse("a table of trials", block=block, where=where, missing=missing)
         truth = read_truth(TruthInput(distance, coordinates, tree, period), notes, dialect)
-        offered = from_confusions(confusions, truth, dialect, shared_only, notes)
+        offered = from_confusions(confusions, truth, probe, dialect, shared_only, notes)
     elif not isinstance(trials, str | os.PathLike | pd.DataFrame):
         raise InputError("Give the trials as a file or a DataFrame, or give confusions.")
     else:
         _refuse("confusions", distance=distance, coordinates=coordinates, tree=tree)
-        _refuse("confusions", columns=columns, label_column=label_column)
+        _refuse("confusions", columns=columns, label_column=label_column, transpose=transpose)
         _refuse("confusions", shared_only=shared_only or None)
-        frame = read_frame(trials, notes, sep=sep, decimal=decimal)
         wanted = _checked_where(where)
-        table = Columns(frame, tuple(map(plain, _texts(missing))), tuple(wanted))
+        table = TrialTable.read(trials, dialect)
+        table = replace(table, missing=tuple(map(plain, _texts(missing))), settled=tuple(wanted))
+        notes += table.source.notes
         is_wanted = table.where(wanted)
         table = table.take(is_wanted)
-        if probe is None or options is None or choice is None:
-            _refuse("all of probe, options and choice", **layout, keys=keys, period=period)
-            offered = reading.from_option_rows(table, block, notes)
-        else:
-            options, period = _checked_options(probe, options, choice), _checked_period(period)
-            keys = _checked_keys(keys, options)
-            offered = reading.from_trial_rows(
-                table, probe, options, choice, keys, period, block, notes
-            )
-        name = "a DataFrame" if isinstance(trials, pd.DataFrame) else Path(trials).name
-        rows = "; ".join(f"{column} = {', '.join(values)}" for column, values in wanted.items())
-        given = {"keys": ", ".join(_texts(keys)), "rows": rows, "empty": ", ".join(table.missing)}
-        inputs = {"trials": name} | offered.inputs | {k: text for k, text in given.items() if text}
+        offered = _read_trials(table, probe, options, choice, keys, period, block, notes)
+        inputs = {
+            "trials": "a DataFrame" if isinstance(trials, pd.DataFrame) else table.source.name,
+            **offered.inputs,
+            "keys": ", ".join(_texts(keys)),
+            "rows": "; ".join(f"{name} = {', '.join(values)}" for name, values in wanted.items()),
+            "missing": ", ".join(table.missing),
+        }
+        inputs = {name: text for name, text in inputs.items() if text}
         offered = replace(offered.among(is_wanted), inputs=inputs)
     return analyse(arrange(offered, position_bias, notes), names, intervals, notes)
+
+
+def _read_trials(
+    table: TrialTable,
+    probe: str | None,
+    options: Sequence[str] | None,
+    choice: str | None,
+    keys: object,
+    period: ArrayLike | None,
+    block: str | None,
+    notes: list[str],
+) -> reading.Options:
+    """The options of a table, in the layout that the arguments imply."""
+    layout = {"probe": probe, "options": options, "choice": choice}
+    absent = [name for name, value in layout.items() if value is None]
+    if len(absent) == len(layout):
+        _refuse("probe, options and choice", keys=keys, period=period)
+        return reading.from_option_rows(table, block, notes)
+    if probe is None or options is None or choice is None:
+        raise InputError(
+            "A table with a row for each trial needs probe, options and choice. "
+            f"Give {' and '.join(absent)} too."
+        )
+    options = _checked_options(probe, options, choice)
+    keys, period = _checked_keys(keys, options), _checked_period(period)
+    return reading.from_trial_rows(table, probe, options, choice, keys, period, block, notes)
 
 
 def _refuse(case: str, **arguments: object) -> None:
@@ -177,7 +202,7 @@ def _checked_kernels(kernels: str | Sequence[str]) -> list[str]:
 
 
 def _checked_options(probe: str, options: Sequence[str], choice: str) -> list[str]:
-    names = _texts(options) if isinstance(options, str) else [*options]
+    names = _texts(options)
     if len(names) < 2:
         raise InputError(f"options must name two or more columns, not {options!r}.")
     if twice := repeated([*names, choice]) or repeated([probe, choice]):

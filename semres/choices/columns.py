@@ -3,7 +3,7 @@
 import re
 import shlex
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -11,60 +11,70 @@ from numpy.typing import NDArray
 
 from semres.checks import Floats, Integers
 from semres.errors import InputError, unknown
+from semres.inputs.columns import Columns, Frame
+from semres.inputs.numbers import MISSING
+from semres.inputs.options import ReadingOptions
+from semres.inputs.sheets import read_columns
+from semres.inputs.table import FilePath
 from semres.labels import as_label
 
 Mask = NDArray[np.bool_]
+NO_CODE = "none"  # as a missing value: what looks like a code for one is real
 
-# What PsychoPy, jsPsych, E-Prime, R and pandas write where there is no value.
-_NO_VALUE = ("", "none", "null", "undefined", "na", "n/a", "#n/a", "nan", ".", "[]")
-_TRUTH_VALUES = dict.fromkeys(["true", "t", "yes", "y"], 1) | dict.fromkeys(
-    ["false", "f", "no", "n"], 0
-)
+_NO_VALUE = {*MISSING, "undefined", "[]"}  # with what jsPsych and PsychoPy write
+_TRUTH_VALUES = {"true": 1, "t": 1, "yes": 1, "y": 1, "false": 0, "f": 0, "no": 0, "n": 0}
 _LIST_OF_ONE = re.compile(r"""^\[['"]?([^,'"]+)['"]?\]$""")  # PsychoPy's ['f']
 
 
 @dataclass(frozen=True)
-class Columns:
-    """A table, and the values that the user says stand for an empty cell."""
+class TrialTable:
+    """A table's columns by name, in any capitals. Each is parsed once, when it is asked for."""
 
-    frame: pd.DataFrame
-    missing: tuple[str, ...] = ()
-    settled: tuple[str, ...] = ()  # the headings that `where` named, of which no more is asked
+    source: Columns
+    rows: pd.Index  # the lines of a file, or the labels of a DataFrame's rows
+    missing: tuple[str, ...] = ()  # what the user says stands for an empty cell
+    settled: tuple[str, ...] = ()  # the columns that `where` named, of which no more is asked
+    _cells: dict[int, pd.Series] = field(default_factory=dict, init=False)
+    _numbers: dict[int, tuple[Floats, Mask]] = field(default_factory=dict, init=False)
+
+    @classmethod
+    def read(cls, trials: FilePath | pd.DataFrame, reading: ReadingOptions) -> "TrialTable":
+        """All the rows of a file or a DataFrame."""
+        options = reading.for_role("trials")
+        if isinstance(trials, pd.DataFrame):
+            rows = trials.index.to_flat_index().rename("row")
+            return cls(read_columns(trials.reset_index(drop=True), options), rows)
+        source = read_columns(trials, options)
+        return cls(source, pd.Index(source.lines, name=source.row_word))
 
     def __len__(self) -> int:
-        return len(self.frame)
+        return len(self.rows)
 
     @property
-    def rows(self) -> pd.Index:
-        """The lines of a file, or the labels of a DataFrame's rows."""
-        index = self.frame.index
-        return index.to_flat_index().rename("line" if index.name == "line" else "row")
+    def headings(self) -> list[str]:
+        """Those of the columns that have one."""
+        return [heading for heading in self.source.headings if heading]
 
     def has(self, name: str) -> bool:
-        """Whether a column has this name, in any capitals."""
-        return plain(name) in map(plain, self.frame.columns)
+        """Whether a column has this name."""
+        return plain(name) in map(plain, self.headings)
 
     def column(self, name: str) -> pd.Series:
-        """The column of this name or, failing that, of this name in other capitals."""
-        places = np.flatnonzero(self.frame.columns == name)
-        if not len(places):
-            places = np.flatnonzero([plain(heading) == plain(name) for heading in self.frame])
-        if not len(places):
-            raise unknown("column", name, map(str, self.frame.columns))
-        if len(places) > 1:
-            raise InputError(f"{len(places)} columns are headed {name!r}. Rename all but one.")
-        return self.frame.iloc[:, places[0]]
+        """A file's cells as they were typed, or a DataFrame's as they are."""
+        return self._column_at(self._place(name))
 
     def others(self, used: Iterable[str | None]) -> Iterator[tuple[str, pd.Series]]:
         """The columns that are neither used nor settled, with their headings."""
-        known = {plain(name) for name in (*used, *self.settled) if name is not None}
-        for heading, cells in self.frame.items():
+        known = {plain(name) for name in ("", *used, *self.settled) if name is not None}
+        for place, heading in enumerate(self.source.headings):
             if plain(heading) not in known:
-                yield str(heading), cells
+                yield heading, self._column_at(place)
 
-    def take(self, rows: Mask) -> "Columns":
+    def take(self, rows: Mask) -> "TrialTable":
         """Some of the rows."""
-        return self if rows.all() else replace(self, frame=self.frame[rows])
+        if rows.all():
+            return self
+        return replace(self, source=self.source.take(rows), rows=self.rows[rows])
 
     def where(self, wanted: Mapping[str, list[str]]) -> Mask:
         """Which rows have, in each of these columns, one of its wanted values."""
@@ -79,18 +89,28 @@ class Columns:
 
     def is_empty(self, name: str) -> Mask:
         """Which cells of a column hold nothing, or a word or a code for nothing."""
-        cells = self.column(name)
-        codes = [code for code in self.missing if code != "none"]
-        return holds(cells, [*_NO_VALUE, *codes], by_value=True)
+        return self.parsed(name)[1]
+
+    def parsed(self, name: str) -> tuple[Floats, Mask]:
+        """A column's numbers, with NaN for text or an empty cell; and which cells are empty."""
+        place = self._place(name)
+        if place not in self._numbers:
+            values = self.source.numbers([place], strict=False)[:, 0].astype(float)
+            is_empty = holds(pd.Series(values), self.missing)
+            if (is_word := np.isnan(values)).any():
+                words = self.take(is_word).column(name)
+                is_empty[is_word] = holds(words, [*_NO_VALUE, *self.missing])
+            self._numbers[place] = np.where(is_empty, np.nan, values), is_empty
+        return self._numbers[place]
 
     def numbers(self, name: str, least: float = -np.inf, are_flags: bool = False) -> Floats:
         """A column of finite numbers, with NaN for an empty cell."""
-        cells = self.column(name)
-        is_empty = self.is_empty(name)
-        values = np.where(is_empty, np.nan, as_numbers(cells, are_flags))
+        values, is_empty = self.parsed(name)
+        if are_flags and (is_word := np.isnan(values) & ~is_empty).any():
+            values = np.where(is_word, as_numbers(self.column(name), are_flags), values)
         if (bad := ~is_empty & ~((np.abs(values) < 1e100) & (values >= least))).any():
             wanted = "numbers" if np.isinf(least) else "numbers that are not negative"
-            cell = as_label(cells[bad].iloc[0])
+            cell = as_label(self.column(name)[bad].iloc[0])
             raise InputError(
                 f"The column {name!r} must hold {wanted}, but has {cell!r} in "
                 f"{named(self.rows, bad)}. Correct it or, if it stands for an empty cell, give "
@@ -105,15 +125,13 @@ class Columns:
         differently, as Ann and ann, are one value.
         """
         cells = self.column(name)
-        self.require_filled(name, holds(cells, [""]))
+        self.require_filled(name, (cells.isna() | cells.isin([""])).to_numpy())
         codes, values = pd.factorize(cells, sort=isinstance(cells.dtype, pd.CategoricalDtype))
-        numbers = as_numbers(values.to_series())
-        order = np.arange(len(values))
-        if not np.isnan(numbers).any():
+        values = pd.Index(np.asarray(values))
+        numbers = pd.to_numeric(values, errors="coerce")
+        if not numbers.hasnans:
             order = np.argsort(numbers, kind="stable")
-        codes, values = np.argsort(order)[codes], values[order].rename(None)
-        if pd.api.types.is_numeric_dtype(values):
-            return codes, values
+            return np.argsort(order)[codes], values[order]
         spelling = values.to_series().map(plain).str.normalize("NFKC").str.rstrip(".")
         return pd.factorize(spelling)[0][codes], values[~spelling.duplicated().to_numpy()]
 
@@ -124,6 +142,25 @@ class Columns:
                 f"The column {name!r} is empty in {named(self.rows, is_empty)}. Fill it in, or "
                 "remove that trial."
             )
+
+    def _place(self, name: str) -> int:
+        headings = self.source.headings
+        places = [place for place, heading in enumerate(headings) if heading == name]
+        places = places or [
+            p for p, heading in enumerate(headings) if plain(heading) == plain(name)
+        ]
+        if not places:
+            raise unknown("column", name, self.headings)
+        if len(places) > 1:
+            raise InputError(f"{len(places)} columns are headed {name!r}. Rename all but one.")
+        return places[0]
+
+    def _column_at(self, place: int) -> pd.Series:
+        if isinstance(self.source, Frame) and place != self.source.index:
+            return self.source.frame.iloc[:, place]
+        if place not in self._cells:
+            self._cells[place] = pd.Series(self.source.text(place), dtype=object)
+        return self._cells[place]
 
 
 def plain(value: object) -> str:

@@ -12,8 +12,19 @@ import numpy as np
 import pandas as pd
 
 from semres.checks import Floats, Integers
-from semres.choices.columns import Columns, Mask, as_numbers, distinct, flag, holds, named, plain
+from semres.choices.columns import (
+    NO_CODE,
+    Mask,
+    TrialTable,
+    as_numbers,
+    distinct,
+    flag,
+    holds,
+    named,
+    plain,
+)
 from semres.errors import InputError, listing
+from semres.inputs.numbers import check_period
 from semres.labels import as_label
 from semres.scoring.pairwise import Pairwise, from_coordinates
 from semres.scoring.spaces import around
@@ -68,7 +79,7 @@ def require_size(options: int) -> None:
         raise InputError(f"There are over {MOST_OPTIONS:,} options in all. Fit a random part.")
 
 
-def from_option_rows(table: Columns, block: str | None, notes: list[str]) -> Options:
+def from_option_rows(table: TrialTable, block: str | None, notes: list[str]) -> Options:
     """A row for each option: trial, distance, an answer, and perhaps block and position."""
     answer = _answer_column(table, notes)
     require_size(len(table))
@@ -107,7 +118,7 @@ def from_option_rows(table: Columns, block: str | None, notes: list[str]) -> Opt
 
 
 def from_trial_rows(
-    table: Columns,
+    table: TrialTable,
     probe: str,
     options: Sequence[str],
     choice: str,
@@ -119,7 +130,9 @@ def from_trial_rows(
     """A row for each trial, whose cells are stimulus values. An empty cell offers no option."""
     require_size(len(table) * len(options))
     has_options = ~np.all([table.is_empty(name) for name in options], axis=0)
-    is_answered = ~table.is_empty(choice) | holds(table.column(choice), keys)  # "." may be a key
+    is_answered = ~table.is_empty(choice)
+    if keys:  # of which "." may be one
+        is_answered |= holds(table.column(choice), keys)
     is_trial = has_options & (is_answered | ~table.is_empty(probe))
     _note_left_out("no trial", table, ~is_trial, notes)
     table, is_answered = table.take(is_trial), is_answered[is_trial]
@@ -130,8 +143,9 @@ def from_trial_rows(
     values = np.column_stack([table.numbers(name) for name in options])
     offered = ~np.isnan(values)
     _require_no_padding(table, _padding(values[offered], probes), "option", "a probe")
+    check_period(np.append(probes, values), period, "the stimuli", notes)
     used = [probe, *options, choice, block]
-    _require_one_row_each(table, used, np.column_stack([probes, values]), is_answered)
+    _require_one_row_each(table, used, choice, np.column_stack([probes, values]), is_answered)
     matches = _matches(table, choice, options, keys, values, is_answered, period, notes)
     _require_no_padding(table, _shunned(values, probes, matches), "option", "a probe or chosen")
     _require_no_column_withheld(table, used, options, offered, matches)
@@ -161,7 +175,7 @@ def from_trial_rows(
     return _with_blocks(read, table, block, np.arange(len(table)), notes).among(is_trial)
 
 
-def _note_left_out(fault: str, table: Columns, rows: Mask, notes: list[str]) -> None:
+def _note_left_out(fault: str, table: TrialTable, rows: Mask, notes: list[str]) -> None:
     if rows.any():
         notes.append(f"Rows that hold {fault} were left out: {named(table.rows, rows)}.")
 
@@ -169,11 +183,11 @@ def _note_left_out(fault: str, table: Columns, rows: Mask, notes: list[str]) -> 
 # Blocks
 
 
-def _usual_block(table: Columns, is_in_order: bool = False) -> str | None:
+def _usual_block(table: TrialTable, is_in_order: bool = False) -> str | None:
     """The column "block", unless its blocks may be the parts of each subject's session."""
     if not table.has("block"):
         return None
-    heading = str(table.column("block").name)
+    heading = next(name for name in table.headings if plain(name) == "block")
     block, _ = table.codes("block")
     rivals = {}
     for name, cells in table.others(["block"]):
@@ -214,7 +228,7 @@ def _count_pairs(first: Integers, second: Integers) -> int:
 
 
 def _with_blocks(
-    options: Options, table: Columns, name: str | None, row_trial: Integers, notes: list[str]
+    options: Options, table: TrialTable, name: str | None, row_trial: Integers, notes: list[str]
 ) -> Options:
     """With each trial's block, from the column of this name."""
     if name is None:
@@ -252,17 +266,17 @@ def _shunned(values: Floats, probes: Floats, matches: Mask) -> list[float]:
     return [*np.setdiff1d(suspects, np.append(probes, values[matches]))] if matches.any() else []
 
 
-def _require_no_padding(table: Columns, codes: list[float], what: str, role: str) -> None:
-    if codes and "none" not in table.missing:
+def _require_no_padding(table: TrialTable, codes: list[float], what: str, role: str) -> None:
+    if codes and NO_CODE not in table.missing:
         raise InputError(
             f"The {what} {' or '.join(map(as_label, codes))} is never {role}, and may stand for an "
             f"option that was not on offer. If so, give {flag('missing', *table.missing, *codes)}. "
-            f"If it is real, give {flag('missing', *table.missing, 'none')}."
+            f"If it is real, give {flag('missing', *table.missing, NO_CODE)}."
         )
 
 
 def _require_all_on_offer(
-    table: Columns, used: list[str | None], trial: Integers, chosen: Floats
+    table: TrialTable, used: list[str | None], trial: Integers, chosen: Floats
 ) -> None:
     """Refuse a flag that marks some of a trial's options, none of which is ever chosen."""
     is_in_answered = (np.bincount(trial, chosen) > 0)[trial]
@@ -279,7 +293,7 @@ def _require_all_on_offer(
 
 
 def _require_no_column_withheld(
-    table: Columns, used: list[str | None], options: Sequence[str], offered: Mask, matches: Mask
+    table: TrialTable, used: list[str | None], options: Sequence[str], offered: Mask, matches: Mask
 ) -> None:
     """Refuse a flag that marks the trials in which one column's option is never chosen."""
     for name, cells in table.others(used):
@@ -314,12 +328,12 @@ def _spelled(cells: pd.Series, rows: Mask) -> str:
 # A row for each option
 
 
-def _answer_column(table: Columns, notes: list[str]) -> str:
+def _answer_column(table: TrialTable, notes: list[str]) -> str:
     answers = [name for name in _ANSWERS if table.has(name)]
     if not (answers and table.has("trial") and table.has("distance")):
         raise InputError(
             "A table with a row for each option needs the columns trial, distance, and one of "
-            f"chosen, probability and count, but this has {listing(table.frame.columns)}. Rename "
+            f"chosen, probability and count, but this has {listing(table.headings)}. Rename "
             "them; or, if it has a row for each trial, name its columns with --probe, --options "
             "and --choice; or, if it counts confusions, give it as --confusions."
         )
@@ -328,7 +342,7 @@ def _answer_column(table: Columns, notes: list[str]) -> str:
     return answers[0]
 
 
-def _trials(table: Columns, block: str | None) -> tuple[Integers, pd.Index]:
+def _trials(table: TrialTable, block: str | None) -> tuple[Integers, pd.Index]:
     """Each row's trial, and the trials' names. Their numbers may start afresh in each block."""
     units = [] if block is None else [block]
     if block is not None and plain(block) != "block" and table.has("block"):
@@ -344,7 +358,7 @@ def _trials(table: Columns, block: str | None) -> tuple[Integers, pd.Index]:
 
 
 def _require_unmerged(
-    table: Columns, used: list[str | None], trial: Integers, names: pd.Index
+    table: TrialTable, used: list[str | None], trial: Integers, names: pd.Index
 ) -> None:
     """Refuse trials that seem to share a number. Counts have no sum that would betray it."""
     for name, cells in table.others(used):
@@ -395,7 +409,7 @@ def _as_choices(
     return values / np.where(totals > 0, totals, 1)[trial]
 
 
-def _positions(table: Columns, trial: Integers, names: pd.Index) -> tuple[Integers, list[str]]:
+def _positions(table: TrialTable, trial: Integers, names: pd.Index) -> tuple[Integers, list[str]]:
     """Each option's position, by the column of that name or else as listed; and their names."""
     if not table.has("position"):
         position = pd.Series(trial).groupby(trial).cumcount().to_numpy()
@@ -424,7 +438,7 @@ def _stimuli(values: Floats, period: float) -> tuple[Floats, Integers]:
 
 
 def _require_one_row_each(
-    table: Columns, used: list[str | None], stimuli: Floats, is_answered: Mask
+    table: TrialTable, used: list[str | None], choice: str, stimuli: Floats, is_answered: Mask
 ) -> None:
     """Refuse a log that has a row for each screen of a trial, and answers on several of them."""
     is_repeat = np.isclose(stimuli[1:], stimuli[:-1], rtol=0, atol=0, equal_nan=True).all(axis=1)
@@ -432,11 +446,15 @@ def _require_one_row_each(
     answers = np.bincount(run, is_answered)
     if np.median(answers) < 2:
         return
-    for name, cells in table.take(is_answered).others(used):
+    table = table.take(is_answered)
+    for name, cells in table.others(used):
         codes, screens = distinct(cells)
-        is_screen = 1 < len(screens) <= answers.max() and np.isnan(as_numbers(cells)).all()
-        is_screen = is_screen and _count_pairs(run[is_answered], codes) == len(codes)
-        if is_screen and not _SUBJECT.search(name):
+        are_words = codes.min() == 0 and np.isnan(as_numbers(cells)).all()
+        is_once_a_trial = _count_pairs(run[is_answered], codes) == len(codes)
+        are_screens = are_words and is_once_a_trial and len(screens) <= answers.max()
+        if are_screens and not _SUBJECT.search(name):
+            variety = pd.Series(distinct(table.column(choice))[0]).groupby(codes).nunique()
+            screens = screens[np.argsort(-variety.to_numpy(), kind="stable")]  # likeliest first
             raise InputError(
                 f"Each trial's stimuli stand in several rows, with {listing(screens)} in the "
                 f"column {name!r}. Keep the one that holds the choice, as with "
@@ -446,7 +464,7 @@ def _require_one_row_each(
 
 
 def _matches(
-    table: Columns,
+    table: TrialTable,
     choice: str,
     options: Sequence[str],
     keys: Sequence[str],
@@ -458,7 +476,7 @@ def _matches(
     """Which options each choice names: by their key, else by their column or their value."""
     cells = table.column(choice)
     by_name = np.column_stack([holds(cells, [key], by_value=True) for key in keys or options])
-    picked = np.where(is_answered, as_numbers(cells), np.nan)[:, None]
+    picked = table.parsed(choice)[0][:, None]
     by_value = _between(values, picked, period) <= _SAME_VALUE * np.ptp(values[~np.isnan(values)])
     names, numbers = (match.any(axis=1).sum() for match in (by_name, by_value))
     if not keys and names == numbers == is_answered.sum() and (by_name & ~by_value).any():
@@ -477,7 +495,12 @@ def _matches(
 
 
 def _stray_choice(
-    table: Columns, cells: pd.Series, stray: Mask, is_answered: Mask, by_name: Mask, has_keys: bool
+    table: TrialTable,
+    cells: pd.Series,
+    stray: Mask,
+    is_answered: Mask,
+    by_name: Mask,
+    has_keys: bool,
 ) -> InputError:
     """The error for choices that name no option, with the remedy that suits them."""
     found = sorted({plain(cell) for cell in distinct(cells[is_answered])[1]})

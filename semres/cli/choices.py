@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from semres.cli.options import numbers
+from semres.cli.options import numbers, reading_options
 
 
 def _conditions(
@@ -22,7 +22,11 @@ def _conditions(
 
 @click.command()
 @click.argument("trials", metavar="[FILE]", required=False)
-@click.option("--probe", metavar="COL", help="With a row for each trial: the probe's value.")
+@click.option(
+    "--probe",
+    metavar="COL",
+    help="With a row for each trial: the probe's value. With --confusions: rows or columns.",
+)
 @click.option("--options", metavar="COL,COL", help="The options' values.")
 @click.option("--choice", metavar="COL", help="The chosen value, or the name of its column.")
 @click.option("--keys", metavar="K,K", help="What --choice holds for each option, such as f,j.")
@@ -45,20 +49,20 @@ def _conditions(
 @click.option("--coordinates", metavar="FILE", help="Their truth, as one point to a row.")
 @click.option("--tree", metavar="FILE", help="Their truth, as a Newick or Nexus tree.")
 @click.option("--shared-only", is_flag=True, help="Leave out labels that only one side has.")
-@click.option("--columns", metavar="A,B", help="The data columns of the confusions or their truth.")
-@click.option("--label-column", metavar="NAME", help="Their column of labels.")
 @click.option("--kernel", "kernels", multiple=True, help="Fit only this kernel; repeatable.")
 @click.option(
     "--position-bias/--no-position-bias",
     default=True,
     help="Allow for a liking for some positions (default).",
 )
-@click.option("--sep", metavar="S", help="The separator of cells (default: detected).")
-@click.option("--decimal", metavar="D", help="The decimal mark (default: detected).")
+@reading_options
+@click.option("--details", is_flag=True, help="Print all the findings, tables and notes.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON instead of words and tables.")
 @click.option("--report", metavar="FILE.html", help="Also write a self-contained report.")
 @click.option("--csv", metavar="FILE.csv", help="Also write the fits as one table.")
-def choices(as_json: bool, report: str | None, csv: str | None, **options: Any) -> None:
+def choices(
+    details: bool, as_json: bool, report: str | None, csv: str | None, **options: Any
+) -> None:
     """Estimate a chooser's resolution from its choices.
 
     FILE has a row for each option, with the columns trial, distance, and chosen, probability or
@@ -74,7 +78,10 @@ def choices(as_json: bool, report: str | None, csv: str | None, **options: Any) 
     # Click gives None or () for an option that is absent, where `fit_choices` has its own default.
     given = {name: value for name, value in options.items() if value not in (None, ())}
     result = fit_choices(**given)
-    click.echo(result.to_json() if as_json else result)
+    if as_json:
+        click.echo(result.to_json())
+    else:
+        click.echo(result.details() if details else result)
     if page:
         click.echo(f"Wrote {result.report(page)}", err=True)
     if table:

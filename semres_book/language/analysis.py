@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.special import stdtrit
 
 from semres.labels import short
-from semres.scoring.intervals import Estimate, jackknife_error, mean_interval, t_interval
+from semres.scoring.intervals import Estimate, jackknife, mean_interval
 
 Mask = NDArray[np.bool_]  # which rows count
 _GROUPS = 20  # of blocks, at most, in a jackknife
@@ -68,7 +68,7 @@ def curve(trials: pd.DataFrame, by: list[str], column: str = "accuracy") -> pd.D
     ).sort_values(by[-1], kind="stable")
 
 
-def detectable(trials: pd.DataFrame) -> float:
+def detectable_lead(trials: pd.DataFrame) -> float:
     """The lead over chance that this many blocks would show four times in five."""
     leads = trials.groupby("block").lead.mean().dropna()
     return float(stdtrit(len(leads) - 1, [0.975, 0.8]).sum() * leads.sem())
@@ -87,7 +87,7 @@ def summary(trials: pd.DataFrame, by: tuple[str, ...] = ("model",)) -> pd.DataFr
             "trials": len(rows),
             "chance": (1 / rows.n).mean(),
             "lead over chance": str(block_mean(rows, "lead")),
-            "detectable lead": detectable(rows),
+            "detectable lead": detectable_lead(rows),
             "to first option": rows["first"].mean(),
             "to last option": rows["last"].mean(),
             "to no option": rows.stray.mean(),
@@ -96,7 +96,7 @@ def summary(trials: pd.DataFrame, by: tuple[str, ...] = ("model",)) -> pd.DataFr
     )
 
 
-def jackknife(blocks: ArrayLike, statistic: Callable[[Mask], ArrayLike]) -> list[Estimate]:
+def over_blocks(blocks: ArrayLike, statistic: Callable[[Mask], ArrayLike]) -> list[Estimate]:
     """Each value of a statistic, with its interval from leaving out blocks.
 
     `blocks` gives the block of each row, and `statistic` is told which rows to use.
@@ -105,16 +105,9 @@ def jackknife(blocks: ArrayLike, statistic: Callable[[Mask], ArrayLike]) -> list
     groups = np.unique(group)
     values = np.atleast_1d(statistic(np.ones(len(group), dtype=bool)))
     if len(groups) < 2:
-        return [Estimate(value, np.nan, np.nan) for value in values]
-    errors = jackknife_error([np.atleast_1d(statistic(group != left_out)) for left_out in groups])
-    return [
-        t_interval(value, error, len(groups)) for value, error in zip(values, errors, strict=True)
-    ]
-
-
-def contrast(rows: pd.DataFrame, column: str, first: str, second: str) -> Estimate:
-    """The mean of a column in the rows that one query picks, minus that in another's."""
-    return difference(rows, column, rows.eval(first), rows.eval(second))
+        return [jackknife(value, []) for value in values]
+    replicates = np.column_stack([statistic(group != left_out) for left_out in groups])
+    return [jackknife(value, row) for value, row in zip(values, replicates, strict=True)]
 
 
 def difference(rows: pd.DataFrame, column: str, first: pd.Series, second: pd.Series) -> Estimate:
@@ -125,4 +118,4 @@ def difference(rows: pd.DataFrame, column: str, first: pd.Series, second: pd.Ser
     def mean(used: Mask) -> float:
         return values[used].mean() if used.any() else np.nan
 
-    return jackknife(rows.block, lambda used: mean(used & in_first) - mean(used & in_second))[0]
+    return over_blocks(rows.block, lambda used: mean(used & in_first) - mean(used & in_second))[0]

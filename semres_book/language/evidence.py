@@ -11,16 +11,84 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
+from semres.labels import as_markdown, short
 from semres.scoring.intervals import UNKNOWN, Estimate
-from semres_book.findings import Evidence, Measures
-from semres_book.language import wording
-from semres_book.language.analysis import beats_chance
-from semres_book.language.answers import Answers, Change
-from semres_book.language.fits import Capacity, equation_8, noisy_step
-from semres_book.language.wording import listed, named
+from semres_book.findings import Evidence, Measures, leaving_one_out
+from semres_book.language.analysis import beats_chance, block_mean, detectable_lead, per_trial
+from semres_book.language.fits import equation_8, noisy_step
 
+_MOST_DROPPED_SINGLY = 30  # values of a column; with more, dropping one would show nothing
+
+
+@dataclass(frozen=True)
+class Answers:
+    """One model's rows: `table` has one for each option, and `trials` one for each trial."""
+
+    table: pd.DataFrame
+    trials: pd.DataFrame
+
+    @classmethod
+    def of(cls, table: pd.DataFrame) -> "Answers":
+        """Score a model's trial table."""
+        return cls(table, per_trial(table))
+
+    def where(self, wanted: pd.Series) -> "Answers":
+        """Only the trials for which `wanted` is true."""
+        trials = self.trials[wanted]
+        return Answers(self.table[self.table.trial.isin(trials.trial)], trials)
+
+
+Models = Mapping[str, Answers]
+Change = Callable[[Answers], Answers]
 Measure = Callable[[Answers], Estimate]
 Estimates = Mapping[str, Estimate]  # by model
+
+
+def likeliest_option(answers: Answers) -> Answers:
+    """Give each trial wholly to its likeliest option, much as a greedy reply would."""
+    table = answers.table
+    likeliest = table.probability == table.groupby("trial").probability.transform("max")
+    return Answers.of(table.assign(probability=(likeliest & (table.probability > 0)).astype(float)))
+
+
+GREEDY: dict[str, Change] = {"when only the likeliest option counts": likeliest_option}
+
+
+def variants_of(
+    models: Models,
+    left_out: Mapping[str, str],
+    changes: Mapping[str, Change],
+    measure: Callable[[Models], Measures],
+) -> dict[str, Measures]:
+    """`measure` without each value of some columns, and after each of the `changes`.
+
+    `left_out` has those columns, each with the word for one of its values.
+    """
+    trials = pd.concat([answers.trials for answers in models.values()], ignore_index=True)
+
+    def measure_on(kept: pd.DataFrame) -> Measures:
+        remaining = {}
+        for model, answers in models.items():
+            wanted = answers.trials.trial.isin(kept.trial[kept.model == model])
+            remaining[model] = answers.where(wanted)
+        return measure(remaining)
+
+    variants = {}
+    for column, unit in left_out.items():
+        labelled = trials.assign(**{unit: _singly_or_in_fifths(trials[column])})
+        variants |= leaving_one_out(labelled, unit, measure_on)
+    for name, change in changes.items():
+        variants[name] = measure({model: change(answers) for model, answers in models.items()})
+    return variants
+
+
+def _singly_or_in_fifths(column: pd.Series) -> pd.Series:
+    """The name of the part with which each row is left out."""
+    values = sorted(column.unique())
+    if len(values) <= _MOST_DROPPED_SINGLY:
+        return column
+    names = {value: f"{values[i % 5]} and every fifth after it" for i, value in enumerate(values)}
+    return column.map(names)
 
 
 @dataclass(frozen=True)
@@ -33,8 +101,10 @@ class Effect:
         Says what the numbers are, in the words that come before them.
     measure
         Computes it from one model's answers.
+    left_out
+        The verdict must survive the loss of each value of these columns; see `variants_of`.
     changes
-        Changes to the answers that the verdict must survive, by the name of the variant.
+        Other changes to the answers that it must survive, by the name of the variant.
     other_measures
         Other reasonable measures that it must survive, likewise.
     must_identify
@@ -48,7 +118,8 @@ class Effect:
 
     label: str
     measure: Measure
-    changes: Mapping[str, Change]
+    left_out: Mapping[str, str]
+    changes: Mapping[str, Change] = field(default_factory=dict)
     other_measures: Mapping[str, Measure] = field(default_factory=dict)
     must_identify: bool = False
     is_fitted: bool = False
@@ -59,7 +130,7 @@ class Effect:
         trials = answers.trials
         return trials[trials.task == "p_i"] if self.must_identify else trials
 
-    def able(self, models: Mapping[str, Answers]) -> dict[str, Answers]:
+    def models_above_chance(self, models: Models) -> Models:
         """The models that beat chance."""
         return {
             model: answers
@@ -67,20 +138,24 @@ class Effect:
             if beats_chance(self.qualifying_trials(answers))
         }
 
-    def variants(self, models: Mapping[str, Answers], whole: Estimates) -> dict[str, Estimates]:
-        """The effect under each change and each other measure, given that on the `whole` run.
+    def variants(
+        self, models: Models, whole: Estimates, measures: Callable[[Estimates], Measures]
+    ) -> dict[str, Measures]:
+        """A claim's `measures` in each variant, given the effect in the `whole` run.
 
         Who is at chance is decided again after each change.
         """
-        variants: dict[str, Estimates] = {}
-        for name, change in self.changes.items():
-            changed = self.able({model: change(answers) for model, answers in models.items()})
-            variants[name] = {
+
+        def measure_again(changed: Models) -> Measures:
+            estimates = {
                 model: self._after_change(answers, whole.get(model))
-                for model, answers in changed.items()
+                for model, answers in self.models_above_chance(changed).items()
             }
+            return measures(estimates)
+
+        variants = variants_of(models, self.left_out, self.changes, measure_again)
         for name, measure in self.other_measures.items():
-            variants[name] = {model: measure(models[model]) for model in whole}
+            variants[name] = measures({model: measure(models[model]) for model in whole})
         return variants
 
     def _after_change(self, answers: Answers, whole: Estimate | None) -> Estimate:
@@ -95,16 +170,12 @@ class Effect:
 class Run:
     """Every model's answers to one task, from which claims get their evidence."""
 
-    def __init__(
-        self, tables: Mapping[str, pd.DataFrame], scoring: str, papers_models: Collection[str]
-    ) -> None:
-        self.table = tables["trials"]
+    def __init__(self, table: pd.DataFrame, scoring: str, papers_models: Collection[str]) -> None:
         self.models = {
-            str(model): Answers.of(rows) for model, rows in self.table.groupby("model", sort=False)
+            str(model): Answers.of(rows) for model, rows in table.groupby("model", sort=False)
         }
         self.papers_models = papers_models
-        trials = pd.concat([answers.trials for answers in self.models.values()])
-        self.scale = wording.scale(trials, scoring)
+        self.scale = _scale(table, scoring)
 
     def every_model(self, effect: Effect, only: Collection[str] | None = None) -> Evidence:
         """Evidence on a claim about all models that beat chance, or about those in `only`.
@@ -135,8 +206,8 @@ class Run:
         only: Collection[str] | None,
         measures: Callable[[Estimates], Measures],
     ) -> Evidence:
-        able = effect.able(self.models)
-        estimates = {model: effect.measure(answers) for model, answers in able.items()}
+        above_chance = effect.models_above_chance(self.models)
+        estimates = {model: effect.measure(answers) for model, answers in above_chance.items()}
         asked = {
             model: answers
             for model, answers in self.models.items()
@@ -144,35 +215,36 @@ class Run:
         }
         counted = {model: estimates[model] for model in asked if model in estimates}
         # With nobody above chance there is no verdict for a variant to overturn.
-        variants = effect.variants(asked, counted) if counted else {}
+        variants = effect.variants(asked, counted, measures) if counted else {}
         return Evidence.of(
             self._found(effect, estimates, only),
             self.scale,
-            wording.stand_ins(counted or asked or self.models, self.papers_models),
+            _stand_ins(counted or asked or self.models, self.papers_models),
             {"asked": len(asked), **measures(counted)},
-            {name: measures(changed) for name, changed in variants.items()},
+            variants,
         )
 
     def _found(self, effect: Effect, estimates: Estimates, only: Collection[str] | None) -> str:
         sentences = []
-        absent = [named(model) for model in only or () if model not in self.models]
+        absent = [model_name(model) for model in only or () if model not in self.models]
         if only and 0 < len(absent) < len(only):
             sentences.append(f"Not run: {', '.join(absent)}.")
         if estimates:
-            sentences.append(f"{effect.label}: {listed(estimates, effect.form)}.")
-        if only and (others := [named(model) for model in estimates if model not in only]):
+            each = (f"{model_name(model)} {one:{effect.form}}" for model, one in estimates.items())
+            sentences.append(f"{effect.label}: {'; '.join(each)}.")
+        if only and (others := [model_name(model) for model in estimates if model not in only]):
             sentences.append(
                 f"Not counted, since the claim names other models: {', '.join(others)}."
             )
         where = "At identification, " if effect.must_identify else ""
         for model, answers in self.models.items():
             if model not in estimates:
-                why = wording.against_chance(model, effect.qualifying_trials(answers))
+                why = _at_chance(model, effect.qualifying_trials(answers))
                 sentences.append(f"{where}{why} So it is left out.")
         return " ".join(sentences)
 
 
-def computed(
+def evaluate_claims(
     claims: Mapping[str, Callable[[], Evidence]], keys: Collection[str] | None
 ) -> dict[str, Evidence]:
     """The evidence on the claims with these keys, or on all."""
@@ -203,26 +275,51 @@ def greatest(estimates: Iterable[Estimate]) -> Estimate:
     return negated(least(map(negated, estimates)))
 
 
-def ball_mass(changes: Mapping[str, Change]) -> Effect:
+def ball_mass(left_out: Mapping[str, str]) -> Effect:
     """The paper's measure of resolution. It takes noise for width, so a fit with a floor checks it."""
     return Effect(
         "The share of the space that a model confuses with a probe, by Eq. 8",
-        lambda answers: equation_8(answers.trials).b,
-        changes,
-        {"with a noise floor in the fit": lambda answers: noisy_step(answers.trials)[0]},
+        lambda answers: equation_8(answers.trials)[0],
+        left_out,
+        other_measures={
+            "with a noise floor in the fit": lambda answers: noisy_step(answers.trials)[0]
+        },
         must_identify=True,
         is_fitted=True,
     )
 
 
-def narrower_than(fits: Mapping[str, Capacity], narrower: str, wider: str) -> dict[str, object]:
-    """`Run.ordered` for the ball mass, in the form that the first release's notebooks ask for."""
-    if narrower not in fits or wider not in fits:
-        return {"found": "It needs those two models, each above chance.", "both": False}
-    masses = {model: fit.b for model, fit in fits.items()}
-    return {
-        "found": f"Fitted $b$: {listed(masses)}.",
-        "both": True,
-        "narrower": masses[narrower],
-        "wider": masses[wider],
-    }
+def model_name(model: str) -> str:
+    """The short name, for a sentence of Markdown."""
+    return as_markdown(short(model))
+
+
+def size_of_run(table: pd.DataFrame, scoring: str, papers_models: Collection[str]) -> str:
+    """The scale of a run and its stand-ins, from its trial table, as Markdown."""
+    others = ", ".join(_stand_ins(table.model.unique(), papers_models)) or "none"
+    return f"**Scale:** {_scale(table, scoring)}. **Stand-ins:** {others}."
+
+
+def refusals(refused: pd.DataFrame) -> str:
+    """Which models were not asked the longest prompts, and why; empty if all were."""
+    return " ".join(
+        f"{model_name(row.model)} was not asked from $n$ = {row.n} up. {as_markdown(row.reason)}"
+        for row in refused.itertuples()
+    )
+
+
+def _scale(table: pd.DataFrame, scoring: str) -> str:
+    most = table.groupby("model").trial.nunique().max()
+    return f"up to {most:,} trials a model, scored by {scoring}"
+
+
+def _stand_ins(models: Iterable[str], papers_models: Collection[str]) -> list[str]:
+    return [model_name(model) for model in models if model not in papers_models]
+
+
+def _at_chance(model: str, trials: pd.DataFrame) -> str:
+    """A null result, and what it could have detected, as a sentence."""
+    return (
+        f"{model_name(model)} does not beat chance: its lead is {block_mean(trials, 'lead')}, and "
+        f"this run would have detected {detectable_lead(trials):.3f} four times in five."
+    )

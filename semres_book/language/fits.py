@@ -1,33 +1,41 @@
-"""A subject's resolution in the paper's terms.
+"""A subject's resolution in the paper's terms, and how far that fit can be trusted.
 
 Kernels are fitted to choices by `semres.fit_choices`. The paper also fits Theorem 3 to accuracy
 against n, which is done here.
 """
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.optimize import OptimizeResult, least_squares
 from scipy.special import logit
 
-from semres import fit_choices, theory
+from semres import Choices, InputError, fit_choices, theory
 from semres.checks import Floats, Integers
-from semres.choices.alignment import LEAST_TRIALS
-from semres.choices.results import ChoiceFit
 from semres.labels import short
-from semres.models.subjects.simulated import Simulated
-from semres.scoring.intervals import Estimate, jackknife_error, t_interval
-from semres_book.language.analysis import (
-    Mask,
-    beats_chance,
-    jackknife,
-    per_trial,
-)
+from semres.scoring.intervals import UNKNOWN, Estimate, jackknife
+from semres_book.language.analysis import Mask, beats_chance, over_blocks, per_trial
+from semres_book.language.tasks import Task
 
-_NO_FIT = ["at chance: no fit", "–", "–"]
+_NO_FIT = "at chance: no fit"
 _TOLERANCE = 1e-8  # of a least-squares fit
 _REFIT_TOLERANCE = 1e-3  # in a jackknife, which starts beside the answer and gives only its error
+_RUNS = 12  # of a simulated subject, each with its own seed
+
+
+def fit_kernels(table: pd.DataFrame, **options: Any) -> Choices | None:
+    """`semres.fit_choices` on one subject's trial table; None if it gives no fit.
+
+    The paper's model has no position bias, so by default none is fitted.
+    """
+    try:
+        result = fit_choices(table, **{"position_bias": False} | options)
+    except InputError:  # the subject answered too few trials
+        return None
+    return result if result.fits else None
 
 
 @dataclass(frozen=True)
@@ -42,51 +50,133 @@ class Decay:
         The floor Δ.
     reach
         ln(1/Δ)/μ, the distance at which the two terms are equal. It is undefined if Δ ≥ 1.
+    predicted
+        The trial table as this kernel would have answered it.
     """
 
     length: Estimate
     noise: Estimate
     reach: Estimate
-
-    def choices(self, table: pd.DataFrame) -> pd.DataFrame:
-        """The trial table as this kernel would have answered it."""
-        kernel = Simulated("exponential", self.length.value, self.noise.value)
-        return table.assign(probability=kernel.similarity(table.distance.to_numpy()))
-
-
-def kernel_fit(
-    table: pd.DataFrame,
-    kernel: str = "exponential",
-    position_bias: bool = False,
-    intervals: bool = True,
-) -> ChoiceFit | None:
-    """`semres.fit_choices` with one kernel, on one subject's trial table; None at chance.
-
-    The paper's model has no position bias, so by default none is fitted.
-    """
-    result = fit_choices(table, kernels=[kernel], position_bias=position_bias, intervals=intervals)
-    return result.fits[0] if result.fits else None
-
-
-def can_be_fitted(table: pd.DataFrame) -> bool:
-    """Whether one subject beats chance, in as many answered trials as `fit_choices` needs."""
-    trials = per_trial(table)
-    return trials.accuracy.count() >= LEAST_TRIALS and beats_chance(trials)
+    predicted: pd.DataFrame
 
 
 def decay(table: pd.DataFrame) -> Decay | None:
     """The exponential kernel of one subject, in the paper's terms; None at chance."""
-    fit = kernel_fit(table) if can_be_fitted(table) else None
-    if fit is None:
+    result = fit_kernels(table, kernels="exponential") if beats_chance(per_trial(table)) else None
+    if result is None:
         return None
+    fit = result.fit("exponential")
     # The floor of Δ + (1 − Δ)·exp(−μd) is Δ/(1 − Δ) once the exponential starts at 1.
     lengths, floors = np.vstack([[fit.resolution, fit.noise], fit.replicates]).T
     with np.errstate(divide="ignore", invalid="ignore"):
         reach, *refits = np.where(floors < 0.5, -logit(floors) * lengths, np.nan)
-        noise = Estimate(*np.exp(logit([fit.noise, *fit.noise_interval])))
-        error = float(jackknife_error(refits))
-    length = Estimate(fit.resolution, *fit.resolution_interval)
-    return Decay(length, noise, t_interval(reach, error, len(refits)))
+        return Decay(
+            length=Estimate(fit.resolution, *fit.resolution_interval),
+            noise=Estimate(*np.exp(logit([fit.noise, *fit.noise_interval]))),
+            reach=jackknife(reach, refits),
+            predicted=table.assign(probability=result.predicted("exponential")),
+        )
+
+
+def log_length_ratio(
+    small: pd.DataFrame, large: pd.DataFrame, kernel: str = "exponential", **options: Any
+) -> tuple[Estimate, Floats]:
+    """ln(ε of `large` / ε of `small`), for two subjects on the same trials.
+
+    The array holds the same without each block. Both subjects lose it together, so that a hard
+    block counts for neither.
+    """
+    results = [fit_kernels(table, kernels=kernel, **options) for table in (small, large)]
+    first, second = (result.fit(kernel) if result else None for result in results)
+    if not (first and second) or len(first.replicates) != len(second.replicates):
+        return UNKNOWN, np.empty(0)
+    without_one = np.log(second.replicates[:, 0] / first.replicates[:, 0])
+    return jackknife(np.log(second.resolution / first.resolution), without_one), without_one
+
+
+def as_ratio(log_ratio: Estimate) -> Estimate:
+    """A ratio with its interval, from its logarithm's."""
+    with np.errstate(over="ignore"):
+        return Estimate(*np.exp([log_ratio.value, log_ratio.low, log_ratio.high]))
+
+
+@dataclass(frozen=True)
+class Misfit:
+    """What the fit misses, once noise is set aside.
+
+    Attributes
+    ----------
+    share
+        The part of the curves' repeatable variance that is left in the residuals: about 0 for the
+        right kernel, and 1 for one that does no better than a flat line. Its interval is over
+        centres, with the fit held fixed.
+    error
+        The root mean square of the repeatable residuals, in units of accuracy.
+    """
+
+    share: Estimate
+    error: float
+
+
+def misfit(table: pd.DataFrame, pool_sides: bool = False) -> Misfit:
+    """Fit the kernel to one model's trial table, and compare it with the curves of Figure 5b.
+
+    A residual is partly noise and partly a fault of the kernel. Noise is independent between
+    centres, so the product of two centres' residuals has the squared fault as its mean.
+
+    `pool_sides` averages the probes before and after the centre, which cancels a preference for
+    the earlier or the later birth.
+    """
+    result = fit_kernels(table, kernels="exponential", intervals=False)
+    if result is None:
+        return Misfit(UNKNOWN, np.nan)
+    trials = per_trial(table)
+    fitted = per_trial(table.assign(probability=result.predicted("exponential")))
+    curves = (
+        trials.assign(
+            residual=trials.accuracy - fitted.accuracy,
+            variation=trials.accuracy - trials.accuracy.mean(),
+            offset=trials.offset.abs() if pool_sides else trials.offset,
+        )
+        .groupby(["block", "gap", "offset"])[["residual", "variation"]]
+        .mean()
+        .unstack(["gap", "offset"])
+    )
+    residual = curves["residual"].to_numpy()
+    variation = curves["variation"].to_numpy()
+
+    def share(used: Mask) -> float:
+        total = _repeatable_square(variation[used])
+        return _repeatable_square(residual[used]) / total if total > 0 else np.nan
+
+    error = np.sqrt(np.maximum(_repeatable_square(residual), 0))
+    return Misfit(over_blocks(curves.index, share)[0], float(error))
+
+
+def _repeatable_square(values: Floats) -> float:
+    """The mean product of two different rows in the same column. NaN entries are skipped."""
+    counts = (~np.isnan(values)).sum(axis=0)
+    products = np.nansum(values, axis=0) ** 2 - np.nansum(values**2, axis=0)
+    pairs = (counts * (counts - 1)).sum()
+    return float(products.sum() / pairs) if pairs else np.nan
+
+
+def decay_table(table: pd.DataFrame, fits: Mapping[str, Decay | None]) -> pd.DataFrame:
+    """A row of text for each subject of `llm_years`: its fit, and what that misses."""
+    rows = []
+    for model, fit in fits.items():
+        row = {"subject": short(model), "1/μ, years": _NO_FIT}
+        if fit:
+            missed = misfit(table[table.model == model])
+            row |= {
+                "1/μ, years": f"{fit.length:.0f}",
+                "Δ": f"{fit.noise:.2f}",
+                "ln(1/Δ)/μ, years": f"{fit.reach:.0f}",
+                "variance missed": f"{missed.share:.0%}",
+                "typical error": f"{missed.error:.2f}",
+            }
+        rows.append(row)
+    return pd.DataFrame(rows).fillna("–")
 
 
 @dataclass(frozen=True)
@@ -97,15 +187,11 @@ class Capacity:
     ----------
     b
         The ball mass of Eq. 8, from identification alone, as the paper fits it.
-    gain
-        The share of identification's variance over n that Eq. 8 explains. Below 0, a constant
-        does better.
     noisy_b, noise
         The ball mass and the floor of a step kernel with noise, from both tasks.
     """
 
     b: Estimate
-    gain: float
     noisy_b: Estimate
     noise: Estimate
 
@@ -114,25 +200,15 @@ def capacity(trials: pd.DataFrame) -> Capacity | None:
     """Least squares on one subject's accuracy at each n; None if it identifies at chance."""
     if not beats_chance(trials[trials.task == "p_i"]):
         return None
-    alone = equation_8(trials)
-    return Capacity(alone.b, alone.gain, *noisy_step(trials, alone.b.value))
+    b, _ = equation_8(trials)
+    return Capacity(b, *noisy_step(trials, b.value))
 
 
-@dataclass(frozen=True)
-class Identification:
-    """Eq. 8 fitted to identification. `b` and `gain` are those of `Capacity`.
+def equation_8(trials: pd.DataFrame) -> tuple[Estimate, Estimate]:
+    """The ball mass that fits one subject's identification, and the fit's advantage.
 
-    `advantage` is a constant's root mean square error minus Eq. 8's. It has the sign of `gain`,
-    and keeps a usable interval where accuracy hardly varies with n.
+    The advantage is a constant's root mean square error minus that of Eq. 8.
     """
-
-    b: Estimate
-    gain: float
-    advantage: Estimate
-
-
-def equation_8(trials: pd.DataFrame) -> Identification:
-    """The ball mass that fits one subject's identification, and how well it does."""
     cells = _Cells(trials[trials.task == "p_i"])
 
     def fit(used: Mask, start: Floats, tolerance: float) -> OptimizeResult:
@@ -148,11 +224,11 @@ def equation_8(trials: pd.DataFrame) -> Identification:
         error = np.sqrt(np.mean(end.fun**2))
         spread = cells.means(used)[2].std()
         if len(end.fun) < 2:  # one n is fitted exactly, and tests nothing
-            return [end.x[0], np.nan, np.nan]
-        return [end.x[0], 1 - (error / spread) ** 2 if spread else np.nan, spread - error]
+            return [end.x[0], np.nan]
+        return [end.x[0], spread - error]
 
-    b, gain, advantage = jackknife(cells.blocks, measures)
-    return Identification(_as_share(b), gain.value, advantage)
+    b, advantage = over_blocks(cells.blocks, measures)
+    return _as_share(b), advantage
 
 
 def noisy_step(trials: pd.DataFrame, start: float = 0.1) -> tuple[Estimate, Estimate]:
@@ -169,7 +245,7 @@ def noisy_step(trials: pd.DataFrame, start: float = 0.1) -> tuple[Estimate, Esti
         return least_squares(errors, start, bounds=(0, 1), method="dogbox", ftol=tolerance).x
 
     best = fit(cells.everything, np.array([np.clip(start, 0.01, 0.5), 0.05]), _TOLERANCE)
-    b, noise = jackknife(cells.blocks, lambda used: fit(used, best, _REFIT_TOLERANCE))
+    b, noise = over_blocks(cells.blocks, lambda used: fit(used, best, _REFIT_TOLERANCE))
     return _as_share(b), _as_share(noise)
 
 
@@ -199,41 +275,44 @@ def _as_share(estimate: Estimate) -> Estimate:
     return Estimate(estimate.value, max(estimate.low, 0), min(estimate.high, 1))
 
 
-def theorem_curves(fits: dict[str, Capacity | None], n: pd.Series) -> pd.DataFrame:
-    """Theorem 3 at each fitted b, for both tasks, over the range of `n`."""
-    sizes = np.unique(np.geomspace(n.min(), n.max(), 30).round().astype(int))
-    rows = [
-        pd.DataFrame(
-            {
-                "model": model,
-                "task": task,
-                "n": sizes,
-                "value": getattr(theory.step(fit.b.value, sizes), task),
-            }
-        )
-        for model, fit in fits.items()
-        if fit
-        for task in ("p_s", "p_i")
-    ]
-    return pd.concat(rows) if rows else pd.DataFrame(columns=["model", "task", "n", "value"])
-
-
-def decay_table(fits: dict[str, Decay | None], unit: str) -> pd.DataFrame:
+def capacity_table(fits: Mapping[str, Capacity | None]) -> pd.DataFrame:
     """A row of text for each subject."""
     rows = [
-        [
-            short(name),
-            *([f"{fit.length:.0f}", f"{fit.noise:.2f}", f"{fit.reach:.0f}"] if fit else _NO_FIT),
-        ]
-        for name, fit in fits.items()
-    ]
-    return pd.DataFrame(rows, columns=["subject", f"1/μ, {unit}", "Δ", f"ln(1/Δ)/μ, {unit}"])
-
-
-def capacity_table(fits: dict[str, Capacity | None]) -> pd.DataFrame:
-    """A row of text for each subject."""
-    rows = [
-        [short(name), *(map(str, (fit.b, fit.noisy_b, fit.noise)) if fit else _NO_FIT)]
+        [short(name), *(map(str, (fit.b, fit.noisy_b, fit.noise)) if fit else [_NO_FIT, "–", "–"])]
         for name, fit in fits.items()
     ]
     return pd.DataFrame(rows, columns=["subject", "b by Eq. 8", "b with a floor", "Δ"])
+
+
+def decay_recovery(task: Task, length: float, noise: float, **design: object) -> pd.DataFrame:
+    """How well `decay` finds a length and a floor. `design` is the task's, without its seed."""
+    tables = (task.simulate("exponential", length, noise, seed=s, **design) for s in range(_RUNS))
+    return _coverage([*map(decay, tables)], length=("1/μ", length), noise=("Δ", noise))
+
+
+def capacity_recovery(
+    task: Task, resolution: float, noise: float, mass: float, **design: object
+) -> pd.DataFrame:
+    """How well `capacity` finds a floor, and the `mass` of the ball that `resolution` gives."""
+    tables = (
+        task.simulate("step", resolution, noise, seed=seed, **design) for seed in range(_RUNS)
+    )
+    fits = [capacity(per_trial(table)) for table in tables]
+    return _coverage(
+        fits, b=("b by Eq. 8", mass), noisy_b=("b with a floor", mass), noise=("Δ", noise)
+    )
+
+
+def _coverage(
+    fits: Sequence[Decay | Capacity | None], **planted: tuple[str, float]
+) -> pd.DataFrame:
+    """A row for each planted field, given as (label, truth). A run with no fit covers nothing."""
+    rows = []
+    for field, (label, truth) in planted.items():
+        estimates = [getattr(fit, field) for fit in fits if fit]
+        covered = sum(estimate.low <= truth <= estimate.high for estimate in estimates)
+        median = np.median([estimate.value for estimate in estimates])
+        rows.append([label, truth, median, f"{covered} of {len(fits)}"])
+    return pd.DataFrame(
+        rows, columns=["simulated subject", "planted", "median fit", "intervals that cover it"]
+    )

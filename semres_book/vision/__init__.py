@@ -1,1 +1,1 @@
-"""What the chapters on vision-language models share."""
+"""The chapters on vision-language models. Their prompts and images are made in the notebooks."""

@@ -17,16 +17,15 @@ from semres.checkpoints import Checkpoints
 from semres.checks import Floats
 from semres.errors import InputError, listing, unknown
 from semres.inputs.datasets import DATA_SETS, require
-from semres.models.subjects.questions import parse
+from semres.models.questions import parse
 from semres.scoring.spaces import around
-from semres_book.experiment import Outcome, Plan
-from semres_book.language.parameters import Subjects
-from semres_book.language.session import Task
-from semres_book.language.wording import GEMMA_VISION, QWEN_VISION
+from semres_book.experiment import Outcome, Parameters, Plan
+from semres_book.language.tasks import Task
 
 DATA = "vlm-trials"
 PREFIX = "published:"
-MODELS = {"gemma": GEMMA_VISION, "qwen": QWEN_VISION}  # by the name in their files
+GEMMA, QWEN = VISION_MODELS = "google/gemma-3-12b-it", "Qwen/Qwen2.5-VL-7B-Instruct"
+_MODELS = {"gemma": GEMMA, "qwen": QWEN}  # by the name in their files
 _LETTERS = list(ascii_uppercase)
 _HUES = [f"HUE_{letter}" for letter in _LETTERS[:12]]
 _SHAPES = ["square", "triangle", "heart", "star"]
@@ -44,21 +43,22 @@ class AskedOrPublished:
     task: Task
     read: Reader
 
-    def plan(self, parameters: Subjects) -> Plan:
+    def plan(self, parameters: Parameters) -> Plan:
         """What a run needs."""
         if not _published(parameters.models):
             return self.task.plan(parameters)
         return Plan([DATA], [], "reading the published trials; no model is run")
 
-    def run(self, checkpoints: Checkpoints, parameters: Subjects) -> Outcome:
+    def run(self, checkpoints: Checkpoints, parameters: Parameters, **method: object) -> Outcome:
         """Every subject's trial table."""
         names = _published(parameters.models)
         if not names:
-            return self.task.run(checkpoints, parameters)
+            return self.task.run(checkpoints, parameters, **method)
         require(DATA)
         folder = DATA_SETS[DATA].paths[0].parent
         tables = [
-            self.read(folder, name, parameters.scoring).assign(model=MODELS[name]) for name in names
+            self.read(folder, name, parameters.scoring).assign(model=_MODELS[name])
+            for name in names
         ]
         refused = pd.DataFrame(columns=["model", "n", "reason"])
         return Outcome(
@@ -68,14 +68,23 @@ class AskedOrPublished:
         )
 
 
+def require_papers_method(models: Sequence[str], is_papers: bool) -> None:
+    """Refuse to show the published answers as the results of another prompt or other images."""
+    if _published(models) and not is_papers:
+        raise InputError(
+            "The published trials answer the paper's prompt and images, and the `method` cell "
+            "differs. Restore the cell, or name `models` that can be asked."
+        )
+
+
 def _published(models: Sequence[str]) -> list[str]:
     """The published models' short names; none if the models are to be asked."""
     names = [model.removeprefix(PREFIX) for model in models if model.startswith(PREFIX)]
     if names and len(names) < len(models):
         raise InputError("Published trials have a design of their own. Run other models apart.")
     for name in names:
-        if name not in MODELS:
-            raise unknown("published model", name, MODELS)
+        if name not in _MODELS:
+            raise unknown("published model", name, _MODELS)
     return list(dict.fromkeys(names))
 
 

@@ -1,23 +1,24 @@
 """Made-up subjects take the real trials, some of them under the names of the paper's models."""
 
-from importlib import import_module
-
 import numpy as np
 import pytest
 
-from choosers import Chooser, Likelihoods, guessing, kernel, knows_or_guesses, run_tables
-from semres_book.language.llm_years.parameters import Design as Years
-from semres_book.language.parameters import SetSizes
-from semres_book.language.wording import GEMMA, GEMMA_VISION, QWEN, QWEN_VISION
+from choosers import TASKS, Chooser, Likelihoods, guessing, kernel, knows_or_guesses, run_tables
+from semres_book.language import llm_evidence
+from semres_book.language.tasks import GEMMA, QWEN
 from semres_book.publishing import claims
-from semres_book.vision.vlm_space.parameters import Design as Space
+from semres_book.vision import evidence as vision_evidence
+from semres_book.vision import head
+from semres_book.vision.published import VISION_MODELS
+from settings import method, parameters, recorded, values
 
 CLAIMS = claims.load()
-DESIGNS = {
-    "llm_years": Years(gaps=[20, 50, 100, 200], centres=8, step=25, repeats=1, seed=0),
-    "llm_capacity": SetSizes(n=[2, 8, 32], trials=100, seed=0),
-    "vlm_space": Space(blocks=100, seed=0),
-    "vlm_colour": SetSizes(n=[4, 6, 8, 10, 12], trials=100, seed=0),
+GEMMA_VISION, QWEN_VISION = VISION_MODELS
+CHAPTERS = {  # each one's evidence, and the design that its subjects take
+    "llm_years": (llm_evidence.years, values("llm_years")),
+    "llm_capacity": (llm_evidence.capacity, {"n": [2, 8, 32], "trials": 100, "seed": 0}),
+    "vlm_space": (vision_evidence.space, {"blocks": 100, "seed": 0}),
+    "vlm_colour": (vision_evidence.colour, values("vlm_colour", trials=100)),
 }
 
 
@@ -26,11 +27,11 @@ def world(request):
     """The evidence on the test's claims, and on `others`, from these subjects' answers."""
     keys = request.node.get_closest_marker("control").args
     chapter = CLAIMS[keys[0]].chapter
-    task = import_module(f"semres.experiments.{chapter}.experiment").TASK
-    evidence = import_module(f"semres.experiments.{chapter}.evidence").evidence
+    evidence, usual_design = CHAPTERS[chapter]
 
-    def run(subjects, *others, design=DESIGNS[chapter]):
-        return evidence(run_tables(task, design, subjects), "likelihood", [*keys, *others])
+    def run(subjects, *others, design=usual_design):
+        tables = run_tables(TASKS[chapter], design, subjects)
+        return evidence(tables, "likelihood", [*keys, *others])
 
     return run
 
@@ -161,7 +162,7 @@ def test_a_smaller_core_is_told_from_worse_guessing_outside_it(judge, world):
 
 @pytest.mark.control("colour-capacity")
 def test_theorem_3_is_told_from_lapses_that_also_fall_with_n(judge, world):
-    papers_size = SetSizes(n=[4, 6, 8, 10, 12], trials=1000, seed=0)
+    papers_size = values("vlm_colour", trials=1000)
     lapsing = world({GEMMA_VISION: Chooser(knows_or_guesses(lambda _: 0.5))}, design=papers_size)
     judge(world({"able": Likelihoods(kernel("step", 0.1, 0.001))}), lapsing)
     assert verdict(lapsing, "colour-capacity") == "not reproduced"
@@ -187,3 +188,89 @@ def test_the_shape_of_a_colour_kernel_is_told_whatever_its_width(judge, world):
     assert {verdict(exchanged, key) for key in ("colour-step", "colour-graded")} == {
         "not reproduced"
     }
+
+
+def family(key, *odds):
+    """Made-up sizes of flan-t5 take the recorded trials. If two are given, the smallest guesses."""
+    odds = [guessing, *odds][-3:]
+    sizes = {
+        model: Likelihoods(one, seed=seed)
+        for seed, (model, one) in enumerate(zip(llm_evidence.FLAN_T5, odds, strict=True))
+    }
+    _, design = recorded("llm_sizes")
+    table = run_tables(TASKS[CLAIMS[key].chapter], vars(design), sizes)["trials"]
+    if key == "sizes-scores":
+        return llm_evidence.scores_by_size(table, "likelihood")
+    return llm_evidence.resolution_by_size(table, "likelihood", [key])
+
+
+def exponential(length, noise):
+    return kernel("exponential", length, noise)
+
+
+@pytest.mark.control("sizes-wider")
+def test_a_wider_kernel_is_told_from_a_less_noisy_one_which_also_reaches_further(judge):
+    wider = family("sizes-wider", exponential(30, 0.2), exponential(45, 0.2))
+    found = wider["sizes-wider"]
+    assert found.measures["log_ratio_low"] < np.log(1.5) < found.measures["log_ratio_high"]
+    assert "times that of flan-t5-base." in found.found
+    judge(wider, family("sizes-wider", exponential(30, 0.4), exponential(30, 0.02)))
+    narrower = family("sizes-wider", exponential(45, 0.2), exponential(30, 0.2))
+    assert verdict(narrower, "sizes-wider") == "not reproduced"
+    alone = family("sizes-wider", guessing, exponential(30, 0.2))
+    assert verdict(alone, "sizes-wider") == "inconclusive"
+
+
+@pytest.mark.control("sizes-finite")
+def test_the_largest_models_limit_is_told_from_a_smaller_ones_and_from_lapses(judge):
+    limited = exponential(40, 0.05)
+    unlimited = knows_or_guesses(lambda _: 0.6)
+    judge(family("sizes-finite", unlimited, limited), family("sizes-finite", limited, unlimited))
+
+
+@pytest.mark.control("sizes-scores")
+def test_a_rise_in_both_scores_is_told_from_a_trade_of_one_for_the_other(judge):
+    better = family("sizes-scores", exponential(60, 2), exponential(60, 0.02))
+    traded = family("sizes-scores", exponential(5, 0.01), exponential(100, 0.01))
+    judge(better, traded)
+    assert verdict(traded, "sizes-scores") == "not reproduced"
+
+
+def test_models_that_are_not_the_family_give_no_evidence_on_size():
+    tables, _ = recorded("llm_years")
+    assert llm_evidence.resolution_by_size(tables["trials"], "likelihood") == {}
+    tables, _ = recorded("llm_capacity")
+    assert llm_evidence.scores_by_size(tables["trials"], "likelihood") == {}
+
+
+def tokens_that_know(distances):
+    """Each token is noise enough to memorise a trial by, and an angle from the probe's."""
+    rng = np.random.default_rng(0)
+
+    def read(scenes):
+        angles = [np.append(0, distances(scene)) + rng.uniform(0, 7) for scene in scenes]
+        return [
+            np.column_stack([np.cos(angle), np.sin(angle), rng.normal(0, 0.02, (len(angle), 40))])
+            for angle in angles
+        ]
+
+    return read
+
+
+@pytest.mark.control("head-does-tasks")
+def test_a_head_that_sees_is_told_from_one_that_only_memorises(judge):
+    """Made-up tokens stand in for the encoder's, and go through the real training and test."""
+    small = parameters("vlm_colour", encoder="made up", steps=30, n=[4], trials=32, width=8)
+    rng = np.random.default_rng(1)
+    seeing, memorising = (
+        head.train_and_test(
+            TASKS["vlm_colour"], tokens_that_know(distances), method("vlm_colour").logits, small
+        )
+        for distances in (
+            lambda scene: 3 * scene.distance / scene.distance.max(),
+            lambda scene: rng.uniform(0, 3, len(scene.distance)),
+        )
+    )
+    memorised = memorising["leads"].query("taught == 'right answers' and images == 'training'")
+    assert (memorised.low > 0.3).all()
+    judge(*(vision_evidence.head(tables["trials"]) for tables in (seeing, memorising)))

@@ -1,1 +1,0 @@
-"""The similarity function inside pretrained models, layer by layer, against untrained weights."""

@@ -1,1 +1,0 @@
-"""A language model among many years (A.8.3, Figure 11)."""

@@ -1,0 +1,251 @@
+"""The numbers for the claims of `llm_years` and `llm_capacity`.
+
+Each public function gives the evidence on its claims, or only on those in `keys`.
+"""
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from semres.scoring.intervals import UNKNOWN, Estimate
+from semres_book.findings import Evidence, Measures
+from semres_book.language.analysis import beats_chance, block_mean, difference
+from semres_book.language.evidence import (
+    GREEDY,
+    Answers,
+    Change,
+    Effect,
+    Models,
+    Run,
+    ball_mass,
+    evaluate_claims,
+    greatest,
+    least,
+    model_name,
+    refusals,
+    variants_of,
+)
+from semres_book.language.fits import as_ratio, decay, log_length_ratio, misfit
+from semres_book.language.tasks import GEMMA, LANGUAGE_MODELS, QWEN
+
+# The family of which the claims on size speak, from its smallest model to its largest.
+FLAN_T5 = [f"google/flan-t5-{size}" for size in ("small", "base", "large")]
+_TOO_FEW = "It needs the largest model and a smaller one, each above chance."
+_PAPERS_RESOLUTION = 75  # years: the middle of its "70 to 80"
+_CENTRES_AND_GAPS = {"block": "centre", "gap": "the gap"}
+_LISTS = {"block": "list"}
+# Matching the digits of a year needs no sense of time.
+_INEXACT: dict[str, Change] = {
+    "without the probes that repeat a birth year": lambda answers: answers.where(
+        answers.trials.nearest > 0
+    )
+}
+
+
+def years(
+    tables: Mapping[str, pd.DataFrame], scoring: str, keys: Collection[str] | None = None
+) -> dict[str, Evidence]:
+    """The paper's claims on pairs of births."""
+    run = Run(tables["trials"], scoring, LANGUAGE_MODELS)
+    shape = Effect(
+        "The share of the curves' repeatable variance that the best such kernel misses",
+        lambda answers: misfit(answers.table).share,
+        _CENTRES_AND_GAPS,
+        _INEXACT,
+        {"with both sides pooled": lambda answers: misfit(answers.table, pool_sides=True).share},
+        form=".0%",
+    )
+    scale = Effect(
+        f"How many years the fitted resolution lies from {_PAPERS_RESOLUTION}, by the closer of "
+        "its two definitions",
+        _from_papers_resolution,
+        _CENTRES_AND_GAPS,
+        form=".0f",
+    )
+    claims = {
+        "years-falls": partial(run.every_model, _fall_with_distance()),
+        "years-shape": partial(run.every_model, shape),
+        "years-scale": partial(run.every_model, scale, only=LANGUAGE_MODELS),
+    }
+    return evaluate_claims(claims, keys)
+
+
+def _fall_with_distance() -> Effect:
+    """How much more accurate a model is near a birth than far from both."""
+    return Effect(
+        "Accuracy within 25 years of a birth, minus that 100 or more from both",
+        partial(_fall, near=25, far=100),
+        _CENTRES_AND_GAPS,
+        _INEXACT | GREEDY,
+        {"with near and far divided at 50 years": partial(_fall, near=50, far=51)},
+    )
+
+
+def _fall(answers: Answers, near: int, far: int) -> Estimate:
+    """Accuracy up to `near` years from a birth, minus that from `far` on, without the ties."""
+    trials = answers.trials[answers.trials.offset != 0]
+    return difference(trials, "accuracy", trials.nearest <= near, trials.nearest >= far)
+
+
+def _from_papers_resolution(answers: Answers) -> Estimate:
+    """The paper may mean 1/μ or ln(1/Δ)/μ, so the one that comes closer is taken."""
+    fit = decay(answers.table)
+    if fit is None or fit.noise.value >= 1:  # nearly guessing, so that 1/μ means little
+        return UNKNOWN
+    distances = []
+    for reading in (fit.length, fit.reach):
+        value, low, high = np.array([reading.value, reading.low, reading.high]) - _PAPERS_RESOLUTION
+        distances.append(Estimate(abs(value), np.max([low, -high, 0]), np.max([-low, high])))
+    return least(distances)
+
+
+def capacity(
+    tables: Mapping[str, pd.DataFrame], scoring: str, keys: Collection[str] | None = None
+) -> dict[str, Evidence]:
+    """The paper's claims on lists of births."""
+    run = Run(tables["trials"], scoring, LANGUAGE_MODELS)
+    lists_and_n = _LISTS | {"n": "n ="}
+    advantage = Effect(
+        "Accuracy at identification minus that at similarity", _advantage, lists_and_n, GREEDY
+    )
+    lead = Effect(
+        "Accuracy at similarity minus chance",
+        _similarity_lead,
+        lists_and_n,
+        GREEDY | {"in the longer lists alone": _longer_lists},
+        {"when it must also fall more slowly than chance": _gain_on_chance},
+        must_identify=True,
+    )
+    # One n above the ceiling refutes "never", so no n is dropped.
+    ceiling = Effect(
+        "The highest accuracy at similarity, over all $n$",
+        _best_similarity,
+        _LISTS,
+        GREEDY,
+        must_identify=True,
+        form=".2f",
+    )
+    claims = {
+        "capacity": partial(run.every_model, advantage),
+        "capacity-similarity": partial(run.every_model, lead),
+        "capacity-ceiling": partial(run.every_model, ceiling, only=LANGUAGE_MODELS),
+        "capacity-models": partial(run.ordered, ball_mass(lists_and_n), narrower=GEMMA, wider=QWEN),
+    }
+    not_asked = refusals(tables["refused"])
+    return {
+        key: replace(claim, found=f"{claim.found} {not_asked}".strip())
+        for key, claim in evaluate_claims(claims, keys).items()
+    }
+
+
+def _advantage(answers: Answers) -> Estimate:
+    trials = answers.trials
+    return difference(trials, "accuracy", trials.task == "p_i", trials.task == "p_s")
+
+
+def _similarity_lead(answers: Answers) -> Estimate:
+    return block_mean(answers.trials[answers.trials.task == "p_s"], "lead")
+
+
+def _gain_on_chance(answers: Answers) -> Estimate:
+    """Accuracy as a multiple of chance, in the longer lists minus in the shorter."""
+    trials = answers.trials[answers.trials.task == "p_s"]
+    longer = trials.n > trials.n.median()
+    return difference(trials.assign(times=trials.accuracy * trials.n), "times", longer, ~longer)
+
+
+def _best_similarity(answers: Answers) -> Estimate:
+    similarity = answers.trials[answers.trials.task == "p_s"]
+    return greatest(block_mean(rows, "accuracy") for _, rows in similarity.groupby("n"))
+
+
+def _longer_lists(answers: Answers) -> Answers:
+    return answers.where(answers.trials.n >= answers.trials.n.median())
+
+
+def resolution_by_size(
+    pairs: pd.DataFrame, scoring: str, keys: Collection[str] | None = None
+) -> dict[str, Evidence]:
+    """Our claims on size, from a trial table of `llm_years`. Other models than FLAN_T5 give none."""
+    if list(pairs.model.unique()) != FLAN_T5:
+        return {}
+    largest = Run(pairs[pairs.model == FLAN_T5[-1]], scoring, FLAN_T5)
+    claims = {
+        "sizes-wider": partial(_wider, Run(pairs, scoring, FLAN_T5)),
+        "sizes-finite": partial(largest.every_model, _fall_with_distance()),
+    }
+    return evaluate_claims(claims, keys)
+
+
+def scores_by_size(lists: pd.DataFrame, scoring: str) -> dict[str, Evidence]:
+    """As `resolution_by_size`, from a trial table of `llm_capacity`."""
+    if list(lists.model.unique()) != FLAN_T5:
+        return {}
+    asked_of_all = lists[lists.n <= lists.groupby("model").n.max().min()]
+    return {"sizes-scores": _both_scores(Run(asked_of_all, scoring, FLAN_T5))}
+
+
+def _smallest_and_largest(run: Run) -> Models:
+    """The smallest model that beats chance, and then the largest; neither unless both do."""
+    above_chance = [model for model, answers in run.models.items() if beats_chance(answers.trials)]
+    if len(above_chance) < 2 or above_chance[-1] != FLAN_T5[-1]:
+        return {}
+    return {model: run.models[model] for model in (above_chance[0], above_chance[-1])}
+
+
+def _wider(run: Run) -> Evidence:
+    compared = _smallest_and_largest(run)
+    if not compared:
+        return Evidence.of(_TOO_FEW, run.scale, [], {"log_ratio": UNKNOWN})
+    small, large = compared.values()
+    log_ratio = partial(log_length_ratio, small.table, large.table)
+    whole, without_one = log_ratio()
+    changed = {
+        name: log_length_ratio(change(small).table, change(large).table)[0]
+        for name, change in _INEXACT.items()
+    }
+    changed["when the fit allows for a position bias"] = log_ratio(position_bias=True)[0]
+    variants = changed | {"with a Gaussian kernel": log_ratio("gaussian")[0]}
+    # A refit is a point, so it takes the whole run's interval with it.
+    for group, shift in enumerate(without_one - whole.value):
+        moved = Estimate(whole.value + shift, whole.low + shift, whole.high + shift)
+        variants[f"without centre {group}"] = moved
+    smaller, larger = map(model_name, compared)
+    others = ", and ".join(f"{as_ratio(one):.2f} {name}" for name, one in changed.items())
+    return Evidence.of(
+        f"The decay length of {larger} is {as_ratio(whole):.2f} times that of {smaller}. "
+        f"The ratio is {others}.",
+        run.scale,
+        [],
+        {"log_ratio": whole},
+        {name: {"log_ratio": estimate} for name, estimate in variants.items()},
+    )
+
+
+def _both_scores(run: Run) -> Evidence:
+    compared = _smallest_and_largest(run)
+    if not compared:
+        return Evidence.of(_TOO_FEW, run.scale, [], {"least": UNKNOWN})
+
+    def measures(models: Models) -> Measures:
+        return {"least": least(_gains(*models.values()))}
+
+    smaller, larger = map(model_name, compared)
+    similarity, identification = _gains(*compared.values())
+    found = (
+        f"From {smaller} to {larger}, accuracy changes by {similarity:+.2f} at similarity and by "
+        f"{identification:+.2f} at identification."
+    )
+    variants = variants_of(compared, _LISTS, GREEDY, measures)
+    return Evidence.of(found, run.scale, [], measures(compared), variants)
+
+
+def _gains(small: Answers, large: Answers) -> list[Estimate]:
+    """The larger model's accuracy minus the smaller's, at similarity and at identification."""
+    trials = pd.concat([small.trials, large.trials], ignore_index=True)
+    is_large = trials.index.to_series() >= len(small.trials)
+    tasks = (trials.task == task for task in ("p_s", "p_i"))
+    return [difference(trials, "accuracy", task & is_large, task & ~is_large) for task in tasks]

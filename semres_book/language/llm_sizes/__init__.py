@@ -1,1 +1,0 @@
-"""The year tasks on one family of language models, from small to large."""

@@ -1,1 +1,0 @@
-"""A language model's resolution in years (A.8.3, Figure 5b)."""

@@ -1,0 +1,112 @@
+"""The figures of `vlm_space` and `vlm_colour`."""
+
+import numpy as np
+import pandas as pd
+from scipy.spatial.distance import cdist
+
+from semres.plots.theme import BLACK, BLUE, GREY, Drawn, band, named, panels, shared_legend, stimuli
+from semres_book.language.analysis import curve, per_trial
+from semres_book.language.figures import by_model
+from semres_book.language.tasks import Task
+from semres_book.vision.evidence import wrong_options
+from semres_book.vision.vlm_space import CANVAS, CORNERS
+
+_HUE_BIN = 0.05  # turns
+
+
+def space_examples(task: Task) -> Drawn:
+    """The first image of three seeds, each with its right answer."""
+    questions = [task.all_trials(blocks=1, seed=seed)[0].question for seed in range(3)]
+    titles = [f"nearest: {question.right_answer}" for question in questions]
+    return stimuli([question.images()[0] for question in questions], titles)
+
+
+def maps(table: pd.DataFrame, smoothing: float) -> Drawn:
+    """Accuracy at each place of the cross, raw and under a Gaussian window."""
+    trials = per_trial(table)
+    corners = CORNERS
+    if "shape_x" in table:  # the published trials say where their own shapes stand
+        corners = table[["shape_x", "shape_y"]].drop_duplicates().to_numpy()
+    figure, grid = panels(2, trials.model.nunique(), height=3.3, squeeze=False)
+    side = np.linspace(0, CANVAS, 60)
+    places = np.stack(np.meshgrid(side, side), axis=-1).reshape(-1, 2)
+    for (raw, smooth), (_, _, label, rows) in zip(grid, by_model(trials), strict=True):
+        rows = rows.dropna(subset="accuracy")
+        points = raw.scatter(rows.x, rows.y, 24, rows.accuracy, vmin=0, vmax=1)
+        if len(rows):
+            weight = (
+                np.exp(-cdist(places, rows[["x", "y"]], "sqeuclidean") / (2 * smoothing**2))
+                + 1e-300
+            )
+            mean = weight @ rows.accuracy.to_numpy() / weight.sum(axis=1)
+            smooth.imshow(
+                mean.reshape(len(side), -1), vmin=0, vmax=1, extent=(0, CANVAS, CANVAS, 0)
+            )
+        for axes, title in ((raw, label), (smooth, "smoothed")):
+            axes.plot(*corners.T, "s", color=BLACK, mfc="white", ms=7)
+            axes.set(
+                xlim=(0, CANVAS),
+                ylim=(CANVAS, 0),
+                aspect=1,
+                title=title,
+                xlabel="x, pixels",
+                ylabel="y, pixels",
+            )
+            axes.label_outer()
+        figure.colorbar(points, ax=smooth, label="accuracy", shrink=0.8)
+    names = {"x": "cross_x_pixels", "y": "cross_y_pixels"}
+    return figure, trials[["model", *names, "accuracy"]].rename(columns=names)
+
+
+def colour_examples(task: Task, trials: int, seed: int) -> Drawn:
+    """A reference image of eight squares, and its query for each task."""
+    first_two = task.all_trials(n=[8], trials=trials, seed=seed)[:2]
+    similar, same = (trial.question for trial in first_two)
+    titles = [
+        "reference",
+        f"identify: {same.right_answer}",
+        f"most similar: {similar.right_answer}",
+    ]
+    return stimuli([*same.images(), similar.images()[1]], titles)
+
+
+def wrong_colours(table: pd.DataFrame) -> Drawn:
+    """Figure 14b: each model's mean score of a wrong option, in ten bins of hue distance."""
+    wrong = wrong_options(table)
+    middle = (wrong.distance // _HUE_BIN).clip(upper=9) * _HUE_BIN + _HUE_BIN / 2
+    scores = curve(
+        wrong.assign(hue_distance_turns=middle), ["model", "hue_distance_turns"], "score"
+    )
+    figure, axes = panels(height=3.2)
+    for colour, _, label, rows in by_model(scores):
+        band(axes, rows.hue_distance_turns, rows, colour, label)
+    axes.axhline(1, color=GREY, ls=":", label="chance")
+    axes.set(xlabel="hue distance from the probe, in turns", ylabel="share of a wrong option × $n$")
+    axes.set_ylim(bottom=0)
+    shared_legend(figure, 3)
+    return figure, named(scores, "share_of_wrong_option_times_n")
+
+
+def leads(table: pd.DataFrame) -> Drawn:
+    """Each head's lead over chance, on its training images and on fresh ones."""
+    figure, axes = panels(height=3.2)
+    questions = list(table.question.unique())
+    conditions = table.groupby(["taught", "images"], sort=False)
+    shifts = np.linspace(-0.24, 0.24, conditions.ngroups)
+    for shift, ((taught, images), rows) in zip(shifts, conditions, strict=True):
+        colour = BLUE if taught == "right answers" else GREY
+        axes.errorbar(
+            rows.question.map(questions.index) + shift,
+            rows.value,
+            [rows.value - rows.low, rows.high - rows.value],
+            fmt="o",
+            ms=6,
+            color=colour,
+            mfc=colour if images == "fresh" else "white",
+            label=f"taught {taught}, {images} images",
+        )
+    axes.axhline(0, color=GREY, ls=":")
+    axes.set_xticks(range(len(questions)), questions)
+    axes.set(ylabel="accuracy minus chance")
+    shared_legend(figure, 2)
+    return figure, named(table, "lead_over_chance")

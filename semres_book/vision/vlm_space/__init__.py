@@ -1,1 +1,0 @@
-"""A vision-language model in space (A.8.4, Figures 5c and 12)."""

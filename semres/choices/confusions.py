@@ -158,6 +158,6 @@ def _sign_of_transposing(counts: Floats) -> str | None:
     # Under Luce's rule the counts (i, j) and (j, i) are as the hits of i and of j. This is the log
     # of the odds that they are the other way round.
     odds = (by_column - by_row) @ np.log(counts.diagonal() + 0.5)
-    if row_spread > _UNEVEN and odds > np.log(20):
+    if row_spread > _EVEN and max(row_spread, column_spread) > _UNEVEN and odds > np.log(20):
         return "rare items are taken for common ones more often than the reverse"
     return None

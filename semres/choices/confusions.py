@@ -56,6 +56,9 @@ def from_confusions(
         notes.append(f"{table.name} does not hold counts, so each probe weighs as one trial.")
         counts /= counts.sum(axis=1, keepdims=True).clip(np.finfo(float).tiny)
     probes = _axis_names(table)[is_flipped]
+    if (is_unused := ~counts.any(axis=0)).any():
+        unused = listing(np.array(alignment.labels)[is_unused])
+        notes.append(f"These items were taken to be on offer, and never chosen: {unused}.")
     notes.append(
         f"In {table.name}, {probes!r} gave the probes, and every trial was taken to offer all "
         f"{len(items)} items. If it offered only some, fit the trials themselves: their counts "

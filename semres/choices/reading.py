@@ -93,9 +93,9 @@ def from_option_rows(table: TrialTable, block: str | None, notes: list[str]) -> 
     distance = table.numbers("distance", least=0)
     table.require_filled("distance", np.isnan(distance))
 
-    block = block or _usual_block(table)
-    trial, names = _trials(table, block)
     used = ["trial", "distance", "position", "block", block, *_ANSWERS]
+    block = block or _usual_block(table, used)
+    trial, names = _trials(table, block)
     if answer == "count":
         _require_unmerged(table, used, trial, names)
     chosen = _as_choices(values, answer, trial, names, notes)
@@ -171,7 +171,7 @@ def from_trial_rows(
         item=stimulus[len(probes) :],
         period=period,
     )
-    block = block or _usual_block(table, is_in_order=True)
+    block = block or _usual_block(table, used, is_in_order=True)
     return _with_blocks(read, table, block, np.arange(len(table)), notes).among(is_trial)
 
 
@@ -183,14 +183,16 @@ def _note_left_out(fault: str, table: TrialTable, rows: Mask, notes: list[str]) 
 # Blocks
 
 
-def _usual_block(table: TrialTable, is_in_order: bool = False) -> str | None:
+def _usual_block(
+    table: TrialTable, used: list[str | None], is_in_order: bool = False
+) -> str | None:
     """The column "block", unless its blocks may be the parts of each subject's session."""
     if not table.has("block"):
         return None
     heading = next(name for name in table.headings if plain(name) == "block")
     block, _ = table.codes("block")
     rivals = {}
-    for name, cells in table.others(["block"]):
+    for name, cells in table.others(["block", *used]):
         if _SUBJECT.search(name) or is_in_order:
             codes, values = distinct(cells)
             is_same = len(values) == block.max() + 1 == _count_pairs(block, codes)

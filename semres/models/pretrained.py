@@ -14,7 +14,6 @@ from torch import nn
 from semres.errors import InputError, listing, unknown
 from semres.models.devices import choose_device, place
 from semres.models.encoders import OUTPUT, PICTURES_ON_CPU, Encoder, wrap
-from semres.models.hub import revision as revision
 
 # The embedding of these is their pooled output, projected where they have a projection.
 _SIGLIP = ("siglip", "siglip2")

@@ -184,10 +184,9 @@ def test_token_count_is_noted_only_where_it_explains_the_similarity(monkeypatch)
 
 def test_a_reversed_truth_is_noted_and_noise_or_an_identity_is_not():
     d = segment_steps(12)
-    hollow = np.exp(-d / 4) * (d > 0)
     noise = np.random.default_rng(0).random((12, 12)) + np.eye(12)
-    models = {"good": np.exp(-d / 3), "noise": noise, "identity": 0.1 + np.eye(12)}
-    result = measure(similarity=models, distance=hollow, n=2)
+    models = {"rising": d / 12 + np.eye(12), "noise": noise, "identity": 0.1 + np.eye(12)}
+    result = measure(similarity=models, distance=d, n=2)
     assert [model.reversed for model in result.representations] == [True, False, False]
     assert warns(result, "looks reversed") and result.warnings[0] in result.notes
 

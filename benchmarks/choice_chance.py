@@ -33,7 +33,7 @@ CHOOSERS: dict[str, Appeal] = {
     "floor 0.3": lambda probe, values: 0.3 + 0.7 * np.exp(-abs(values - probe) / 10),
     "floor 0.5": lambda probe, values: 0.5 + 0.5 * np.exp(-abs(values - probe) / 10),
 }
-sets = int(sys.argv[1]) if sys.argv[1:] else 50
+sets = int(sys.argv[1]) if sys.argv[1:] else 30
 rng = np.random.default_rng(0)
 
 

@@ -119,9 +119,8 @@ def answer(result: Choices) -> list[str]:
         )
     else:
         each = "; ".join(f"{_resolution(fit)} if it is {fit.kernel}" for fit in good)
-        low, *_, high = sorted(fit.noise for fit in good)
         text = (
-            f"Similarity levels off at a floor ({low:.2g} to {high:.2g} of its peak), but these "
+            f"Similarity levels off at a floor (about {good[0].noise:.2g} of its peak), but these "
             "trials cannot tell the kernel's shape, so they give no single resolution. In "
             f"{result.unit}, ε is {each}."
         )

@@ -39,7 +39,7 @@ rng = np.random.default_rng(0)
 
 def fit(appeal: Appeal, task: str, trials: int) -> semres.Choices:
     """Draw one set of trials, and test it."""
-    probe, values = rng.integers(0, 61, (trials, 1)), 1.0 * rng.integers(0, 61, (trials, 4))
+    probe, values = (rng.integers(0, 61, (trials, n)).astype(float) for n in (1, 4))
     if task == "identification":
         probe = values[np.arange(trials), rng.integers(0, 4, trials), None]
     if task == "lopsided":
@@ -49,8 +49,15 @@ def fit(appeal: Appeal, task: str, trials: int) -> semres.Choices:
     table = pd.DataFrame(values, columns=OPTIONS).assign(
         probe=probe[:, 0], choice=np.take(OPTIONS, picked), block=np.arange(trials) % 4
     )
-    layout = {"probe": "probe", "options": OPTIONS, "choice": "choice", "block": "block"}
-    return semres.fit_choices(table, **layout, kernels="exponential, no floor", intervals=False)
+    return semres.fit_choices(
+        table,
+        probe="probe",
+        options=OPTIONS,
+        choice="choice",
+        block="block",
+        kernels="exponential, no floor",
+        intervals=False,
+    )
 
 
 def outcomes(name: str, appeal: Appeal, trials: int) -> Counter[str]:

@@ -1,7 +1,8 @@
 # lazy_loader reads this file at run time, and needs its imports to be relative.
 from . import concepts, differentiable, experiments, plots, theory
 from .choices.api import fit_choices
-from .choices.results import ChoiceFit, Choices
+from .choices.choices import Choices
+from .choices.results import ChoiceFit
 from .errors import InputError
 from .measuring.api import measure
 from .measuring.measurement import Measurement

@@ -78,8 +78,9 @@ def _accuracy_in_parts(
 ) -> pd.DataFrame:
     """As `_shares` of the nearest options, from a value and a part for each trial."""
     trials = design.trials
-    at, part, size = trials.repeated(1.0 * values), trials.repeated(part), 1 / trials.n
-    return _shares(design, probabilities, at, part, 1.0 * trials.is_nearest, trials.repeated(size))
+    at, size = trials.repeated(values.astype(float)), trials.repeated(1 / trials.n)
+    counts = trials.is_nearest.astype(float)
+    return _shares(design, probabilities, at, trials.repeated(part), counts, size)
 
 
 def _shares(

@@ -1,19 +1,21 @@
 """Test that the choices follow the probe, fit the kernels, and compare them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from semres.checks import Floats, Integers
 from semres.choices import adequacy, chance
+from semres.choices.choices import Choices
 from semres.choices.families import FREE, LEAST_NOISE, WITH_FLOOR, Formula
 from semres.choices.fitting import Chooser, Fitted, Likelihood, fit_all, resolution_and_noise
-from semres.choices.results import ChoiceFit, Choices
+from semres.choices.results import ChoiceFit, Results
 from semres.choices.trials import Design, evenly, ratio
 from semres.scoring.intervals import UNKNOWN
-from semres.scoring.rows import TIE_TOLERANCE, Ranking, rank, score_rows
+from semres.scoring.rows import Ranking, rank, score_rows
+from semres.scoring.ties import tie_slack
 from semres.theory import region
 
 _PLOTTED_DISTANCES = 101
@@ -53,7 +55,7 @@ def analyse(design: Design, kernels: Sequence[str], intervals: bool, notes: list
             best.parameters.size + best.log_bias.size,
         )
         count_test = adequacy.count_test(design, predicted, parameters)
-    return Choices(
+    results = Results(
         trials=round(trials.weight.sum()),
         blocks=len(design.block_names) if design.is_over_blocks else 0,
         group_sizes=sizes,
@@ -77,9 +79,8 @@ def analyse(design: Design, kernels: Sequence[str], intervals: bool, notes: list
         tied=[fit.chooser.family.name for fit in fitted if _is_tied(fit, fitted[0], sizes)],
         has_floor=_has_floor(fits, rivals),
         count_test=count_test,
-        _design=replace(design, items=None),  # so that the result can be pickled
-        _choosers={fit.chooser.family.name: fit.chooser for fit in fitted},
     )
+    return Choices(results, design, [fit.chooser for fit in fitted])
 
 
 def _is_tied(fit: Fitted, best: Fitted, sizes: Floats) -> bool:
@@ -181,4 +182,4 @@ class _Study:
     @cached_property
     def _ranking(self) -> Ranking:
         assert self.stimuli is not None
-        return rank(self.stimuli, TIE_TOLERANCE * self.stimuli.max())
+        return rank(self.stimuli, tie_slack(self.stimuli))

@@ -11,10 +11,10 @@ from numpy.typing import ArrayLike
 from semres.checks import as_floats
 from semres.choices import reading
 from semres.choices.analysis import analyse
+from semres.choices.choices import Choices
 from semres.choices.columns import TrialTable, plain
 from semres.choices.confusions import from_confusions
 from semres.choices.families import NAMES
-from semres.choices.results import Choices
 from semres.choices.trials import arrange
 from semres.errors import InputError, listing, unknown
 from semres.inputs.options import ReadingOptions

@@ -5,7 +5,7 @@ import pandas as pd
 
 from semres.choices import summary
 from semres.choices.families import FREE
-from semres.choices.results import Choices
+from semres.choices.results import Results, fit_named
 from semres.plots.theme import BLACK, BLUE, GREY, SERIES, STYLE, shared_legend
 from semres.reports import Captioned, panel, render
 
@@ -30,7 +30,7 @@ _MOST_CURVES = 4
 _SHOWN_RANGE = 1e-4  # of similarity, on its logarithmic axis
 
 
-def html(result: Choices) -> str:
+def html(result: Results) -> str:
     """The page. The template escapes every label and name."""
     with mpl.rc_context(STYLE):
         views = result.checks.groupby("by", sort=False)
@@ -49,19 +49,19 @@ def html(result: Choices) -> str:
         )
 
 
-def _kernels(result: Choices) -> Captioned:
+def _kernels(result: Results) -> Captioned:
     """The best formulas and the free kernel. Luce's rule sees only ratios, hence the log axis."""
     figure, axes = panel(legend_rows=3)
     leaders = [*result.tied, *(fit.kernel for fit in (*result.fits[:1], *result.rivals))]
     formulas = [name for name in dict.fromkeys(leaders) if name != FREE][:_MOST_CURVES]
     lowest = []
     for name, colour in zip(formulas, SERIES, strict=False):
-        similarity = result.fit(name).similarity / result.fit(name).similarity[0]
+        similarity = fit_named(result, name).similarity / fit_named(result, name).similarity[0]
         style = "-" if name in result.tied else "--"
         axes.plot(result.distances, similarity, style, color=colour, label=name)
         lowest.append(similarity.min())
     if FREE in leaders:
-        similarity = result.fit(FREE).similarity / result.fit(FREE).similarity[0]
+        similarity = fit_named(result, FREE).similarity / fit_named(result, FREE).similarity[0]
         axes.plot(result.distances, similarity, "o", color=BLACK, ms=2, label="free shape")
     axes.set(xlabel=f"distance from the probe\n({result.unit})", ylabel="relative similarity")
     axes.set_yscale("log")
@@ -77,7 +77,7 @@ def _kernels(result: Choices) -> Captioned:
     )
 
 
-def _check(result: Choices, by: str, cells: pd.DataFrame) -> Captioned:
+def _check(result: Results, by: str, cells: pd.DataFrame) -> Captioned:
     """One view of `result.checks`: the observed shares, beside the predicted ones and chance."""
     figure, axes = panel(legend_rows=1)
     across, up, caption = _CHECKS[by]

@@ -1,20 +1,14 @@
 """Fitted choices in words and tables, shared by the terminal and the HTML report."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from semres.checks import Floats
 from semres.choices.chance import ABOVE, AT, BELOW, SIGNIFICANCE, TOO_FEW
 from semres.choices.families import FREE, NAMES
+from semres.choices.results import ChoiceFit, Results, fit_named, loss_difference
 from semres.errors import listing
 from semres.reports import Grid, laid_out
 from semres.scoring.intervals import Estimate
-
-if TYPE_CHECKING:
-    from semres.choices.results import ChoiceFit, Choices
 
 _MEANINGS = {
     "step": "the distance up to which similarity stays at its peak",
@@ -73,7 +67,7 @@ _NOTABLE_BIAS = 1.2
 _ENOUGH_EXPECTED = 10  # choices either way, for a cell's test to be trusted
 
 
-def one_screen(result: Choices) -> str:
+def one_screen(result: Results) -> str:
     """The findings, and as many of the notes as fit."""
     paragraphs = [" ".join(part(result)) for part in (answer, grounds, consequences)]
     for shown in range(len(result.notes), -1, -1):
@@ -86,22 +80,22 @@ def one_screen(result: Choices) -> str:
     return text
 
 
-def details(result: Choices) -> str:
+def details(result: Results) -> str:
     """Everything, for a terminal."""
     words = [f"{word}: {meaning}" for word, meaning in glossary(result).items()]
     return laid_out([*findings(result), *result.notes, inputs(result), *tables(result), *words])
 
 
-def findings(result: Choices) -> list[str]:
+def findings(result: Results) -> list[str]:
     """What the trials show, in plain words."""
     return [*answer(result), *grounds(result), *consequences(result)]
 
 
-def answer(result: Choices) -> list[str]:
+def answer(result: Results) -> list[str]:
     """What the resolution is, or why the trials give none."""
     if result.best is None:
         return [_NO_FIT[result.outcome]]
-    if np.isnan(result.fit(result.best).held_out_loss):
+    if np.isnan(fit_named(result, result.best).held_out_loss):
         return [
             f"The {result.best} kernel fits best. Without intervals nothing tests that, or whether "
             "there is a floor, so no resolution is announced."
@@ -128,12 +122,12 @@ def answer(result: Choices) -> list[str]:
         text += " The trials set no upper limit to ε: test larger distances."
     if result.has_floor and any(fit.resolution_interval[0] == 0 for fit in good):
         text += " The trials set no lower limit to ε: test finer differences."
-    if result.best not in [fit.kernel for fit in good] and len(result.tied) == 1:
+    if good and len(result.tied) == 1 and result.best != good[0].kernel:
         return [f"{_kernel_name(result.best).capitalize()} predicts held-out choices best.", text]
     return [text]
 
 
-def grounds(result: Choices) -> list[str]:
+def grounds(result: Results) -> list[str]:
     """How far the answer can be trusted: the test of chance, the blocks, and the fit."""
     sentences = [_against_chance(result), *_blocks(result)]
     if result.best is not None:
@@ -143,11 +137,11 @@ def grounds(result: Choices) -> list[str]:
     return sentences
 
 
-def consequences(result: Choices) -> list[str]:
+def consequences(result: Results) -> list[str]:
     """The scores and the position bias of the kernel that predicts best."""
     if result.best is None:
         return []
-    best, sentences = result.fit(result.best), []
+    best, sentences = fit_named(result, result.best), []
     if not np.isnan(best.p_s[0]):
         p_s, p_i = _scores(best, 0)
         sentences.append(
@@ -165,7 +159,7 @@ def consequences(result: Choices) -> list[str]:
     return sentences
 
 
-def inputs(result: Choices) -> Grid:
+def inputs(result: Results) -> Grid:
     """What was read."""
     n = result.accuracy.n
     sizes = {
@@ -176,7 +170,7 @@ def inputs(result: Choices) -> Grid:
     return Grid("Inputs", ["what", "as read"], [[*row] for row in (result.inputs | sizes).items()])
 
 
-def tables(result: Choices) -> list[Grid | str]:
+def tables(result: Results) -> list[Grid | str]:
     """Accuracy by n and by block, the kernels, and what the best one implies."""
     rows = [
         [
@@ -195,12 +189,12 @@ def tables(result: Choices) -> list[Grid | str]:
     if len(result.by_block):
         parts.append(_block_table(result))
     if result.best is not None:
-        best = result.fit(result.best)
+        best = fit_named(result, result.best)
         parts += [*_kernel_tables(result, best), *_implied(result, best)]
     return parts
 
 
-def glossary(result: Choices) -> dict[str, str]:
+def glossary(result: Results) -> dict[str, str]:
     """The words and symbols that the findings and tables use."""
     units = f"{result.blocks:,} blocks" if result.blocks else "choices"
     groups = len(result.group_sizes)
@@ -212,7 +206,7 @@ def glossary(result: Choices) -> dict[str, str]:
     return words | {"[low, high]": brackets}
 
 
-def predictor(result: Choices) -> str:
+def predictor(result: Results) -> str:
     """Whose predictions the accuracy and the checks hold."""
     return "a guesser" if result.best is None else _kernel_name(result.best)
 
@@ -230,7 +224,7 @@ def _is_as_good(fit: ChoiceFit) -> bool:
     return bool(fit.behind_interval[0] <= 0)
 
 
-def _why_no_floor(result: Choices, good: list[ChoiceFit]) -> str:
+def _why_no_floor(result: Results, good: list[ChoiceFit]) -> str:
     if not good:
         return "no kernel with a floor was fitted"
     for rival in result.rivals:
@@ -244,7 +238,7 @@ def _why_no_floor(result: Choices, good: list[ChoiceFit]) -> str:
     return f"by the {fit.kernel} kernel the floor may be 0, with Δ = {_noise(fit)} of the peak"
 
 
-def _against_chance(result: Choices) -> str:
+def _against_chance(result: Results) -> str:
     table = result.accuracy
     observed, chance = np.average(table[["observed", "chance"]], axis=0, weights=table["count"])
     text = (
@@ -267,7 +261,7 @@ def _against_chance(result: Choices) -> str:
     return text
 
 
-def _blocks(result: Choices) -> list[str]:
+def _blocks(result: Results) -> list[str]:
     """Which blocks beat chance alone, and whether others would."""
     table = result.by_block
     above = (table.outcome == ABOVE).sum()
@@ -281,7 +275,7 @@ def _blocks(result: Choices) -> list[str]:
     return [f"{text}.", *others]
 
 
-def _adequacy(result: Choices, best: str) -> str:
+def _adequacy(result: Results, best: str) -> str:
     """Whether a free kernel beats every formula, and the best kernel's worst miss."""
     faults = []
     if result.fits and result.tied == [FREE]:
@@ -307,7 +301,7 @@ def _adequacy(result: Choices, best: str) -> str:
     return "The checks of the fit against the trials find no clear misfit."
 
 
-def _block_table(result: Choices) -> Grid:
+def _block_table(result: Results) -> Grid:
     table, title = result.by_block, "Each block alone"
     if len(table) > _MOST_LISTED_BLOCKS:
         title = f"The {_MOST_LISTED_BLOCKS} weakest of {len(table):,} blocks; the JSON has all"
@@ -319,7 +313,7 @@ def _block_table(result: Choices) -> Grid:
     return Grid(title, ["block", "trials", "accuracy", "chance", "outcome"], rows)
 
 
-def _kernel_tables(result: Choices, best: ChoiceFit) -> list[Grid]:
+def _kernel_tables(result: Results, best: ChoiceFit) -> list[Grid]:
     has_held_out = not np.isnan(best.held_out_loss)
     fits = [*result.fits, *result.rivals]
     fits.sort(key=lambda fit: (fit is not best, fit.held_out_loss if has_held_out else fit.loss))
@@ -329,7 +323,7 @@ def _kernel_tables(result: Choices, best: ChoiceFit) -> list[Grid]:
     if has_held_out and len(fits) > 1:
         rows = [[best.kernel, f"{best.held_out_loss:.4f}", "-", "-"]]
         for fit in fits[1:]:
-            behind = f"{Estimate(*result.compare(fit.kernel, best.kernel)):.4f}"
+            behind = f"{loss_difference(result, fit.kernel, best.kernel):.4f}"
             is_worse = "no" if fit.kernel in result.tied else "yes"
             rows.append([fit.kernel, f"{fit.held_out_loss:.4f}", behind, is_worse])
         header = ["kernel", "loss", "behind the best", "clearly?"]
@@ -337,7 +331,7 @@ def _kernel_tables(result: Choices, best: ChoiceFit) -> list[Grid]:
     return grids
 
 
-def _implied(result: Choices, best: ChoiceFit) -> list[Grid | str]:
+def _implied(result: Results, best: ChoiceFit) -> list[Grid | str]:
     """The position bias and the scores of the best kernel."""
     name = _kernel_name(best.kernel)
     parts: list[Grid | str] = []

@@ -326,7 +326,8 @@ def _deal_choices(trials: Trials) -> csr_array:
     key = hash_array(trials.repeated(trials.total(option_key))[picked]) + option_key[picked]
     _, first, kind = np.unique(key, return_index=True, return_inverse=True)
     left = sums_by(kind, trials.chosen[picked]).astype(int)
-    rng, rows = np.random.default_rng(0), []
+    rng = np.random.default_rng(0)
+    rows: list[tuple[Integers, Integers, Integers]] = []
     for remaining in range(min(_GROUPS, left.sum()), 0, -1):
         drawn = rng.multivariate_hypergeometric(left, left.sum() // remaining)
         left -= drawn

@@ -142,7 +142,7 @@ def test_the_command_lists_and_fetches(served, monkeypatch, capsys):
         ("list", "0", "trial can be fetched"),
         ("fetch trial", "0", "images"),
         ("list", "0", "trial present"),
-        ("fetch ekman", "2", "no download"),
+        ("fetch working-memory", "2", "no download"),
         ("fetch bird", "2", "Did you mean"),
     ):
         assert words in printed(capsys, command, status)

@@ -191,7 +191,7 @@ class Frame(Columns):
                 values[:, place] = self.numbers([column])[:, 0]
                 continue
             values[:, place] = parse(cells := self.text(column), ".")
-            for row in np.flatnonzero(np.isnan(values[:, place])) if strict else ():
+            for row in np.flatnonzero(np.isnan(values[:, place])).tolist() if strict else ():
                 self._require_number(cells[row], row, column)
         return values
 

@@ -116,7 +116,6 @@ DATA_SETS = {
         "delayed-estimation trials (van den Berg, Awh and Ma 2014)",
         ("people/vandenberg2014_benchmark.csv",),
     ),
-    "ekman": DataSet("colour similarities (Ekman 1954)", ("people/ekman1954_similarity.csv",)),
     "peterson": DataSet(
         "images and similarities (Peterson, Abbott and Griffiths 2018)",
         tuple(f"people/peterson2018/{part}" for part in _PETERSON),

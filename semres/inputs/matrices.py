@@ -30,8 +30,7 @@ from semres.inputs.table import (
 )
 from semres.labels import positions, repeated
 from semres.scoring.exact import require_distance
-
-ROUNDING = 1e-6  # of the largest value: how far from 0 single precision can leave a 0
+from semres.scoring.task import is_rounded_below_zero
 
 
 def read_matrix(
@@ -86,7 +85,7 @@ def read_square(
         table.labels = []
         table.named.add(NO_LABELS)
     _fill_diagonal(table, role, diagonal)
-    if -ROUNDING * table.values.max() <= table.values.min() < 0:
+    if is_rounded_below_zero(table.values):
         table.values = np.maximum(table.values, 0)
         table.notes.append(f"{table.name} has values just below 0, which were read as 0.")
     require_finite(table.values, table.name, table.rows, non_negative=True)
@@ -133,7 +132,8 @@ def _load(source: Any, options: TableOptions, name: str) -> Table:
             Frame.of(source if source.ndim > 1 else source.to_frame(), name, options)
         )
     if not isinstance(source, str | os.PathLike):
-        if len(shape := getattr(source, "shape", ())) == 2 and shape[0] == shape[1]:
+        shape: tuple[int, ...] = getattr(source, "shape", ())
+        if len(shape) == 2 and shape[0] == shape[1]:
             require_size(shape[0], name)  # before a sparse matrix is filled in
         table = Table(name, as_array(source, name))
     elif holds_arrays(source):

@@ -83,6 +83,11 @@ def vector_in(cell: str) -> list[str] | None:
     return parts if is_vector and are_numbers and not is_number(cell) else None
 
 
+def holds_numbers(cell: str) -> bool:
+    """Whether a cell is a number or a vector."""
+    return is_number(cell) or vector_in(cell) is not None
+
+
 def check_period(values: NDArray[Any], period: float, name: str, notes: list[str]) -> None:
     """Refuse radians with a period in degrees, and the reverse. Note values that span more."""
     values = values[np.isfinite(values)]

@@ -14,7 +14,7 @@ from semres.checks import as_array, require_finite
 from semres.errors import InputError, listing
 from semres.inputs.arrays import holds_arrays, read_arrays
 from semres.inputs.columns import Columns, Frame
-from semres.inputs.matrices import ROUNDING, describe_sheet, require_no_summary, require_scale
+from semres.inputs.matrices import describe_sheet, require_no_summary, require_scale
 from semres.inputs.numbers import is_number
 from semres.inputs.options import NO_LABELS, NO_OPTIONS, ReadingOptions, TableOptions
 from semres.inputs.sheets import read_columns
@@ -31,6 +31,7 @@ from semres.labels import is_numbering, repeated
 
 LATITUDE = r"(.* )?lat(itude)?( .*)?"  # these two match a heading's `words`
 LONGITUDE = r"(.* )?(lon|long|lng|longitude)( .*)?"
+_ROUNDING = 1e-6  # of the largest value: how far from 0 single precision can leave a 0
 _WITH_UNIT = re.compile(r"[-+−]?[\d.,]*\d\s?([^\W\d_]{1,4}|[°€$£]\w?)|[€$£]\s?[\d.,]+")
 _SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]")
 
@@ -326,7 +327,7 @@ def _require_no_matrix(table: Table, options: TableOptions) -> None:
     if not len(table.values) == table.values.shape[1] > 3:
         return
     corner = table.values[:200, :200].astype(float)
-    diagonal, slack = corner.diagonal(), ROUNDING * abs(corner).max()
+    diagonal, slack = corner.diagonal(), _ROUNDING * abs(corner).max()
     if not np.allclose(corner, corner.T, atol=slack):
         return
     is_truth = options.role == "coordinates"

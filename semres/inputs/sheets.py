@@ -1,4 +1,4 @@
-"""Delimited text and workbooks as columns: the delimiter, the titles and the header."""
+"""Delimited text and workbooks as columns of cells."""
 
 import csv
 import os
@@ -10,7 +10,7 @@ from functools import cached_property
 from itertools import chain, compress, islice, repeat, zip_longest
 from pathlib import Path
 from statistics import mode
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -18,18 +18,18 @@ from semres.checks import Floats, Integers
 from semres.errors import InputError, listing, unknown
 from semres.inputs.columns import Columns, Frame
 from semres.inputs.files import damaged, read_text, require_library, resolve_path_and_key
+from semres.inputs.headers import Head, Layout, find_header
 from semres.inputs.numbers import (
     are_mostly_text,
     decimal_marks,
+    holds_numbers,
     is_number,
     is_text,
-    is_whole,
     parse,
-    vector_in,
 )
 from semres.inputs.options import TableOptions
-from semres.inputs.table import MOST_ITEMS, clean, counts_up, is_label_heading, require_size
-from semres.labels import as_label, is_numbering
+from semres.inputs.table import MOST_ITEMS, clean, counts_up, require_size
+from semres.labels import as_label
 
 WORKBOOKS = (".xlsx", ".xlsm")
 PARQUET = (".parquet", ".pq")
@@ -38,9 +38,6 @@ DELIMITERS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": 
 _JOIN = "\x1f"
 _OF_WORDS = ("texts", "labels", "groups")  # whose lines may hold numbers, spaces and "#"
 _QUOTED = re.compile(r'(?<![^,;|\s])"((?:[^"]|"")*)"(?![^,;|\s])')
-
-# What the caller expects: a row for each item, a matrix or part of one, or a table with a header.
-Layout = Literal["points", "matrix", "headed"]
 
 
 def read_columns(source: Any, options: TableOptions, layout: Layout = "headed") -> Columns:
@@ -177,16 +174,12 @@ def _cells(row: str) -> list[str]:
     return [cell.strip() for cell in row.rstrip().split(_JOIN)]
 
 
-def _holds_numbers(cell: str) -> bool:
-    return is_number(cell) or vector_in(cell) is not None
-
-
 def _find_delimiter(text: str, name: str, options: TableOptions) -> str:
     """The first delimiter that splits most lines and leaves numbers, or else makes a rectangle."""
     if options.sep and "sep" in options.own:
         return options.sep
     start = text[: 300_000 + 5 * max(text.find("\n"), 0)]
-    unquoted = _QUOTED.sub(lambda cell: "0" if _holds_numbers(cell[1][:999]) else "q", start)
+    unquoted = _QUOTED.sub(lambda cell: "0" if holds_numbers(cell[1][:999]) else "q", start)
     lines = [line.strip(" ") for line in unquoted.split("\n", 200)[:200] if line.strip("\t ,;")]
     lines = [line for line in lines if not line.startswith("# ")][:60]
     if not options.sep and _is_one_column(lines, name, options):
@@ -196,9 +189,9 @@ def _find_delimiter(text: str, name: str, options: TableOptions) -> str:
     def fit(delimiter: str) -> tuple[bool, bool]:
         rows = [line.split(None if delimiter == " " else delimiter) for line in body]
         cells = [cell.strip() for row in rows for cell in row[:20] + row[20:][-5:]]
-        numbers = sum(_holds_numbers(cell[:999]) for cell in cells)
+        numbers = sum(holds_numbers(cell[:999]) for cell in cells)
         unsplit = sum(  # such as "1.5 2" or "1.5,"
-            bool(re.fullmatch(r"[-\d.,]*\d[\s,;|][-\d.,\s;|]*", cell)) and not _holds_numbers(cell)
+            bool(re.fullmatch(r"[-\d.,]*\d[\s,;|][-\d.,\s;|]*", cell)) and not holds_numbers(cell)
             for cell in cells
         )
         splits = 2 * sum(len(row) > 1 for row in rows) > len(rows) >= 2 * unsplit
@@ -378,7 +371,9 @@ def _with_header(sheet: Sheet, layout: Layout) -> Sheet:
     has_counts = width > 2 and re.fullmatch(rf"\d+\s+{width - 1}", sheet.rows[0].strip())
     if has_counts and layout == "points" and sheet.delimiter in " \t":  # as word2vec begins
         head[0] = ["word", *(f"v{axis}" for axis in range(1, width))]
-    place, start = _find_header(sheet, head, width, layout)
+    place, start = find_header(
+        Head(sheet.name, head, len(sheet), width, sheet.delimiter, layout, sheet.options)
+    )
     header = [] if place is None else head[place]
     if titles := start if place is None else place:
         line = sheet.lines[titles - 1]
@@ -387,7 +382,7 @@ def _with_header(sheet: Sheet, layout: Layout) -> Sheet:
     is_text_only = len(header) > 1 and not any(map(is_number, header))
     if is_text_only and sheet.rows[start - 1] in body.rows:  # joined files repeat their header
         body = body.take([row != sheet.rows[start - 1] for row in body.rows])
-    if not body.rows or (len(sheet) == 1 and not any(map(_holds_numbers, head[0]))):
+    if not body.rows or (len(sheet) == 1 and not any(map(holds_numbers, head[0]))):
         raise InputError(f"{sheet.name} has no rows below its header.")
     if header and header[0] and len(header) == width - 1 and _has_row_names(body, layout):
         header = ["", *header]  # R leaves out the corner cell
@@ -421,101 +416,3 @@ def _make_rectangular(sheet: Sheet) -> None:
                 )
             cells[: spare + 1] = [" ".join(cells[: spare + 1])]
         sheet.rows[row] = _JOIN.join(cells) + _JOIN * (width - len(cells))
-
-
-def _find_header(
-    sheet: Sheet, head: list[list[str]], width: int, layout: Layout
-) -> tuple[int | None, int]:
-    """The place of the header, if there is one, and of the first row of data."""
-    is_given = sheet.options.header
-    lower = head[len(head) // 2 :]
-    numeric = [
-        column
-        for column in range(min(width, 200))
-        if 2 * sum(_holds_numbers(cell) for row in lower for cell in row[column : column + 1])
-        > sum(is_text(cell) for row in lower for cell in row[column : column + 1])
-    ]
-
-    def is_text_above_numbers(cells: list[str]) -> bool:
-        above = [cells[column] for column in numeric if column < len(cells)]
-        above = [cell for cell in above or cells if not vector_in(cell)]
-        return len(cells) >= max(width - 1, min(width, 2)) and are_mostly_text(above)
-
-    # Titles are narrower than the table, and begin with text.
-    titles = 0
-    while titles < len(head) - 1 and len(head[titles]) < width and is_text(head[titles][0]):
-        cells, below = head[titles], head[titles + 1 :]
-        if len(cells) == width - 1 and below[0][0] and not is_text_above_numbers(below[0]):
-            is_numbered = sheet.delimiter in " \t" and counts_up([row[0] for row in below])
-            if is_numbered or is_text_above_numbers(cells):  # R's header has no corner cell
-                return None if is_given is False else titles, titles + 1
-        titles += 1
-    first, below = head[titles], head[titles + 1 :]
-    if layout == "headed" and not any(map(is_text, first)) and is_given is None:
-        raise InputError(f"{sheet.name} has no header. Add a first line that names the columns.")
-    if is_given or (layout == "headed" and is_given is None):
-        return titles, titles + 1
-    if is_given is None and below:
-        if is_text_above_numbers(first):
-            # A title may be as wide as the table. A spoilt row of data is no header below it.
-            while len(below) > 1 and numeric and is_text_above_numbers(below[0]):
-                is_spoilt = any(re.search(r"^[#\d]|\s[\d.]+$", cell) for cell in below[0])
-                if is_spoilt or any({*below[0]} & {*row} - {""} for row in below[1:]):
-                    break
-                titles, below = titles + 1, below[1:]
-            return titles, titles + 1
-        if _is_header_of_numbers(sheet, first, below, len(sheet) - titles - 1, width, layout):
-            return titles, titles + 1
-    # With no header, a narrow row that has a number is data, and so is the tip of a triangle.
-    start = next((row for row in range(titles) if _is_data(head[row])), titles)
-    if layout == "matrix" and start and [*map(len, head[start - 1 : start + 2])] == [1, 2, 3]:
-        has_diagonal = len({cells[-1] for cells in head[start:]}) == 1
-        start -= is_text(head[start][0]) and not has_diagonal
-    return None, start
-
-
-def _rise(cells: list[str]) -> bool:
-    """Whether the cells are numbers in rising order, or distinct whole ones, as headings may be."""
-    are_codes = all(map(str.isdecimal, cells)) and len({*cells}) == len(cells)
-    numbers = parse([cell.replace(",", ".") for cell in cells], ".")
-    return are_codes or bool((np.diff(numbers) > 0).all())
-
-
-def _is_data(cells: list[str]) -> bool:
-    return len(cells) > 1 and not any(map(is_text, cells[1:]))
-
-
-def _is_header_of_numbers(
-    sheet: Sheet, cells: list[str], below: list[list[str]], rows: int, width: int, layout: Layout
-) -> bool:
-    """Whether a first row that has numbers in it names the columns of the `rows` rows below."""
-    corner, rest = cells[0], cells[1:]
-    if not corner and all(row[0] for row in below):
-        if layout == "matrix" and all(
-            is_number(row[0]) and not any(row[place : place + 1])
-            for place, row in enumerate(below, 1)
-        ):
-            yes, no = (sheet.options.flag("header", answer) for answer in ("yes", "no"))
-            raise InputError(
-                f"{sheet.name} has an empty diagonal and only numbers, so its first row and column "
-                f"could be labels or data. If they are labels, give {yes}. If not, give {no}."
-            )
-        return layout == "matrix" or counts_up(rest) or (len(rest) > 1 and _rise(rest))
-    has_fractions = not all(map(is_whole, below[0][1:] or below[0]))
-    if is_text(corner):
-        is_above_numbers = re.match(r"[^\W\d]", corner) and all(is_number(row[0]) for row in below)
-        if layout == "matrix":
-            return bool(is_above_numbers or (len(rest) == rows and are_mostly_text(rest)))
-        if is_above_numbers or is_label_heading(corner):
-            return bool(rest) and all(is_whole(cell) or is_text(cell) for cell in rest)
-        return counts_up(rest) and len(rest) > (2 if has_fractions else 3)
-    if layout == "matrix":
-        # Without this row the matrix is square.
-        is_spare = len(cells) == rows > 2 and len(below[0]) >= rows and len({*cells}) == rows
-        lacks_corner = width > rows and {row[0] for row in below} <= {*cells}
-        are_codes = all(map(is_whole, cells)) and (has_fractions or sorted(cells, key=int) == cells)
-        return is_spare and (lacks_corner or are_codes)
-    # Pandas' 0, 1, 2, ... A short one could be a point, unless only fractions follow.
-    count = [cell for cell in cells if not is_text(cell)]
-    is_point = len(count) == len(cells) and any(is_whole(cell) for row in below for cell in row)
-    return is_numbering(count) and len(count) > (3 if is_point else 1)

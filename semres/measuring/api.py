@@ -126,8 +126,8 @@ def measure(
     probes
         Score this many random probes (at least 20) instead of all, and state the sampling error.
     tie_tolerance
-        True distances that differ by at most this share of the largest one, far outliers aside, are
-        ties.
+        True distances that differ by at most this share of the largest one, far outliers and
+        clusters aside, are ties.
     seed
         Seeds the permutations and the samples of probes.
 

@@ -36,14 +36,14 @@ class Layer:
     def of_table(cls, values: NDArray[Any], name: str, given: object) -> "Layer":
         """A table among those `given`. Its key may be (model, layer), or its file FILE.npz:layer."""
         for key in given if isinstance(given, Mapping) else ():
-            if isinstance(key, tuple) and len(key) == 2 and joined(key) == name:
+            if isinstance(key, tuple) and len(key) == 2 and name_of_key(key) == name:
                 return cls(values, name, str(key[0]), str(key[1]))
         if in_archive := re.fullmatch(r"(.+\.(?:npz|safetensors)):(.+)", name):
             return cls(values, name, in_archive[1], in_archive[2])
         return cls(values, name, name)
 
 
-def joined(key: object) -> str:
+def name_of_key(key: object) -> str:
     """The name of a dict's entry."""
     return " ".join(map(str, key)) if isinstance(key, tuple) else str(key)
 
@@ -68,7 +68,7 @@ def encode(
         lengths = None if given.texts is None else np.array(tokens or [*map(len, stimuli)])
         for layer, vectors in embedded.items():
             named_layer = None if given.layers is None else layer
-            name = model_name if named_layer is None else joined((model_name, layer))
+            name = model_name if named_layer is None else name_of_key((model_name, layer))
             require_finite(vectors, name, labels)
             layers.append(Layer(vectors, name, model_name, named_layer, lengths))
     return layers

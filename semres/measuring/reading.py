@@ -24,7 +24,7 @@ from semres.inputs.points import LATITUDE, LONGITUDE, read_points
 from semres.inputs.table import FilePath, Labels, Table, clean, require_size, words
 from semres.inputs.texts import read_texts
 from semres.measuring.items import Items, read_beside, require_one_spelling, with_labels
-from semres.measuring.layers import Layer, encode, joined
+from semres.measuring.layers import Layer, encode, name_of_key
 from semres.measuring.options import ModelInput, TruthInput
 from semres.scoring.pairwise import Pairwise, from_coordinates, from_matrix
 from semres.scoring.spaces import great_circle
@@ -40,7 +40,6 @@ class Source:
     items: Items
     layers: Callable[[], list[Layer]]
     is_matrix: bool = False
-    is_encoded: bool = False  # by a model, from images or texts
     groups: list[str] | None = None  # of each row
 
 
@@ -60,7 +59,7 @@ def read_sources(
         items, stimuli = _read_stimuli(given, notes, reading)
         models = _by_name(given.model, "model")
         layers = partial(encode, given, models, stimuli, items.labels)
-        sources = [Source(items, layers, is_encoded=True)]
+        sources = [Source(items, layers)]
     else:
         sources = _read_tables(given, notes, reading)
     for place, source in enumerate(sources):
@@ -203,7 +202,7 @@ def _by_name(given: object, role: str) -> dict[str, Any]:
     if isinstance(given, Mapping):
         if not given:
             raise InputError(f"{role} is empty.")
-        return {joined(key): value for key, value in given.items()}
+        return {name_of_key(key): value for key, value in given.items()}
     values: list[Any] = list(given) if isinstance(given, list | tuple) else [given]
     if not values or not all(isinstance(value, str | os.PathLike) for value in values):
         return {role: given}

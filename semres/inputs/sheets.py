@@ -383,7 +383,8 @@ def _with_header(sheet: Sheet, layout: Layout) -> Sheet:
     if is_text_only and sheet.rows[start - 1] in body.rows:  # joined files repeat their header
         body = body.take([row != sheet.rows[start - 1] for row in body.rows])
     if not body.rows or (len(sheet) == 1 and not any(map(holds_numbers, head[0]))):
-        raise InputError(f"{sheet.name} has no rows below its header.")
+        hint = " If that line is data, it needs a header above it." if layout == "headed" else ""
+        raise InputError(f"{sheet.name} has no rows below its header.{hint}")
     if header and header[0] and len(header) == width - 1 and _has_row_names(body, layout):
         header = ["", *header]  # R leaves out the corner cell
     if layout != "headed" or not header:

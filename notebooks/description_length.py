@@ -226,9 +226,9 @@ print(f"The test finds a U, upright or inverted, in {sum(found)} of {len(found)}
 #
 # A mask belongs to one concept, so calibrated accuracy judges a detector, not a classifier. The measure
 # is ours: the paper's own cannot tell a description from noise. With a few dozen test images a concept,
-# one image can decide whether a mask is within the tolerance, so single lengths are rough. A harder set has a
-# less accurate model, which needs fewer attributes to match its own accuracy. That alone could bend the
-# line of length against complexity.
+# one image can decide whether a mask is within the tolerance, so single lengths are rough. A harder set
+# has a less accurate model, which needs fewer attributes to match its own accuracy. That alone could
+# bend the line of length against complexity.
 #
 # ## Verdict
 

@@ -11,9 +11,9 @@
 #
 # The paper infers a model's similarity function from its answers, and leaves reading it directly as
 # future work. Here we read it from every layer. In two language models, training brings an
-# order of years that shared digits do not explain: a plain mean over tokens shows it in most layers of one,
-# and in the last of the other.
-# Hue and position can be read from untrained networks too, so finding a kernel there shows little.
+# order of years that shared digits do not explain: a plain mean over tokens shows it in most layers of
+# one, and in the last of the other. Hue and position can be read from untrained networks too, so finding a
+# kernel there shows little.
 #
 # Nothing here is the paper's own result. All of it is **computed**, on small stand-ins for its models.
 

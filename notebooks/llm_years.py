@@ -224,9 +224,9 @@ page.figure("resolution_by_size", *figures.resolution_by_size(family, decays))
 # fit takes for a short decay to chance.
 # ```
 #
-# The table gives each fit with the variance that it misses. Then we divide the last model's decay length
-# by that of the first that has one. For the interval we leave out each centre from both at once, so
-# that a hard centre counts for neither.
+# The table gives each fit with the variance that it misses. Of the models with a fit, we then divide the
+# last one's decay length by the first one's. For the interval we leave out each centre from both at once,
+# so that a hard centre counts for neither.
 
 # %%
 page.table(fits.decay_table(family, decays))

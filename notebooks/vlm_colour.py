@@ -164,13 +164,14 @@ page.table(analysis.summary(analysis.per_trial(table), by=("model", "task")))
 #
 # The head is **told where** the target and the squares are, and reads the encoder's last layer there. It
 # need not find a square, read a letter or follow a question. It can memorise its training images, so it
-# is tested on as many fresh ones. If you run the chapter, there is a head only if you name an `encoder`.
+# is tested on as many fresh ones. Name an `encoder` to train one yourself, as you must if you
+# have changed the method.
 
 # %% tags=["hide-input"]
-head = None
+head = leads = None
 if "leads" in tables:
     head, leads, settings = table, tables["leads"], vars(parameters)
-elif source == "recorded" and not results:
+elif page.has_books_method:
     record = page.recorded("vlm_head", **method)
     head, settings = record.tables["colour"], record.run["parameters"]
     leads = record.tables["leads"].query("question != 'nearest shape'")
@@ -181,16 +182,15 @@ if head is not None:
     )
 
 # %% tags=["hide-input", "remove-output"]
-if head is not None:
-    page.figure("leads", *figures.leads(leads))
+page.figure("leads", *figures.leads(leads))
 
 # %% [markdown]
 # ```{glue:figure} leads
 # :alt: Taught the right answers, the head leads chance on both questions, by less on fresh images than on training ones. Taught random answers, it is at chance.
 #
 # The head's lead over chance, with 95% intervals over blocks of images. It is smaller on fresh images
-# than in training. A head that is taught random answers, and scored on the
-# true ones, gains nothing: the lead is learnt.
+# than in training. A head that is taught random answers, and scored on the true ones, gains next to
+# nothing: the lead is learnt.
 # ```
 #
 # ## Against chance and Theorem 3
@@ -292,8 +292,13 @@ for model, rows in shown.groupby("model", sort=False):
 # ## Verdict
 
 # %% tags=["hide-input"]
-on_the_paper = {} if head is table else evidence.colour(tables, parameters.scoring)
-page.verdicts(on_the_paper | ({} if head is None else evidence.head(head)))
+if head is table:
+    found = evidence.head(head)
+else:
+    found = evidence.colour(tables, parameters.scoring)
+    if source == "recorded" and not results:  # the book's head is no part of a reader's run
+        found |= evidence.head(head)
+page.verdicts(found)
 
 # %% [markdown]
 # ## Exercises

@@ -87,9 +87,13 @@ def wrong_colours(table: pd.DataFrame) -> Drawn:
     return figure, named(scores, "share_of_wrong_option_times_n")
 
 
-def leads(table: pd.DataFrame) -> Drawn:
+def leads(table: pd.DataFrame | None) -> Drawn:
     """Each head's lead over chance, on its training images and on fresh ones."""
     figure, axes = panels(height=3.2)
+    if table is None:
+        axes.text(0.5, 0.5, "No head was trained with this method.", ha="center")
+        axes.set_axis_off()
+        return figure, pd.DataFrame(columns=["question", "lead_over_chance"])
     questions = list(table.question.unique())
     conditions = table.groupby(["taught", "images"], sort=False)
     shifts = np.linspace(-0.24, 0.24, conditions.ngroups)

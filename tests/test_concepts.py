@@ -13,6 +13,7 @@ from semres import InputError, concepts
 from semres.concepts import description
 from semres.concepts.attributes import ranking
 from semres.concepts.description import calibrated_curves, fit_layer
+from semres.concepts.lengths import copy_groups, draw_splits, is_longer
 from semres.concepts.orders import Activations, compare_orders, held_out
 from semres.concepts.pixels import duplicate_groups
 
@@ -226,6 +227,58 @@ def test_a_length_belongs_to_its_label_in_any_order_of_the_rows():
     features[np.flatnonzero(labels == "four"), 1 + np.arange(90) % 4] = 1
     lengths = concepts.describe(features, labels).query("order == 'Eq. 3'").set_index("concept")
     assert (lengths.length["one"], lengths.length["four"]) == (1, 4)
+    assert "one" in lengths.longer_than["four"] and not lengths.longer_than["one"]
+
+
+@pytest.mark.parametrize("jitter", [0, 0.03])
+def test_copies_of_noise_are_no_better_than_chance(jitter):
+    rng = np.random.default_rng(0)
+    features = rng.random((80, 100)).repeat(3, axis=0) + jitter * rng.random((240, 100))
+    shuffled = rng.permutation(240)
+    table = concepts.describe(features[shuffled], np.arange(4).repeat(60)[shuffled])
+    assert table.accuracy.mean() == pytest.approx(0.5, abs=0.06)
+    assert not any(table.longer_than)
+
+
+def test_samples_that_are_alike_or_along_a_continuum_are_not_all_copies():
+    alike = 100 + RNG.random((60, 50))
+    assert len(set(copy_groups(alike, [np.arange(60)]))) == 60
+    line = np.linspace(0, 1, 600)[:, None] * np.ones(50)
+    assert np.bincount(copy_groups(line, [np.arange(600)])).max() < 100
+
+
+def test_neighbouring_seeds_share_no_split():
+    splits = [draw_splits(np.arange(60) % 2, np.arange(60), seed) for seed in (0, 1)]
+    assert len(np.unique(np.vstack(splits), axis=0)) == 22
+
+
+def lengths_of_a_sample(seed, strengths):
+    """(concepts, splits), where each concept raises its own 8 attributes by its `strengths`."""
+    label = np.arange(len(strengths)).repeat(60)
+    own = label[:, None] == np.arange(8 * len(strengths)) // 8
+    noise = np.random.default_rng(seed).normal(0, 0.5, own.shape)
+    x = np.maximum(0, 1 + own * np.ravel(strengths) + noise)
+    curves = [
+        calibrated_curves(
+            x,
+            label,
+            test,
+            fit_layer(x[~test], label[~test]),
+            ranking(concepts.attribute_likelihood(x[~test], label[~test])),
+        )
+        for test in draw_splits(label, np.arange(len(label)), 0)
+    ]
+    return np.transpose([concepts.description_length(one) for one in curves])
+
+
+def test_a_planted_difference_of_length_is_found_and_equal_lengths_are_not_ranked():
+    spread_out, single = [0.6] * 8, [4] + [0] * 7
+    equal = [lengths_of_a_sample(seed, [spread_out] * 3) for seed in range(10)]
+    assert sum(np.ptp(np.median(one, axis=1)) > 0 for one in equal) >= 5  # the medians would rank
+    assert sum(is_longer(one).any() for one in equal) <= 1
+    unequal = [lengths_of_a_sample(seed, [single, spread_out, spread_out]) for seed in range(5)]
+    found = np.array([is_longer(one) for one in unequal])
+    assert found[:, 1:, 0].mean() >= 0.5 and not found[:, 0].any()
 
 
 @pytest.mark.parametrize(
@@ -235,6 +288,7 @@ def test_a_length_belongs_to_its_label_in_any_order_of_the_rows():
         (FEATURES, LABELS[:5], "one label for each"),
         (FEATURES, ["a"] * 12, "at least 2 concepts"),
         (FEATURES, ["a"] * 11 + ["b"], "'b' has one image"),
+        (FEATURES[[0, 0, 1, 2]], list("aabb"), "'a' has one image, or only near-copies"),
     ],
 )
 def test_describe_names_what_is_wrong(features, labels, words):

@@ -8,7 +8,8 @@ from PIL import Image
 import tiny_models
 from browsing import opened
 from semres.cli import main
-from semres.concepts.folder import _strongest
+from semres.concepts.folder import _strongest, describe_folder
+from semres.concepts.report import details, summary
 from semres.inputs.images import ImageFiles
 from semres_book.concepts import objects
 
@@ -52,7 +53,8 @@ def test_the_json_describes_each_folder_by_its_name(folder, capsys, downloaded, 
     for one in found["concepts"]:
         lengths = one["orders"]["Eq. 3"]["calibrated"]
         assert one["orders"]["Eq. 3"]["balanced"].keys() == lengths.keys()
-        assert len(one["lengths_by_split"]) == 5
+        assert len(one["lengths_by_split"]) == 11
+        assert one["description_length"] == np.median(one["lengths_by_split"])
         assert 1 <= one["description_length"] == lengths["tolerance"] <= lengths["best"] <= width
     assert len({one["orders"]["Eq. 2"]["top_attributes"][0] for one in found["concepts"]}) == 3
     assert any("near-copies" in note for note in found["notes"])
@@ -63,11 +65,14 @@ def test_the_report_stands_alone_and_shows_a_name_as_text(
     folder, capsys, tmp_path, browser, downloaded
 ):
     downloaded("timm/resnet18.a1_in1k")
-    assert HOSTILE in semres_concepts(capsys, folder, "--report", tmp_path / "r.html")
+    assert HOSTILE in semres_concepts(capsys, folder, "--details", "--report", tmp_path / "r.html")
     with opened(browser, tmp_path / "r.html") as (page, faults):
         assert HOSTILE in page.inner_text("body") and page.locator("img").count() >= 2 + 3 * 3
         drivers = page.locator(".attribute").first.locator("figcaption").all_inner_texts()
-        assert drivers[0] == "10" and "in 5 splits" in page.inner_text("body")
+        assert drivers[0] == "10"
+        for words in (str(folder), "resnet18.a1_in1k", "over 11 splits", "chance is 33%", "RoA: "):
+            assert words in page.inner_text("body")
+        assert page.evaluate("document.documentElement.scrollWidth <= window.innerWidth")
         assert not faults
 
 
@@ -79,7 +84,28 @@ def test_a_model_near_chance_is_called_so(tmp_path, tmp_path_factory, capsys):
             tmp_path / str(place % 4) / f"{place}.png"
         )
     model = tiny_models.resnet(tmp_path_factory.mktemp("model"))  # no model finds classes in noise
-    assert "near chance" in semres_concepts(capsys, tmp_path, "--model", model)
+    said = semres_concepts(capsys, tmp_path, "--model", model)
+    assert "near chance" in said and "needs" not in said and "apart" not in said
+
+
+def test_many_concepts_fit_one_screen_and_the_details_have_them_all(
+    tmp_path, tmp_path_factory, capsys
+):
+    rng = np.random.default_rng(0)
+    names = [f"{'a long name ' * 10}{number:02}" for number in range(24)]
+    for name in names:
+        (tmp_path / name).mkdir()
+        colour = rng.integers(30, 226, 3)
+        for copy in range(3):
+            pixels = rng.normal(colour, 25, (32, 32, 3)).clip(0, 255).astype(np.uint8)
+            Image.fromarray(pixels).save(tmp_path / name / f"{copy}.png")
+    model = tiny_models.resnet(tmp_path_factory.mktemp("model"))
+    result = describe_folder(tmp_path, model, 0.05, 0, "cpu")
+    assert not capsys.readouterr().err
+    lines = summary(result).splitlines()
+    assert len(lines) <= 25 and max(map(len, lines)) <= 100 and "not shown" in " ".join(lines)
+    everything = details(result)
+    assert all(name in everything for name in names)
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from .generalizing import analogy_scores as analogy_scores
 from .generalizing import generalization as generalization
 from .generalizing import harmonic_prior as harmonic_prior
 from .generalizing import similarity_score as similarity_score
-from .orders import describe as describe
+from .lengths import describe as describe
 from .pixels import visual_complexity as visual_complexity
 from .u_shape import TwoLines as TwoLines
 from .u_shape import two_lines as two_lines

@@ -4,29 +4,31 @@ from __future__ import annotations
 
 import json
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from semres.checks import Integers
-from semres.concepts.attributes import members, roa_of
-from semres.concepts.description import MOST_IMAGES, RULES, description_length
-from semres.concepts.orders import MEASURES, Activations, Masks, compare_orders, held_out, is_usable
+from semres.concepts.attributes import members
+from semres.concepts.description import RULES
+from semres.concepts.lengths import Lengths, draw_splits, lengths_over_splits
+from semres.concepts.orders import MEASURES, Activations, is_usable
 from semres.concepts.pixels import THUMBNAIL, duplicate_groups, visual_complexity
 from semres.errors import InputError, listing
 from semres.inputs.images import ImageFiles, list_images, square
-from semres.reports import Grid
 
 if TYPE_CHECKING:
     import torch
 
 
 FORMAT = 1
+COMPLEXITY_SIZE = 112  # pixels, as in the book
 _TOP = 10  # attributes that the JSON lists
-_MOST_DRAWN = 20  # concepts in the RoA matrix
+_SHOWN_ATTRIBUTES = 3
+_SHOWN_IMAGES = 4
 
 
 @dataclass(frozen=True)
@@ -38,32 +40,45 @@ class Example:
 
 
 @dataclass(frozen=True)
-class Described:
+class FolderDescription:
     """The analysis of one folder. Every list but `notes` has an entry for each concept.
 
     `examples` gives the images that most activate each of the concept's top attributes.
     """
 
+    folder: Path
     model: str
     seed: int
-    tolerance: float
     names: list[str]
     images: list[int]
     tested: list[int]
     complexity: list[float]
-    masks: Masks
-    lengths_by_split: list[list[int]]
+    lengths: Lengths
     examples: list[dict[int, list[Example]]]
     notes: list[str]
 
+    @property
+    def attributes(self) -> int:
+        """How many the model has."""
+        return int(self.lengths.first.likelihood.shape[1])
+
+    @property
+    def accuracy(self) -> float:
+        """The share of held-out images given to their own concept: a mean over concepts and splits."""
+        return float(self.lengths.by_split("hits").mean())
+
+    @cached_property
     def concepts(self) -> list[dict[str, Any]]:
         """Everything about each concept, as the JSON has it."""
-        lengths = self.masks.lengths(self.tolerance).set_index(["order", "concept"])
+        lengths, ranks = self.lengths, self.lengths.first.ranks
+        medians, by_split = lengths.medians(), lengths.by_split().astype(int)
+        hits, calibrated = lengths.by_split("hits"), lengths.by_split("accuracy")
+        is_recognised, shorter = lengths.is_recognised(), lengths.longer_than()
 
         def in_order(order: str, place: int) -> dict[str, Any]:
-            row = lengths.loc[order, place]
+            row = medians.loc[order, place]
             return {
-                "top_attributes": self.masks.ranks[order][place, :_TOP].tolist(),
+                "top_attributes": ranks[order][place, :_TOP].tolist(),
                 "false_alarms": float(row.false_alarms),
             } | {
                 measure: {rule: float(row[f"{measure}_{rule}"]) for rule in RULES}
@@ -76,157 +91,80 @@ class Described:
                 "images": self.images[place],
                 "test_images": self.tested[place],
                 "visual_complexity": self.complexity[place],
-                "accuracy": float(lengths.hits["Eq. 3", place]),
-                "description_length": self.lengths_by_split[place][0],
-                "lengths_by_split": self.lengths_by_split[place],
-                "orders": {order: in_order(order, place) for order in self.masks.ranks},
+                "accuracy": float(hits[place].mean()),
+                "calibrated_accuracy": float(calibrated[place].mean()),
+                "is_recognised": bool(is_recognised[place]),
+                "description_length": int(np.median(by_split[place])),
+                "lengths_by_split": by_split[place].tolist(),
+                "longer_than": [self.names[other] for other in shorter[place]],
+                "orders": {order: in_order(order, place) for order in ranks},
             }
             for place, name in enumerate(self.names)
         ]
+
+    @property
+    def warnings(self) -> list[str]:
+        """Which lengths mean nothing."""
+        if not is_usable(self.accuracy, len(self.names)):
+            return ["The model is near chance, so it describes none of these concepts."]
+        if unknown := [one["name"] for one in self.concepts if not one["is_recognised"]]:
+            return [
+                f"The model cannot recognise {listing(unknown, 3)}, whose lengths mean nothing."
+            ]
+        return []
 
     def to_json(self) -> str:
         """One object; book/guide/concepts.md lists its fields."""
         content = {
             "format": FORMAT,
+            "folder": str(self.folder),
             "model": self.model,
             "seed": self.seed,
-            "tolerance": self.tolerance,
-            "attributes": self.masks.likelihood.shape[1],
-            "accuracy": self.masks.accuracy,
-            "concepts": self.concepts(),
-            "curves": self.masks.curves().to_dict("records"),
-            "notes": self.notes,
+            "tolerance": self.lengths.tolerance,
+            "attributes": self.attributes,
+            "accuracy": self.accuracy,
+            "concepts": self.concepts,
+            "curves": self.lengths.curves.to_dict("records"),
+            "notes": self.notes + self.warnings,
         }
         return json.dumps(content, allow_nan=False)
 
-    def parts(self) -> list[str | Grid]:
-        """Sentences and tables, for the terminal and the report."""
-        concepts = self.concepts()
-        logs = (
-            self.masks.lengths(self.tolerance).set_index("order").calibrated_tolerance.map(np.log)
-        )
-        typical = np.exp(logs.groupby("order").mean())
-        splits = len(self.lengths_by_split[0])
-        return [
-            f"A typical concept needs {typical['Eq. 3']:.1f} of the {self.masks.likelihood.shape[1]} "
-            f"attributes of {self.model} in RoA's order, and {typical['random']:.1f} in a random one. "
-            f"Accuracy over the {len(concepts)} concepts, on held-out images, is "
-            f"{self.masks.accuracy:.2f}; chance is {1 / len(concepts):.2f}.",
-            *self.notes,
-            Grid(
-                "Description length, in the order of Eq. 3",
-                [
-                    "concept",
-                    "images",
-                    "bits",
-                    "accuracy",
-                    "length",
-                    f"in {splits} splits",
-                    "paper's length",
-                    "its false alarms",
-                ],
-                [_main_row(concept) for concept in concepts],
-            ),
-            Grid(
-                "Length in each order, and the top attributes",
-                ["concept", *self.masks.ranks, "top by Eq. 3", "top by Eq. 2"],
-                [_orders_row(concept) for concept in concepts],
-            ),
-            f"Length is the fewest attributes that tell a concept from the rest within {self.tolerance:g} "
-            "of the balanced accuracy that all of them give. Each mask's threshold is fitted to the "
-            "training images. The paper's length counts only the concept's own images, so its mask may "
-            f"claim many others: see its false alarms, counted on up to {MOST_IMAGES}. Bits are visual complexity.",
-        ]
 
-    def matrix(self) -> pd.DataFrame:
-        """The RoA of each concept's top attribute, for the first concepts."""
-        names, top = self.names[:_MOST_DRAWN], self.masks.ranks["Eq. 3"][:_MOST_DRAWN, 0]
-        values = pd.DataFrame(roa_of(self.masks.likelihood)[: len(names), top], names, names)
-        return values.stack().rename_axis(["concept", "top_of"]).rename("roa").reset_index()
-
-
-def _main_row(concept: dict[str, Any]) -> list[str]:
-    by_eq_3, by_split = concept["orders"]["Eq. 3"], concept["lengths_by_split"]
-    return [
-        concept["name"],
-        str(concept["images"]),
-        f"{concept['visual_complexity']:.2f}",
-        f"{concept['accuracy']:.2f}",
-        str(concept["description_length"]),
-        f"{min(by_split)} to {max(by_split)}",
-        f"{by_eq_3['paper']['tolerance']:.0f}",
-        f"{by_eq_3['false_alarms']:.2f}",
-    ]
-
-
-def _orders_row(concept: dict[str, Any]) -> list[str]:
-    orders = concept["orders"]
-    lengths = [f"{order['calibrated']['tolerance']:.0f}" for order in orders.values()]
-    tops = [" ".join(map(str, orders[name]["top_attributes"][:3])) for name in ("Eq. 3", "Eq. 2")]
-    return [concept["name"], *lengths, *tops]
-
-
-COMPLEXITY_SIZE = 112  # pixels, as in the book
-SPLITS = 5  # over which the spread of a length is shown
-_FEW = 10  # test images below which a length is rough
-_SHOWN_ATTRIBUTES, _SHOWN_IMAGES = 3, 4
-
-
-def describe(folder: Path, model: str, tolerance: float, seed: int, device: str) -> Described:
-    """Fit a final layer and rank the attributes on two thirds of the images, and test on the rest."""
+def describe_folder(
+    folder: Path, model: str, tolerance: float, seed: int, device: str
+) -> FolderDescription:
+    """Read a folder of images for each concept, and find each one's length over many splits."""
     notes: list[str] = []
     labels, images = list_images(folder, notes)
     if images.paths[0].parent == folder or len(set(labels)) < 2:
         raise InputError(f"{folder} must hold a folder of images for each of 2 or more concepts.")
     names, label = np.unique(labels, return_inverse=True)
     groups = duplicate_groups(lambda row: square(images[row], THUMBNAIL), labels)
-    tests = [held_out(labels, groups, seed + split) for split in range(SPLITS)]
-
-    seen = _activations(model, images, device, notes)
-    masks = compare_orders(seen, label, tests[0], seed=seed)
-    repeats = [masks, *(compare_orders(seen, label, test, orders=("Eq. 3",)) for test in tests[1:])]
-    lengths = [description_length(one.calibrated["Eq. 3"], tolerance=tolerance) for one in repeats]
-
-    tested = np.bincount(label[tests[0]])
+    tests = draw_splits(labels, groups, seed)
     if copies := len(label) - len(set(zip(labels, groups, strict=True))):
         notes.append(
-            f"{copies} images are near-copies of another, and were kept on its side of the split."
+            f"Images that are near-copies of another, and stay on its side of a split: {copies}."
         )
-    return Described(
+
+    seen = embed_attributes(model, images, device, notes)
+    lengths = lengths_over_splits(seen, label, tests, tolerance, seed)
+    return FolderDescription(
+        folder=folder,
         model=model,
         seed=seed,
-        tolerance=tolerance,
         names=names.tolist(),
         images=np.bincount(label).tolist(),
-        tested=tested.tolist(),
+        tested=np.bincount(label[tests[0]]).tolist(),
         complexity=[
             visual_complexity(square(images[row], COMPLEXITY_SIZE) for row in rows)
             for rows in members(label, len(label))[1]
         ],
-        masks=masks,
-        lengths_by_split=np.transpose(lengths).astype(int).tolist(),
-        examples=[_strongest(top, seen.peak, images, labels) for top in masks.ranks["Eq. 3"]],
-        notes=notes + _cautions(masks, names, tested, tolerance),
+        lengths=lengths,
+        examples=[
+            _strongest(top, seen.peak, images, labels) for top in lengths.first.ranks["Eq. 3"]
+        ],
+        notes=notes,
     )
-
-
-def _cautions(
-    masks: Masks, names: NDArray[np.str_], tested: Integers, tolerance: float
-) -> list[str]:
-    notes = []
-    if (tested < _FEW).any():
-        notes.append(
-            f"Lengths are rough with under {_FEW} test images: {listing(names[tested < _FEW])}."
-        )
-    if not is_usable(masks.accuracy, len(names)):
-        notes.append(
-            "Warning: the model is near chance, so these description lengths mean nothing."
-        )
-    elif (unknown := masks.calibrated["Eq. 3"][:, -1] <= 0.5 + tolerance).any():
-        notes.append(
-            f"Warning: the model cannot recognise {listing(names[unknown])}, whose lengths mean nothing."
-        )
-    return notes
 
 
 def _strongest(
@@ -241,7 +179,8 @@ def _strongest(
     return examples
 
 
-def _activations(model: str, images: ImageFiles, device: str, notes: list[str]) -> Activations:
+def embed_attributes(model: str, images: ImageFiles, device: str, notes: list[str]) -> Activations:
+    """The positive part of the model's last feature map, or of its last tokens."""
     from semres.models.encoders import OUTPUT, as_places, embed
     from semres.models.pretrained import load_encoder
 

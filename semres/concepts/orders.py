@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from semres.checks import Floats, Integers, as_count, as_share
-from semres.concepts.attributes import attribute_likelihood, members, pooled, ranking
+from semres.checks import Floats, Integers
+from semres.concepts.attributes import attribute_likelihood, members, ranking
 from semres.concepts.description import (
     RULES,
     Layer,
@@ -160,69 +160,6 @@ def try_masks(
         calibrated[order] = calibrated_curves(features, label, test, layer, attributes)
     accuracy = float(next(iter(hits.values()))[:, -1].mean())
     return Masks(likelihood, accuracy, dict(ranks), hits, false_alarms, calibrated)
-
-
-def describe(
-    features: ArrayLike, labels: ArrayLike, *, seed: int = 0, tolerance: float = 0.05
-) -> pd.DataFrame:
-    """How many attributes each concept needs, in RoA's order and in three others.
-
-    Two thirds of each concept's samples rank the attributes, fit a softmax layer and set a
-    threshold for each mask. The rest test. Near-copies are not looked for, so remove them first.
-
-    Parameters
-    ----------
-    features
-        Activations of 0 or more, as (samples, attributes) or (samples, attributes, height, width).
-    labels
-        Each sample's concept. About 60 samples of each are enough.
-    seed
-        Draws the split and the random order.
-    tolerance
-        The balanced accuracy that a description may give up.
-
-    Returns
-    -------
-    pandas.DataFrame
-        A row for each `concept` and `order` ("Eq. 3", "Eq. 2", "activation", "random").
-        `length` is the fewest attributes whose calibrated accuracy is within `tolerance` of
-        `accuracy`, which is that with all of them. Chance is 0.5, and a length means nothing
-        near it. `paper_length` is Eq. 5 as printed, and `balanced_length` counts false alarms
-        at the layer's own threshold; both are misled by the shift that a mask causes.
-
-    Raises
-    ------
-    InputError
-        For a negative or missing value, a wrong shape, fewer than 2 concepts, or a concept
-        with one sample.
-
-    Examples
-    --------
-    >>> labels = np.repeat(["cat", "dog", "fox"], 30)
-    >>> features = np.random.default_rng(0).random((90, 40))
-    >>> features[:, :3] += 5 * (labels[:, None] == ["cat", "dog", "fox"])  # one attribute each
-    >>> describe(features, labels).query("order == 'Eq. 3'").length.tolist()
-    [1, 1, 1]
-    """
-    seed, slack = as_count(seed, "seed", 0), float(as_share(tolerance, "tolerance"))
-    activations = Activations(pooled(features, "mean"), pooled(features, "max"))
-    attribute_likelihood(activations.peak, labels)  # refuses a bad concept by its name
-    concepts, rows = members(labels, len(activations.mean))
-    label = np.empty(len(activations.mean), np.int64)
-    label[np.concatenate(rows)] = np.repeat(np.arange(len(rows)), [*map(len, rows)])
-    test = held_out(concepts[label], np.arange(len(label)), seed)
-    masks = compare_orders(activations, label, test, seed=seed)
-    lengths = masks.lengths(slack)
-    return pd.DataFrame(
-        {
-            "concept": concepts[lengths.concept],
-            "order": lengths.order,
-            "length": lengths.calibrated_tolerance.astype(int),
-            "accuracy": masks.calibrated["Eq. 3"][lengths.concept, -1],
-            "paper_length": lengths.paper_tolerance.astype(int),
-            "balanced_length": lengths.balanced_tolerance.astype(int),
-        }
-    )
 
 
 def is_usable(accuracy: ArrayLike, concepts: ArrayLike) -> NDArray[np.bool_]:

@@ -1,0 +1,207 @@
+"""Description lengths over many splits of the samples, and which concepts they tell apart."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.spatial.distance import pdist
+from scipy.special import stdtrit
+from tqdm import tqdm
+
+from semres.checks import Floats, Integers, as_count, as_share
+from semres.concepts.attributes import attribute_likelihood, members, pooled
+from semres.concepts.orders import (
+    ORDERS,
+    TEST_SHARE,
+    Activations,
+    Masks,
+    compare_orders,
+    held_out,
+    is_usable,
+)
+
+SPLITS = 11  # odd, so that a median is a whole number of attributes
+_NEAR = 0.1  # of a concept's mean squared distance; about a correlation of 0.9
+_MOST_COMPARED = 5000  # distinct samples of a concept; among more, only exact copies are found
+
+
+@dataclass(frozen=True)
+class Lengths:
+    """What the masks gave in every split.
+
+    Attributes
+    ----------
+    table
+        `Masks.lengths` for each `split`, with `accuracy`: the calibrated one, from all attributes.
+    curves
+        The mean of `Masks.curves` over the splits.
+    first
+        The masks of the first split.
+    """
+
+    table: pd.DataFrame
+    curves: pd.DataFrame
+    first: Masks
+    tolerance: float
+
+    def by_split(self, column: str = "calibrated_tolerance") -> Floats:
+        """A column in the order of Eq. 3, as (concepts, splits)."""
+        rows = self.table[self.table.order == "Eq. 3"]
+        return rows.pivot_table(column, "concept", "split").to_numpy()
+
+    def medians(self) -> pd.DataFrame:
+        """Over the splits, indexed by order and concept."""
+        return self.table.groupby(["order", "concept"], sort=False).median()
+
+    def is_recognised(self) -> NDArray[np.bool_]:
+        """Whether each concept is far enough above chance for its length to mean something."""
+        accuracy = self.by_split("accuracy").mean(axis=1)
+        is_model_usable = is_usable(self.by_split("hits").mean(), len(accuracy))
+        return is_model_usable & is_usable(accuracy, 2) & (accuracy > 0.5 + self.tolerance)
+
+    def longer_than(self) -> list[Integers]:
+        """For each concept, those that are clearly shorter. Only recognised ones are compared."""
+        known = np.flatnonzero(self.is_recognised())
+        rows = dict(zip(known, is_longer(self.by_split()[known]), strict=True))
+        return [known[rows.get(concept, [])] for concept in range(len(self.first.likelihood))]
+
+
+def draw_splits(labels: Any, groups: Integers, seed: int) -> list[NDArray[np.bool_]]:
+    """The held-out samples of each split. Neighbouring seeds share no split."""
+    seeds = [seed, *np.random.default_rng(seed).integers(2**32, size=SPLITS - 1)]
+    return [held_out(labels, groups, one) for one in seeds]
+
+
+def lengths_over_splits(
+    activations: Activations,
+    label: Integers,
+    tests: Sequence[NDArray[np.bool_]],
+    tolerance: float,
+    seed: int,
+    orders: tuple[str, ...] = ORDERS,
+) -> Lengths:
+    """Rank, fit and test in each split. Each has a random order of its own."""
+    tables, curves = [], []
+    for split, test in enumerate(tqdm(tests, unit="split", delay=2, leave=False, disable=None)):
+        masks = compare_orders(activations, label, test, orders=orders, seed=seed * SPLITS + split)
+        table = masks.lengths(tolerance)
+        accuracy = masks.calibrated["Eq. 3"][table.concept, -1]
+        tables.append(table.assign(split=split, accuracy=accuracy))
+        curves.append(masks.curves())
+        if split == 0:
+            first = masks
+    mean_curves = pd.concat(curves).groupby(["order", "k"], sort=False, as_index=False).mean()
+    return Lengths(pd.concat(tables), mean_curves, first, tolerance)
+
+
+def is_longer(lengths: Floats) -> NDArray[np.bool_]:
+    """From (concepts, splits): whether each row's concept is clearly longer than each column's.
+
+    It is a t test on log lengths, at 5% for all pairs together. Splits share their samples, so more
+    of them do not shrink the error to 0: the variance is Nadeau and Bengio's (2003).
+
+    >>> is_longer(np.array([[1, 2, 1, 1, 1], [50, 60, 40, 50, 55], [1, 41, 9, 3, 20]])).sum(axis=1)
+    array([0, 1, 0])
+    """
+    concepts, splits = lengths.shape
+    logs = np.log(lengths)
+    mean = logs.mean(axis=1)
+    rounding = np.exp(-2 * mean) / 12  # a length that is always 1 is not known exactly
+    variance = (logs.var(axis=1, ddof=1) + rounding) * (1 / splits + TEST_SHARE / (1 - TEST_SHARE))
+    t = (mean[:, None] - mean) / np.sqrt(variance[:, None] + variance)
+    return t > stdtrit(splits - 1, 1 - 0.05 / max(concepts * (concepts - 1), 2))
+
+
+def copy_groups(features: NDArray[np.floating], rows_of_concepts: list[Integers]) -> Integers:
+    """A number for each sample, which its copies and near-copies within its concept share.
+
+    All of a group are near one another, so samples along a continuum do not chain into one.
+    """
+    groups = np.zeros(len(features), np.int64)
+    for rows in rows_of_concepts:
+        distinct, group = np.unique(features[rows].astype(float), axis=0, return_inverse=True)
+        if 2 < len(distinct) <= _MOST_COMPARED:
+            varying = distinct[:, np.ptp(distinct, axis=0) > 0]
+            squares = pdist(varying / varying.std(axis=0), "sqeuclidean")
+            near = fcluster(linkage(squares, "complete"), _NEAR * squares.mean(), "distance")
+            group = near[group]
+        # Named by its first row, so that samples with no copy are split as their order says.
+        _, firsts, place = np.unique(group.ravel(), return_index=True, return_inverse=True)
+        groups[rows] = firsts[place]
+    return groups
+
+
+def describe(
+    features: ArrayLike, labels: ArrayLike, *, seed: int = 0, tolerance: float = 0.05
+) -> pd.DataFrame:
+    """How many attributes each concept needs, in RoA's order and in three others.
+
+    Two thirds of each concept's samples rank the attributes, fit a softmax layer and set a
+    threshold for each mask. The rest test. Copies and near-copies of a sample stay on its side.
+    A length depends much on this split, so each is the median over 11 of them.
+
+    Parameters
+    ----------
+    features
+        Activations of 0 or more, as (samples, attributes) or (samples, attributes, height, width).
+    labels
+        Each sample's concept. With 60 samples of each, only large differences of length show.
+    seed
+        Draws the splits and the random orders.
+    tolerance
+        The balanced accuracy that a description may give up.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each `concept` and `order` ("Eq. 3", "Eq. 2", "activation", "random").
+        `length` is the fewest attributes whose calibrated accuracy is within `tolerance` of
+        `accuracy`, which is that with all of them. Chance is 0.5, and a length means nothing
+        near it. `paper_length` is Eq. 5 as printed, and `balanced_length` counts false alarms
+        at the layer's own threshold; both are misled by the shift that a mask causes.
+        `shortest` and `longest` are the extremes of `length` over the splits. `longer_than` lists
+        the concepts that are clearly shorter in the order of Eq. 3. If neither of two concepts
+        lists the other, these samples cannot tell their lengths apart.
+
+    Raises
+    ------
+    InputError
+        For a negative or missing value, a wrong shape, fewer than 2 concepts, or a concept
+        with one sample or only copies of one.
+
+    Examples
+    --------
+    >>> labels = np.repeat(["cat", "dog", "fox"], 30)
+    >>> features = np.random.default_rng(0).random((90, 40))
+    >>> features[:, :3] += 5 * (labels[:, None] == ["cat", "dog", "fox"])  # one attribute each
+    >>> describe(features, labels).query("order == 'Eq. 3'").length.tolist()
+    [1, 1, 1]
+    """
+    seed, slack = as_count(seed, "seed", 0), float(as_share(tolerance, "tolerance"))
+    activations = Activations(pooled(features, "mean"), pooled(features, "max"))
+    attribute_likelihood(activations.peak, labels)  # refuses a bad concept by its name
+    concepts, rows = members(labels, len(activations.mean))
+    label = np.empty(len(activations.mean), np.int64)
+    label[np.concatenate(rows)] = np.repeat(np.arange(len(rows)), [*map(len, rows)])
+    tests = draw_splits(concepts[label], copy_groups(activations.mean, rows), seed)
+    lengths = lengths_over_splits(activations, label, tests, slack, seed)
+    medians = lengths.medians().reset_index()
+    spread = lengths.table.groupby(["order", "concept"], sort=False).calibrated_tolerance
+    shorter = lengths.longer_than()
+    return pd.DataFrame(
+        {
+            "concept": concepts[medians.concept],
+            "order": medians.order,
+            "length": medians.calibrated_tolerance.astype(int),
+            "accuracy": lengths.by_split("accuracy").mean(axis=1)[medians.concept],
+            "paper_length": medians.paper_tolerance.astype(int),
+            "balanced_length": medians.balanced_tolerance.astype(int),
+            "shortest": spread.min().to_numpy(int),
+            "longest": spread.max().to_numpy(int),
+            "longer_than": [tuple(concepts[shorter[place]].tolist()) for place in medians.concept],
+        }
+    )

@@ -22,11 +22,11 @@ trials: int = 100000  # simulated trials for each point [100, 100000000]
 seed: int = 0  # seed of the simulation [0, 4294967295]
 out: str = ""  # folder for figures and their numbers
 
-# %% tags=["hide-input"]
-from semres_book.publishing.chapter import Chapter
+# %%
+from semres_book import Chapter
 from semres_book.theorems.any_kernel import best_by_items, best_steps, scores_at_peaks, simulations
 
-page = Chapter("any_kernel", globals())
+page = Chapter("any_kernel", globals())  # checks the parameters
 
 # %% [markdown]
 # ## The formula (proved here)

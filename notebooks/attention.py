@@ -29,12 +29,12 @@ device: str = "cpu"  # where to train {auto, cpu, cuda, mps}
 results: str = ""  # folder of a stored run to draw, in place of the book's (path)
 out: str = ""  # folder for figures, their numbers and the results
 
-# %% tags=["hide-input"]
-from semres_book.publishing.chapter import Chapter
+# %%
+from semres_book import Chapter
 from semres_book.toy import attention_evidence as evidence
 from semres_book.toy import attention_figures as figures
 
-page = Chapter("attention", globals())
+page = Chapter("attention", globals())  # checks the parameters
 
 # %% [markdown]
 # ```{admonition} What would refute a tradeoff; not in the paper

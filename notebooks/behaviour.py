@@ -26,10 +26,10 @@ seed: int = 0  # seed of the folds and the random kernels [0, 4294967295]
 results: str = ""  # folder of a stored run to draw, in place of the book's (path)
 out: str = ""  # folder for figures, their numbers and the results
 
-# %% tags=["hide-input"]
-from semres_book.publishing.chapter import Chapter
+# %%
+from semres_book import Chapter
 
-page = Chapter("behaviour", globals())
+page = Chapter("behaviour", globals())  # checks the parameters
 
 # %% [markdown]
 # ```{admonition} The questions

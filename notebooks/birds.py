@@ -41,11 +41,11 @@ needs_gpu: bool = False  # refuse to start on a CPU
 results: str = ""  # folder of a stored run or sweep to draw, in place of the book's (path)
 out: str = ""  # folder for figures, their numbers and the results
 
-# %% tags=["hide-input"]
+# %%
 from semres_book.birds import figures
-from semres_book.publishing.chapter import Chapter
+from semres_book import Chapter
 
-page = Chapter("birds", globals())
+page = Chapter("birds", globals())  # checks the parameters
 
 # %% [markdown]
 # ```{admonition} The paper's claims (§5 and A.8.2; Figures 5a, 9 and 10)

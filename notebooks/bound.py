@@ -23,11 +23,11 @@ starts: int = 8  # random kernels to start it from [2, 100]
 seed: int = 0  # draws the random models and kernels [0, 4294967295]
 out: str = ""  # folder for figures and their numbers
 
-# %% tags=["hide-input"]
-from semres_book.publishing.chapter import Chapter
+# %%
+from semres_book import Chapter
 from semres_book.theorems import bound, frontier
 
-page = Chapter("bound", globals())
+page = Chapter("bound", globals())  # checks the parameters
 
 # %% [markdown]
 # ## What the paper already says

@@ -25,10 +25,10 @@ seed: int = 0  # draws the subsets, the shuffle and the simulated spikes [0, 429
 results: str = ""  # folder of a stored run to draw, in place of the book's (path)
 out: str = ""  # folder for figures, their numbers and the results
 
-# %% tags=["hide-input"]
-from semres_book.publishing.chapter import Chapter
+# %%
+from semres_book import Chapter
 
-page = Chapter("brains", globals())
+page = Chapter("brains", globals())  # checks the parameters
 
 # %% [markdown]
 # ```{admonition} The paper's open question (abstract, and future work)

@@ -19,11 +19,11 @@ trials: int = 100000  # simulated trials for each point [100, 100000000]
 seed: int = 0  # seed of the simulation [0, 4294967295]
 out: str = ""  # folder for figures and their numbers
 
-# %% tags=["hide-input"]
-from semres_book.publishing.chapter import Chapter
+# %%
+from semres_book import Chapter
 from semres_book.theorems.simulated_checks import agreement
 
-page = Chapter("dimensions", globals())
+page = Chapter("dimensions", globals())  # checks the parameters
 
 # %% [markdown]
 # ```{admonition} The paper's claims (A.7 and Figure 6)

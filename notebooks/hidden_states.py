@@ -36,10 +36,10 @@ device: str = "auto"  # where the networks run {auto, cpu, cuda, mps}
 results: str = ""  # folder of a stored run or sweep to draw, in place of the book's (path)
 out: str = ""  # folder for figures, their numbers and the results
 
-# %% tags=["hide-input"]
-from semres_book.publishing.chapter import Chapter
+# %%
+from semres_book import Chapter
 
-page = Chapter("hidden_states", globals())
+page = Chapter("hidden_states", globals())  # checks the parameters
 
 # %% [markdown]
 # ## Method

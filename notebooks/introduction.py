@@ -21,11 +21,11 @@ resolution: float = 0.2  # distance beyond which Figure 1's similarity is lost [
 noise: float = 0.05  # similarity that is left beyond the resolution [0, 1]
 out: str = ""  # folder for figures and their numbers
 
-# %% tags=["hide-input"]
-from semres_book.publishing.chapter import Chapter
+# %%
+from semres_book import Chapter
 from semres_book.theorems import evidence, figures
 
-page = Chapter("introduction", globals())
+page = Chapter("introduction", globals())  # checks the parameters
 
 # %% [markdown]
 # ## Distance is in the world, similarity in the model

@@ -30,10 +30,10 @@ needs_gpu: bool = False  # refuse to start on a CPU
 results: str = ""  # folder of a stored run or sweep to draw, in place of the book's (path)
 out: str = ""  # folder for figures, their numbers and the results
 
-# %% tags=["hide-input"]
-from semres_book.publishing.chapter import Chapter
+# %%
+from semres_book import Chapter
 
-page = Chapter("llm_capacity", globals())
+page = Chapter("llm_capacity", globals())  # checks the parameters
 
 # %% [markdown]
 # ```{admonition} The paper's claims (A.8.3 and Figure 11)

@@ -24,12 +24,14 @@ seed: int = 0  # seed of the synthetic data [0, 4294967295]
 device: str = "cpu"  # where the small network runs {auto, cpu, cuda, mps}
 out: str = ""  # folder for figures and their numbers
 
-# %% tags=["hide-input"]
+# %%
 from semres.measuring import report
 from semres.models.devices import choose_device
-from semres_book.publishing.chapter import Chapter
+from semres_book import Chapter
 
-page = Chapter("measure", globals())
+page = Chapter("measure", globals())  # checks the parameters
+
+# %% tags=["hide-input"]
 device = choose_device(device).type
 page.quote(resolution=f"{resolution:g}", noise=f"{noise:g}")
 

@@ -25,10 +25,10 @@ device: str = "auto"  # where the networks run {auto, cpu, cuda, mps}
 results: str = ""  # folder of a stored run to draw, in place of the book's (path)
 out: str = ""  # folder for figures, their numbers and the results
 
-# %% tags=["hide-input"]
-from semres_book.publishing.chapter import Chapter
+# %%
+from semres_book import Chapter
 
-page = Chapter("new_concepts", globals())
+page = Chapter("new_concepts", globals())  # checks the parameters
 
 # %% [markdown]
 # ```{admonition} The paper's claim (§3.2; Figures 7 and A4)

@@ -38,10 +38,10 @@ device: str = "auto"  # where the networks run {auto, cpu, cuda, mps}
 results: str = ""  # folder of a stored run or sweep to draw, in place of the book's (path)
 out: str = ""  # folder for figures, their numbers and the results
 
-# %% tags=["hide-input"]
-from semres_book.publishing.chapter import Chapter
+# %%
+from semres_book import Chapter
 
-page = Chapter("one_domain", globals())
+page = Chapter("one_domain", globals())  # checks the parameters
 
 # %% [markdown]
 # ```{admonition} The paper's claims (§3.2 and E.1; Figures 5a, 5b and A3)

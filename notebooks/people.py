@@ -23,10 +23,10 @@ seed: int = 0  # seed of the shuffles [0, 4294967295]
 results: str = ""  # folder of a stored run to draw, in place of the book's (path)
 out: str = ""  # folder for figures, their numbers and the results
 
-# %% tags=["hide-input"]
-from semres_book.publishing.chapter import Chapter
+# %%
+from semres_book import Chapter
 
-page = Chapter("people", globals())
+page = Chapter("people", globals())  # checks the parameters
 
 # %% [markdown]
 # ## Working memory

@@ -18,13 +18,13 @@ trials: int = 100000  # simulated trials for each point [100, 100000000]
 seed: int = 0  # seed of the simulation [0, 4294967295]
 out: str = ""  # folder for figures and their numbers
 
-# %% tags=["hide-input"]
+# %%
 from semres.plots import sliders
 from semres.scoring import kernels, spaces
-from semres_book.publishing.chapter import Chapter
+from semres_book import Chapter
 from semres_book.theorems import evidence, figures
 
-page = Chapter("theorem_1", globals())
+page = Chapter("theorem_1", globals())  # checks the parameters
 
 # %% [markdown]
 # ```{prf:theorem} Two items; the paper's Eqs. 3 and 4

@@ -23,11 +23,12 @@ released_rate: float = 0.007  # Adam's rate in the paper's released code [1e-9, 
 device: str = "cpu"  # where to train {auto, cpu, cuda, mps}
 out: str = ""  # folder for figures, their numbers and the results
 
+# %%
+from semres_book import Chapter
+
+page = Chapter("toy_model", globals())  # checks the parameters
+
 # %% tags=["hide-input"]
-from semres_book.publishing.chapter import Chapter
-
-page = Chapter("toy_model", globals())
-
 from semres_book.toy import toy_model_figures as figures
 
 page.quote(seeds=seeds, epochs=epochs, latent=latent)

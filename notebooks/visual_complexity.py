@@ -34,10 +34,10 @@ sizes: list[int] = [112, 56]  # sides at which entropy is taken; the first is th
 results: str = ""  # folder of a stored run or sweep to draw, in place of the book's (path)
 out: str = ""  # folder for figures, their numbers and the results
 
-# %% tags=["hide-input"]
-from semres_book.publishing.chapter import Chapter
+# %%
+from semres_book import Chapter
 
-page = Chapter("visual_complexity", globals())
+page = Chapter("visual_complexity", globals())  # checks the parameters
 
 # %% [markdown]
 # ## Visual complexity

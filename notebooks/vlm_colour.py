@@ -35,10 +35,10 @@ needs_gpu: bool = False  # refuse to start on a CPU
 results: str = ""  # folder of a stored run or sweep to draw, in place of the book's (path)
 out: str = ""  # folder for figures, their numbers and the results
 
-# %% tags=["hide-input"]
-from semres_book.publishing.chapter import Chapter
+# %%
+from semres_book import Chapter
 
-page = Chapter("vlm_colour", globals())
+page = Chapter("vlm_colour", globals())  # checks the parameters
 
 # %% [markdown]
 # ```{admonition} The paper's claims (A.8.4; Figures 13 and 14)

@@ -28,10 +28,10 @@ needs_gpu: bool = False  # refuse to start on a CPU
 results: str = ""  # folder of a stored run or sweep to draw, in place of the book's (path)
 out: str = ""  # folder for figures, their numbers and the results
 
-# %% tags=["hide-input"]
-from semres_book.publishing.chapter import Chapter
+# %%
+from semres_book import Chapter
 
-page = Chapter("vlm_space", globals())
+page = Chapter("vlm_space", globals())  # checks the parameters
 
 # %% [markdown]
 # ```{admonition} The paper's claims (§5 and A.8.4; Figures 5c and 12)

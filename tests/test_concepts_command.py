@@ -8,7 +8,7 @@ from PIL import Image
 import tiny_models
 from browsing import opened
 from semres.cli import main
-from semres.concepts.folder import _strongest, describe_folder
+from semres.concepts.folder import _strongest_images, describe_folder
 from semres.concepts.report import details, summary
 from semres.inputs.images import ImageFiles
 from semres_book.concepts import objects
@@ -129,6 +129,6 @@ def test_a_folder_that_cannot_be_studied_is_refused_before_a_model_loads(
 def test_the_images_shown_are_those_that_activate_an_attribute_most():
     peaks = np.array([[0, 1], [3, 0], [0, 5], [0, 2], [0, 4], [0, 3]], float)
     images = ImageFiles([Path(f"{row}.png") for row in range(6)])
-    shown = _strongest(np.array([1, 0]), peaks, images, list("aabbcc"))
+    shown = _strongest_images(np.array([1, 0]), peaks, images, list("aabbcc"))
     assert [(one.path.stem, one.concept) for one in shown[1]] == [*zip("2453", "bccb", strict=True)]
     assert [one.path.stem for one in shown[0]] == ["1"]  # an image with no response drives nothing

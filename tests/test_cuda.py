@@ -78,7 +78,7 @@ def test_attention_learns_both_tasks():
 
 
 def test_images_are_decoded_by_workers():
-    assert devices.loader([], [], CUDA, decodes=True).num_workers > 0
+    assert devices.batch_loader([], [], CUDA, decodes=True).num_workers > 0
 
 
 def test_a_network_from_scratch_learns_the_rendered_objects(tmp_path, monkeypatch):

@@ -8,7 +8,7 @@ from torchvision.transforms.functional import to_tensor
 from semres import InputError, measure
 from semres.inputs.images import list_images, open_image
 from semres.models.encoders import embed, wrap
-from semres.models.pretrained import load_encoder, loading
+from semres.models.pretrained import explain_load_failure, load_encoder
 
 RAMP = np.tile(np.linspace(0, 255, 12).astype(np.uint8), (8, 1))
 HUES = pd.Series(np.arange(12) * 21, [f"hue{i}" for i in range(12)])
@@ -194,7 +194,7 @@ def test_a_users_own_pooling_can_view_the_maps_of_a_timm_model(downloaded):
 def test_the_hubs_progress_bars_stay_out_of_a_pipe_while_a_model_loads(capsys):
     from huggingface_hub.utils import tqdm
 
-    with loading("a model"):
+    with explain_load_failure("a model"):
         list(tqdm(range(3)))
     assert capsys.readouterr().err == ""
     list(tqdm(range(3)))

@@ -13,7 +13,9 @@ LIMIT = 700.0  # stands for an infinite RoA; its exponential is still a number
 _POOLINGS: dict[str, Any] = {"max": np.max, "mean": np.mean}
 
 
-def pooled(features: ArrayLike, pooling: str = "max", name: str = "features") -> NDArray[Any]:
+def pool_feature_maps(
+    features: ArrayLike, pooling: str = "max", name: str = "features"
+) -> NDArray[Any]:
     """Checked (images, attributes), from that shape or from (images, attributes, height, width)."""
     if pooling not in _POOLINGS:
         raise unknown("pooling", pooling, _POOLINGS)
@@ -67,7 +69,7 @@ def attribute_likelihood(features: ArrayLike, labels: Any, *, pooling: str = "ma
     >>> attribute_likelihood([[3, 1], [0, 2], [0, 4]], ["a", "b", "b"]).tolist()
     [[0.75, 0.25], [0.0, 1.0]]
     """
-    x = pooled(features, pooling)
+    x = pool_feature_maps(features, pooling)
     require_finite(x, "features", non_negative=True)
     concepts, rows = members(labels, len(x))
     centroids = np.array([x[own].mean(axis=0, dtype=np.float64) for own in rows])

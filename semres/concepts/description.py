@@ -19,7 +19,9 @@ MOST_IMAGES = 500  # on which a mask's false alarms are counted, or its threshol
 
 
 @compiled()
-def _claims(x: Floats, columns: Floats, bias: Floats, order: Integers, concept: int) -> Integers:
+def _count_claimed(
+    x: Floats, columns: Floats, bias: Floats, order: Integers, concept: int
+) -> Integers:
     """For each K, how many rows of x the masked layer gives to `concept`; a tie goes to the first."""
     claimed = np.zeros(len(order), np.int64)
     for row in x:
@@ -86,7 +88,7 @@ def accuracy_curves(
     >>> accuracy_curves([[1, 2], [0, 1]], [0, 1], np.eye(2), [0, 0], [[0, 1], [1, 0]]).tolist()
     [[1.0, 0.0], [1.0, 1.0]]
     """
-    x, w, b, ranks = _checked(features, weight, bias, order)
+    x, w, b, ranks = _check_layer_inputs(features, weight, bias, order)
     concepts, rows = members(labels, len(x))
     if len(concepts) != len(w) or len(w) < 2:
         raise InputError(
@@ -100,7 +102,7 @@ def accuracy_curves(
         if false_alarms:
             chosen = evenly_spread(grouped[~np.isin(grouped, chosen)])
         own = np.ascontiguousarray(x[chosen], dtype=np.float64)
-        return _claims(own, columns, b, ranks[concept], concept) / len(chosen)
+        return _count_claimed(own, columns, b, ranks[concept], concept) / len(chosen)
 
     return np.array(list(in_parallel(curve, range(len(w)))))
 
@@ -149,7 +151,7 @@ def description_length(
     return np.asarray(1.0 + (shortfall <= allowed + 1e-12).argmax(axis=-1))
 
 
-def _checked(
+def _check_layer_inputs(
     features: Any, weight: Any, bias: Any, order: Any
 ) -> tuple[NDArray[Any], Floats, Floats, Integers]:
     x, w, b, ranks = (

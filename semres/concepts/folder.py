@@ -161,13 +161,14 @@ def describe_folder(
         ],
         lengths=lengths,
         examples=[
-            _strongest(top, seen.peak, images, labels) for top in lengths.first.ranks["Eq. 3"]
+            _strongest_images(top, seen.peak, images, labels)
+            for top in lengths.first.ranks["Eq. 3"]
         ],
         notes=notes,
     )
 
 
-def _strongest(
+def _strongest_images(
     order: Integers, peaks: NDArray[np.floating], images: ImageFiles, labels: list[str]
 ) -> dict[int, list[Example]]:
     """For each of the first attributes, the images of any concept that activate it most."""

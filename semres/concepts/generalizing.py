@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 from scipy.stats import spearmanr
 
 from semres.checks import Floats, as_floats, require_finite
-from semres.concepts.attributes import as_prior, attribute_likelihood, pooled, roa_of
+from semres.concepts.attributes import as_prior, attribute_likelihood, pool_feature_maps, roa_of
 from semres.errors import InputError, unknown
 from semres.scoring.simulation import luce
 
@@ -54,7 +54,7 @@ def generalization(
         raise unknown("form", form, ["exact", "roa"])
     likelihood, seen = (
         attribute_likelihood(features, labels, pooling=pooling),
-        pooled(examples, pooling, "examples"),
+        pool_feature_maps(examples, pooling, "examples"),
     )
     if seen.shape[1] != likelihood.shape[1]:
         raise InputError(
@@ -123,7 +123,7 @@ def similarity_score(features: ArrayLike, judgments: ArrayLike) -> float:
     >>> similarity_score([[1, 0], [2, 1], [0, 1]], [[1, 0.9, 0], [0.9, 1, 0.2], [0, 0.2, 1]])
     1.0
     """
-    x, judged = pooled(features), as_floats(judgments, "judgments")
+    x, judged = pool_feature_maps(features), as_floats(judgments, "judgments")
     if judged.shape != (len(x), len(x)) or len(x) < 3:
         raise InputError(
             f"judgments must be {len(x)} × {len(x)}, with at least 3 items, not {judged.shape}."
@@ -167,7 +167,9 @@ def analogy_scores(
     [[1.0, 0.0]]
     """
     named = {"first": first, "second": second, "third": third, "candidates": candidates}
-    z1, z2, z3, z = (pooled(value, name=name).astype(float) for name, value in named.items())
+    z1, z2, z3, z = (
+        pool_feature_maps(value, name=name).astype(float) for name, value in named.items()
+    )
     if not z1.shape == z2.shape == z3.shape or z.shape[1] != z1.shape[1]:
         raise InputError("first, second and third must have one shape, and candidates their width.")
     return cosines(z2 - z1 + z3, z)

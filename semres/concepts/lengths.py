@@ -13,7 +13,7 @@ from scipy.special import stdtrit
 from tqdm import tqdm
 
 from semres.checks import Floats, Integers, as_count, as_share
-from semres.concepts.attributes import attribute_likelihood, members, pooled
+from semres.concepts.attributes import attribute_likelihood, members, pool_feature_maps
 from semres.concepts.orders import (
     ORDERS,
     TEST_SHARE,
@@ -182,7 +182,9 @@ def describe(
     [1, 1, 1]
     """
     seed, slack = as_count(seed, "seed", 0), float(as_share(tolerance, "tolerance"))
-    activations = Activations(pooled(features, "mean"), pooled(features, "max"))
+    activations = Activations(
+        pool_feature_maps(features, "mean"), pool_feature_maps(features, "max")
+    )
     attribute_likelihood(activations.peak, labels)  # refuses a bad concept by its name
     concepts, rows = members(labels, len(activations.mean))
     label = np.empty(len(activations.mean), np.int64)

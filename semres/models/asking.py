@@ -56,7 +56,7 @@ def read_values(given: str) -> Values:
     entries = read_lines(Path(given), []) if is_file else given.split(",")
     pairs: list[tuple[str, str]] = []
     for entry in entries:
-        pairs += _entry(entry.strip(), MOST_VALUES - len(pairs))
+        pairs += _parse_entry(entry.strip(), MOST_VALUES - len(pairs))
     texts = [text for text, _ in pairs]
     numbers = [float(number) for _, number in pairs]
     if not is_file:
@@ -80,7 +80,7 @@ def _require_commas_between_values(given: str, numbers: list[float]) -> None:
         )
 
 
-def _entry(entry: str, room: int) -> list[tuple[str, str]]:
+def _parse_entry(entry: str, room: int) -> list[tuple[str, str]]:
     """The (text, number) of each value in an entry, of which there may be `room`."""
     if value := _VALUE.fullmatch(entry):
         return [(value[1] or value[2], value[2])]

@@ -65,7 +65,7 @@ def loss_scaler(device: torch.device) -> torch.amp.GradScaler:
     return torch.amp.GradScaler(enabled=half_type(device) == torch.float16)
 
 
-def place(value: Movable, device: torch.device) -> Movable:
+def move_to_device(value: Movable, device: torch.device) -> Movable:
     """Move a network or a batch. Feature maps are laid out channels-last, which CPUs gain from too."""
     move: Callable[..., Any] = value.to  # torch's stubs lack the form for a module's layout
     if device.type != "mps" and getattr(value, "ndim", 4) == 4:
@@ -73,7 +73,7 @@ def place(value: Movable, device: torch.device) -> Movable:
     return move(device)
 
 
-def loader(
+def batch_loader(
     items: Any, batches: Iterable[Iterable[SupportsInt]], device: torch.device, decodes: bool
 ) -> DataLoader[Any]:
     """The given batches of indices, in order. On CUDA, workers decode ahead of the GPU."""

@@ -227,7 +227,7 @@ class Endpoint:
         merged = question.system and "no system role" in changes
         text = question.as_one_message if merged else question.text
         images = [
-            {"type": "image_url", "image_url": {"url": _inline(image)}}
+            {"type": "image_url", "image_url": {"url": _as_data_uri(image)}}
             for image in question.images()
         ]
         content = [*images, {"type": "text", "text": text}] if images else text
@@ -367,7 +367,7 @@ def _begins_with(text: str, word: str) -> bool:
     return text.startswith(word) and not text[len(word) : len(word) + 1].isalnum()
 
 
-def _inline(image: Image) -> str:
+def _as_data_uri(image: Image) -> str:
     stream = BytesIO()
     image.save(stream, "png")
     return "data:image/png;base64," + b64encode(stream.getvalue()).decode()

@@ -60,7 +60,7 @@ class AnswerReader:
     def _has_encoder(self) -> bool:
         return bool(self.model.config.is_encoder_decoder)
 
-    def _word(self, logs: torch.Tensor, answer: Tokens) -> float:
+    def _word_probability(self, logs: torch.Tensor, answer: Tokens) -> float:
         """From the log-probabilities before each token of the answer, and after the last."""
         spelt = logs[torch.arange(len(answer)), list(answer)].sum().exp()
         return float(spelt * logs[len(answer), : len(self.ends)].exp() @ self.ends[: logs.shape[1]])
@@ -91,7 +91,9 @@ class AnswerReader:
             }
         else:
             inputs = self.inputs(prompt, answer)
-        return self._word(_logs(self.model(**inputs).logits[0, -len(answer) - 1 :]), answer)
+        return self._word_probability(
+            _log_probabilities(self.model(**inputs).logits[0, -len(answer) - 1 :]), answer
+        )
 
     def _tree(self, prompts: Sequence[Prompt]) -> list[list[float]]:
         nodes: dict[tuple[int, int], int] = {}  # (parent, token) -> place in the pack
@@ -121,11 +123,11 @@ class AnswerReader:
             logits_to_keep=self._rows([wanted])[0],
             use_cache=False,
         ).logits[0]
-        logs = _logs(logits)
+        logs = _log_probabilities(logits)
         row = {node: place for place, node in enumerate(wanted)}
         return [
             [
-                self._word(logs[[row[node] for node in path]], answer)
+                self._word_probability(logs[[row[node] for node in path]], answer)
                 for path, answer in zip(answer_paths, prompt.answers, strict=True)
             ]
             for answer_paths, prompt in zip(paths, prompts, strict=True)
@@ -146,7 +148,7 @@ class AnswerReader:
         keyword = (
             "cache" if "cache" in signature(self.model.forward).parameters else "past_key_values"
         )
-        first = _logs(read.logits[:, -1:])
+        first = _log_probabilities(read.logits[:, -1:])
         asked = [
             (place, answer) for place, prompt in enumerate(prompts) for answer in prompt.answers
         ]
@@ -164,13 +166,17 @@ class AnswerReader:
                 }
             else:
                 inputs = {"input_ids": self._rows(answers)}
-            rest = _logs(self.model(**inputs, **{keyword: cache}, use_cache=True).logits)
+            rest = _log_probabilities(
+                self.model(**inputs, **{keyword: cache}, use_cache=True).logits
+            )
             for place, answer, logs in zip(places, answers, rest, strict=True):
-                chances[place].append(self._word(torch.cat([first[place], logs]), answer))
+                chances[place].append(
+                    self._word_probability(torch.cat([first[place], logs]), answer)
+                )
         return chances
 
 
-def _logs(logits: torch.Tensor) -> torch.Tensor:
+def _log_probabilities(logits: torch.Tensor) -> torch.Tensor:
     return logits.float().log_softmax(dim=-1)
 
 

@@ -17,7 +17,7 @@ from semres.checks import Floats
 from semres.errors import InputError, listing
 from semres.models.devices import choose_device, half_type
 from semres.models.likelihood import AnswerReader, Prompt, Tokens
-from semres.models.pretrained import loading, quiet
+from semres.models.pretrained import explain_load_failure, silence_transformers
 from semres.models.questions import (
     REPLY_TOKENS,
     TODAY,
@@ -58,7 +58,7 @@ class Local:
         self.scoring = scoring
         self.sees = sees
         target = choose_device(device)
-        with loading(name), quiet():
+        with explain_load_failure(name), silence_transformers():
             self.model, self.processor = _load(name, sees, target)
         self.tokenizer = self.processor.tokenizer if sees else self.processor
         self.reader = AnswerReader(self.model, _word_ends(self.tokenizer).to(target))
@@ -77,7 +77,7 @@ class Local:
     def answer(self, questions: Sequence[Question]) -> list[Floats]:
         """The probability of each option or, under "generate", 1 for the option that is written."""
         try:
-            with torch.no_grad(), quiet():
+            with torch.no_grad(), silence_transformers():
                 encoded = [self.encode(question) for question in questions]
                 prompts = [prompt for prompt, _ in encoded]
                 if self.scoring == "generate":

@@ -12,7 +12,7 @@ from PIL import Image
 from torch import nn
 
 from semres.errors import InputError, listing, unknown
-from semres.models.devices import choose_device, place
+from semres.models.devices import choose_device, move_to_device
 from semres.models.encoders import OUTPUT, PICTURES_ON_CPU, Encoder, wrap
 
 # The embedding of these is their pooled output, projected where they have a projection.
@@ -36,13 +36,13 @@ def load_encoder(name: str, texts: bool, device: str = "auto") -> Encoder:
     if texts and library in ("timm", "torchvision"):
         raise InputError(f"{name} is an image model. For texts, name a Hugging Face text model.")
     target = choose_device(device)
-    with loading(name):
+    with explain_load_failure(name):
         if library == "timm":
             encoder = _timm(short, target)
         elif library == "torchvision":
             encoder = _torchvision(short, target)
         else:
-            with quiet():
+            with silence_transformers():
                 encoder = _transformer(name, texts, target)
     if not texts and target.type == "cpu":
         encoder.batch_size = PICTURES_ON_CPU
@@ -55,7 +55,7 @@ def _is_timm_folder(folder: Path) -> bool:
 
 
 @contextmanager
-def loading(name: str) -> Iterator[None]:
+def explain_load_failure(name: str) -> Iterator[None]:
     """Turn any failure to fetch or build a model into a message that says what to do.
 
     The hub's progress bars are kept out of files and pipes.
@@ -83,7 +83,7 @@ def loading(name: str) -> Iterator[None]:
 def _timm(name: str, device: torch.device) -> Encoder:
     import timm
 
-    model: Any = place(timm.create_model(name, pretrained=True, num_classes=0), device)
+    model: Any = move_to_device(timm.create_model(name, pretrained=True, num_classes=0), device)
     encoder = wrap(model)
     encoder.prepare = timm.data.create_transform(**timm.data.resolve_model_data_config(model))
     encoder.stages = [*(stage["module"] for stage in getattr(model, "feature_info", [])), OUTPUT]
@@ -297,12 +297,12 @@ def _sentence_embedding(
     return embedding
 
 
-def forget(encoder: Encoder, seed: int) -> None:
+def reset_to_untrained(encoder: Encoder, seed: int) -> None:
     """Give a loaded encoder the weights that its architecture has before any training."""
     import timm
 
     model: Any = encoder.module
-    with torch.random.fork_rng(devices=[]), quiet():
+    with torch.random.fork_rng(devices=[]), silence_transformers():
         torch.manual_seed(seed)
         if hasattr(model, "config"):
             fresh = type(model)(model.config)
@@ -320,7 +320,7 @@ def forget(encoder: Encoder, seed: int) -> None:
 
 
 @contextmanager
-def quiet() -> Iterator[None]:
+def silence_transformers() -> Iterator[None]:
     """Hide the report on the classifier weights that an encoder leaves unused."""
     from transformers.utils import logging
 

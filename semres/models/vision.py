@@ -14,8 +14,8 @@ from tqdm import tqdm
 from semres.checks import Integers
 from semres.errors import InputError
 from semres.inputs.images import square
-from semres.models.devices import loader, mixed_precision, place
-from semres.models.pretrained import loading
+from semres.models.devices import batch_loader, mixed_precision, move_to_device
+from semres.models.pretrained import explain_load_failure
 
 BATCH = 32
 _MOST_BYTES = 1e9
@@ -68,7 +68,7 @@ def load_timm(name: str, pretrained: bool = True) -> tuple[Standardise, Any]:
     import timm
 
     source = f"local-dir:{name}" if Path(name).is_dir() else name.removeprefix("timm/")
-    with loading(name):
+    with explain_load_failure(name):
         network: Any = timm.create_model(source, pretrained=pretrained, num_classes=0)
     return Standardise(network.pretrained_cfg["mean"], network.pretrained_cfg["std"]), network
 
@@ -89,8 +89,10 @@ def batches(
 ) -> Iterator[torch.Tensor]:
     """Rows of a tensor, or of `Squares`, in the given groups and on the device."""
     if isinstance(items, torch.Tensor):
-        return (place(items[torch.as_tensor(group)], device) for group in groups)
-    return (place(batch, device) for batch in loader(items, groups, device, decodes=True))
+        return (move_to_device(items[torch.as_tensor(group)], device) for group in groups)
+    return (
+        move_to_device(batch, device) for batch in batch_loader(items, groups, device, decodes=True)
+    )
 
 
 def outputs(

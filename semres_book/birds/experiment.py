@@ -18,7 +18,7 @@ from semres.checkpoints import Checkpoints
 from semres.checks import Floats, Integers
 from semres.errors import InputError
 from semres.inputs.datasets import DATA_SETS, require
-from semres.models.devices import choose_device, loss_scaler, mixed_precision, place
+from semres.models.devices import choose_device, loss_scaler, mixed_precision, move_to_device
 from semres.models.hub import revision
 from semres.models.vision import Squares, batches, outputs, resnet_stages
 from semres_book.birds.photographs import Photographs, load
@@ -148,7 +148,7 @@ def prepare(
     images = Squares(photographs.files, size)
     cached = checkpoints.array(
         [trains, photographs.fingerprints, photographs.names],
-        lambda: outputs(place(trunk, device), images, device, finish=compact),
+        lambda: outputs(move_to_device(trunk, device), images, device, finish=compact),
     )
     return make_tail, torch.from_numpy(cached)
 
@@ -184,7 +184,9 @@ class Trainer:
             torch.manual_seed(seed)
             tail, width = make_tail()
             self.tail = nn.Sequential(_AsFloat(), tail)
-            self.network = place(nn.Sequential(self.tail, nn.Linear(width, len(known))), device)
+            self.network = move_to_device(
+                nn.Sequential(self.tail, nn.Linear(width, len(known))), device
+            )
         shared: dict[str, Any] = {
             "lr": parameters.learning_rate,
             "weight_decay": 1e-4,

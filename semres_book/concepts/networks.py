@@ -18,7 +18,7 @@ from semres.concepts.description import Layer, fit_layer
 from semres.concepts.orders import Activations, Masks, compare_orders, held_out
 from semres.errors import InputError
 from semres.files import atomically, fingerprint, read_or_discard
-from semres.models.devices import loss_scaler, mixed_precision, place
+from semres.models.devices import loss_scaler, mixed_precision, move_to_device
 from semres.models.vision import (
     Squares,
     Standardise,
@@ -69,7 +69,7 @@ def activations(
     def pool(maps: torch.Tensor) -> torch.Tensor:
         return torch.stack([maps.float().mean(dim=(2, 3)), maps.float().amax(dim=(2, 3))], dim=1)
 
-    both = outputs(place(network, device), images, device, rows, pool)
+    both = outputs(move_to_device(network, device), images, device, rows, pool)
     return Activations(both[:, 0], both[:, 1])
 
 
@@ -195,7 +195,7 @@ def snapshots(
         width = [m for m in stages.modules() if isinstance(m, nn.BatchNorm2d)][-1].num_features
         classifier = nn.Linear(width, len(images.concepts))
     network = nn.Sequential(stages, nn.AdaptiveAvgPool2d(1), nn.Flatten(), classifier)
-    network = place(network, device)
+    network = move_to_device(network, device)
 
     code = [
         str(torch.__version__),
@@ -241,7 +241,7 @@ def _train(
         groups = np.array_split(rng.permutation(rows), steps) if epoch else []
         for group, batch in zip(groups, batches(pixels, groups, device), strict=True):
             with mixed_precision(device):
-                attributes = network[:-1](place(_augment(batch, rng), device))
+                attributes = network[:-1](move_to_device(_augment(batch, rng), device))
                 logits = network[-1](attributes)
             optimiser.zero_grad()
             scaler.scale(loss(logits.float(), attributes.float(), targets[group])).backward()

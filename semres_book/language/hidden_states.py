@@ -101,7 +101,7 @@ def one_model(
     """A model's layers, and those of the same architecture with fresh weights."""
     import torch
 
-    from semres.models.pretrained import forget, load_encoder
+    from semres.models.pretrained import load_encoder, reset_to_untrained
     from semres.models.vision import Standardise
 
     reads_text = isinstance(spaces[0].inputs[0], str)
@@ -113,7 +113,7 @@ def one_model(
     parts = []
     for weights in ("trained", "untrained"):
         if weights == "untrained":
-            forget(encoder, parameters.seed)
+            reset_to_untrained(encoder, parameters.seed)
         for stimuli in spaces:
             states = pooled_layers(encoder, stimuli.inputs, pool)
             rows = measure_layers(states, stimuli, parameters.seed)

@@ -42,8 +42,8 @@ results: str = ""  # folder of a stored run or sweep to draw, in place of the bo
 out: str = ""  # folder for figures, their numbers and the results
 
 # %%
-from semres_book.birds import figures
 from semres_book import Chapter
+from semres_book.birds import figures
 
 page = Chapter("birds", globals())  # checks the parameters
 

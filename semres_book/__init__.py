@@ -12,4 +12,6 @@ PACKAGES = (PACKAGE, Path(__file__).resolve().parent)  # all the code that a res
 if TYPE_CHECKING:
     from semres_book.publishing.chapter import Chapter as Chapter
 else:  # it imports IPython and Matplotlib, which the commands do without
-    __getattr__, _, _ = lazy_loader.attach(__name__, submod_attrs={"publishing.chapter": ["Chapter"]})
+    __getattr__, _, _ = lazy_loader.attach(
+        __name__, submod_attrs={"publishing.chapter": ["Chapter"]}
+    )

@@ -8,8 +8,6 @@ from hypothesis import settings
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
-collect_ignore = ["warm_libraries.py"]  # or the search for doctests would import it, and so run it
-
 ROOT = Path(__file__).resolve().parent.parent
 if (ROOT.parent / "shared" / "data").is_dir():
     os.environ.setdefault("SEMRES_DATA", str(ROOT.parent / "shared" / "data"))

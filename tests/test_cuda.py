@@ -1,7 +1,5 @@
 """The CUDA paths, against the CPU's results. They need a GPU, but no data and no download."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 import torch
@@ -17,7 +15,7 @@ from semres.models.local import Local
 from semres_book.birds import experiment as birds
 from semres_book.concepts import networks, sets
 from semres_book.language import hidden_states
-from semres_book.toy.attention import experiment as attention
+from semres_book.toy import attention
 from settings import method, parameters
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
@@ -41,16 +39,16 @@ def test_the_birds_train_in_mixed_precision_as_on_the_cpu(tmp_path, trains, half
         batch=16,
         accumulate=2,
     )
-    seen = set()
+    loss, seen = method("birds").loss, set()
 
     def watch(module, _inputs, output):
         if isinstance(module, torch.nn.Conv2d) and output.is_cuda:
             seen.add((output.dtype, output.is_contiguous(memory_format=torch.channels_last)))
 
     with torch.nn.modules.module.register_module_forward_hook(watch):
-        gpu = birds.run(Checkpoints(tmp_path / "kept"), replace(settings, device="auto"))
+        gpu = birds.run(Checkpoints(tmp_path / "kept"), settings.replace(device="auto"), loss)
     assert gpu.device == "cuda" and seen == {(half, True)}
-    cpu = birds.run(Checkpoints(), settings)
+    cpu = birds.run(Checkpoints(), settings, loss)
     on_gpu, on_cpu = (
         run.tables["peaks"].query("split == 'seen'").p_s.to_numpy() for run in (gpu, cpu)
     )
@@ -71,9 +69,10 @@ def test_the_differentiable_score_and_its_gradient_stay_on_the_gpu(n):
 
 def test_attention_learns_both_tasks():
     settings = parameters("attention", jitter=[0.25], device="cuda")
-    head = attention.heads(settings, seed=0, noise=0.0, n=2).query("n == 2")
-    transformer = attention.transformers(settings, seed=0, width=16, n=2).query("jitter == 0")
-    for rows in (head, transformer):
+    cell = method("attention")
+    head = attention.heads(settings, cell.head, cell.head_loss, seed=0, noise=0.0, n=2)
+    transformer = attention.transformers(settings, cell.transformer_loss, seed=0, width=16, n=2)
+    for rows in (head.query("n == 2"), transformer.query("jitter == 0")):
         assert rows.query("preference == 0.5")[["p_s", "p_i"]].min(axis=None) > 0.9
 
 

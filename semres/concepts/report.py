@@ -29,7 +29,7 @@ from semres.plots.theme import (
     STYLE,
     VERMILION,
     Drawn,
-    literal,
+    escape_label,
     panels,
     shared_legend,
 )
@@ -315,7 +315,7 @@ def accuracy_by_k(curves: pd.DataFrame, by: str = "set", measure: str = "balance
     for row, (name, rows) in zip(grid, means.groupby(by, sort=False), strict=True):
         for axes, column in zip(row, titles, strict=True):
             for order, line in rows.groupby("order", sort=False):
-                axes.semilogx(line.k, line[column], color=colours[order], label=literal(order))
+                axes.semilogx(line.k, line[column], color=colours[order], label=escape_label(order))
             axes.set(ylim=(-0.03, 1.03))
             axes.minorticks_off()
         row[2].set_ylim(0.45, 1.02)

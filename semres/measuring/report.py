@@ -25,7 +25,7 @@ from semres.plots.theme import (
     SERIES,
     STYLE,
     Drawn,
-    literal,
+    escape_label,
     plane,
     shades,
     shared_legend,
@@ -280,7 +280,7 @@ def against_depth(result: Results, task: str = "p_s") -> Drawn:
     if not other_layers:
         ticks = range(0, len(layers), -(-len(layers) // _MOST_TICKS))
         names = _legend_names([str(layer) for layer in layers], "no.", _LONGEST_TICK)
-        axes.set_xticks(ticks, [literal(names[tick]) for tick in ticks])
+        axes.set_xticks(ticks, [escape_label(names[tick]) for tick in ticks])
         if max(map(len, names)) * len(ticks) > _MOST_TICK_LETTERS:
             figure.set_figheight(figure.get_figheight() + 0.6)
             for label in axes.get_xticklabels():
@@ -408,5 +408,5 @@ def _legend_rows(entries: list[tuple[str, Artist]]) -> int:
 
 
 def _add_legend(figure: Figure, entries: list[tuple[str, Artist]]) -> None:
-    names, lines = [literal(name) for name, _ in entries], [line for _, line in entries]
+    names, lines = [escape_label(name) for name, _ in entries], [line for _, line in entries]
     figure.legend(lines, names, loc="outside lower center", ncols=_legend_columns(entries))

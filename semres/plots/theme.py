@@ -113,7 +113,7 @@ def shared_legend(figure: Figure, columns: int = 4) -> None:
     figure.legend(entries.values(), entries.keys(), loc="outside lower center", ncols=columns)
 
 
-def literal(name: str) -> str:
+def escape_label(name: str) -> str:
     """A user's name for something, which Matplotlib must not take for TeX or hide from a legend."""
     return (" " * name.startswith("_") + name).replace("$", r"\$")
 

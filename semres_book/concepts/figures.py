@@ -16,7 +16,7 @@ from semres.plots.theme import (
     Drawn,
     band,
     by_colour,
-    literal,
+    escape_label,
     named,
     panels,
     shared_legend,
@@ -62,7 +62,7 @@ def complexities(table: pd.DataFrame, measures: list[str]) -> Drawn:
         for place, (colour, _, rows) in enumerate(by_colour(table, "set")):
             axes.plot(rows[measure], np.full(len(rows), place), "o", color=colour, alpha=0.7)
             axes.plot(rows[measure].mean(), place, "|", color=BLACK, ms=16)
-        axes.set(xlabel="bits", title=literal(_ENTROPIES.get(measure, measure)))
+        axes.set(xlabel="bits", title=escape_label(_ENTROPIES.get(measure, measure)))
     grid[0, 0].set_yticks(range(len(names)), names, parse_math=False)
     grid[0, 0].set(ylim=(len(names) - 0.5, -0.5))
     columns = {name: f"entropy_of_{name}_bits" for name in _ENTROPIES}
@@ -106,7 +106,7 @@ def over_epochs(scores: pd.DataFrame) -> Drawn:
                 "o-",
                 ms=3,
                 color=colour,
-                label=literal(name),
+                label=escape_label(name),
             )
             axes.plot(
                 np.searchsorted(epochs, rows.epoch), rows[test], ".", ms=3, color=colour, alpha=0.4
@@ -164,7 +164,7 @@ def steady_training(steady: pd.DataFrame) -> Drawn:
         axes.axvspan(steady.epoch.max() / 2, steady.epoch.max(), color="0.94", lw=0)
         for colour, name, rows in by_colour(steady, "set"):
             line = with_intervals(rows, ["epoch"], column)
-            band(axes, line.epoch, line, colour, literal(name))
+            band(axes, line.epoch, line, colour, escape_label(name))
             lines.append(line.assign(set=name, measure=label))
         axes.set(xlabel="epoch", ylabel=label)
     shared_legend(figure)
@@ -194,7 +194,13 @@ def _set_points(axes: Axes, table: pd.DataFrame, x: str, y: str) -> None:
         axes.plot(rows[x], rows[y], ".", color=colour, alpha=0.4)
         fill = colour if rows.usable.all() else "white"
         axes.plot(
-            rows[x].mean(), rows[y].mean(), "o", color=colour, mfc=fill, ms=8, label=literal(name)
+            rows[x].mean(),
+            rows[y].mean(),
+            "o",
+            color=colour,
+            mfc=fill,
+            ms=8,
+            label=escape_label(name),
         )
 
 
@@ -202,7 +208,7 @@ def _scatter(networks: pd.DataFrame, x: str, x_label: str, labels: dict[str, str
     figure, pair = panels(2, height=3.1)
     for axes, (column, label) in zip(pair, labels.items(), strict=True):
         for colour, name, rows in by_colour(networks, "set"):
-            axes.plot(rows[x], rows[column], "o", color=colour, label=literal(name))
+            axes.plot(rows[x], rows[column], "o", color=colour, label=escape_label(name))
         axes.set(xlabel=x_label, ylabel=label)
     shared_legend(figure)
     return figure

@@ -13,7 +13,7 @@ from semres.plots.theme import (
     Drawn,
     band,
     by_colour,
-    literal,
+    escape_label,
     named,
     panels,
     shared_legend,
@@ -29,7 +29,7 @@ def by_model(table: pd.DataFrame) -> Iterator[tuple[str, str, str, pd.DataFrame]
     for colour, name, rows in by_colour(
         table.sort_values("model", key=lambda c: c.str.lower(), kind="stable"), "model"
     ):
-        yield colour, name, literal(short(name)), rows
+        yield colour, name, escape_label(short(name)), rows
 
 
 def decision_curves(table: pd.DataFrame, fits: Mapping[str, Decay | None]) -> Drawn:
@@ -78,7 +78,9 @@ def resolution_by_size(table: pd.DataFrame, fits: Mapping[str, Decay | None]) ->
             ]
     falls.axhline(0.5, color=GREY, ls=":", label="chance")
     falls.set(xlabel="years from the probe to the nearer birth", ylabel="accuracy")
-    names = [literal(short(model)) + ("" if fit else "\n(no fit)") for model, fit in fits.items()]
+    names = [
+        escape_label(short(model)) + ("" if fit else "\n(no fit)") for model, fit in fits.items()
+    ]
     lengths.set_xticks(range(len(fits)), names)
     lengths.set(xlim=(-0.5, len(fits) - 0.5), ylim=(0, None), ylabel="decay length $1/\\mu$, years")
     shared_legend(figure)

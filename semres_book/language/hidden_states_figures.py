@@ -10,7 +10,7 @@ from semres.plots.theme import (
     ORANGE,
     SERIES,
     Drawn,
-    literal,
+    escape_label,
     panels,
     shades,
     shared_legend,
@@ -37,7 +37,7 @@ def layers(table: pd.DataFrame) -> Drawn:
     for row, (space, rows) in zip(grid, table.groupby("space", sort=False), strict=True):
         for axes, task in zip(row, ("p_s", "p_i"), strict=True):
             for (model, weights), line in rows.groupby(["model", "weights"], sort=False):
-                label = literal(short(model)) if weights == "trained" else None
+                label = escape_label(short(model)) if weights == "trained" else None
                 axes.plot(
                     line.depth, line[task], _LINES[weights], color=colours[model], label=label
                 )
@@ -72,7 +72,9 @@ def profiles(table: pd.DataFrame) -> Drawn:
             # Rounding can split one distance between two bins.
             line = shown[-1].similarity.groupby(shown[-1].distance.round(6)).mean()
             axes.plot(line.index, line, color=colour, lw=1.2, label=name)
-        axes.set(title=f"{literal(short(model))}: {space}", xlabel=f"distance, {_UNITS[space]}")
+        axes.set(
+            title=f"{escape_label(short(model))}: {space}", xlabel=f"distance, {_UNITS[space]}"
+        )
     for axes in grid.flat[len(groups) :]:
         axes.set_axis_off()
     figure.supylabel("mean similarity", fontsize="medium")
@@ -97,7 +99,7 @@ def digits(table: pd.DataFrame) -> Drawn:
                     label=f"{name}, {weights}",
                 )
         axes.set(
-            title=literal(short(model)),
+            title=escape_label(short(model)),
             xlabel="relative depth",
             ylabel="rank correlation with similarity",
         )

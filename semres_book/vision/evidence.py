@@ -26,7 +26,7 @@ from semres_book.language.evidence import (
 )
 from semres_book.language.fits import equation_8
 from semres_book.vision.published import GEMMA, QWEN, VISION_MODELS
-from semres_book.vision.vlm_colour import QUESTIONS
+from semres_book.vision.scenes import QUESTIONS
 
 _FARTHEST_HUE = 0.5  # turns
 _BLOCKS = {"block": "block"}

@@ -25,7 +25,7 @@ from semres.models.vision import Standardise
 from semres_book.experiment import Outcome, Parameters
 from semres_book.language.analysis import block_mean, per_trial
 from semres_book.language.tasks import Task
-from semres_book.vision.vlm_colour import QUESTIONS, Logits, Scene
+from semres_book.vision.scenes import QUESTIONS, Logits, Scene
 
 _RATE, _WEIGHT_DECAY = 0.01, 0.1
 _CENTRE = np.array([[0.5, 0.5]])

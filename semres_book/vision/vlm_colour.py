@@ -1,17 +1,15 @@
 """Which of n lettered squares is most like a target colour? (A.8.4, Figures 13 and 14)"""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import partial
 from string import ascii_uppercase
-from typing import Any
 
 import numpy as np
 from PIL.Image import Image
 
 from semres.checkpoints import Checkpoints
 from semres.checks import Floats
-from semres.models.subjects import Question, Trial
+from semres.models.subjects import Trial
 from semres.scoring.spaces import around
 from semres_book.experiment import Experiment, Outcome, Parameters, Plan
 from semres_book.language.tasks import (
@@ -21,24 +19,11 @@ from semres_book.language.tasks import (
     shuffle_with_nearest_at,
 )
 from semres_book.vision import published
+from semres_book.vision.scenes import Logits, Scene
 
-QUESTIONS = {"p_s": "most similar colour", "p_i": "same colour"}
 _GRID = 4  # the squares take cells of a grid with this many along each side
 
-# What the notebook's `method` cells define.
 Draw = Callable[[Floats, Floats, float], list[Image]]  # of the hues, their places and the target
-Logits = Callable[[Any, Any, float], Any]  # of a head's query, its keys and its cap
-
-
-@dataclass(frozen=True, kw_only=True)
-class Scene(Question):
-    """A question that knows where its squares are. Only the attention head is told.
-
-    A place is (x, y) in the first image, each as a share of its side. The target is at the centre
-    of the second.
-    """
-
-    places: Floats
 
 
 def batches(design: Parameters, prompt: str, draw: Draw) -> Iterator[list[Trial]]:

@@ -1,4 +1,3 @@
-
 import numpy as np
 import pytest
 from planted_cells import CIRCLE, DECODER, SETTINGS, each, recorded, tuned

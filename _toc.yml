@@ -49,6 +49,7 @@ parts:
       - file: guide/sweeps
       - file: guide/measuring
       - file: guide/choices
+      - file: guide/trials
       - file: guide/asking
       - file: guide/concepts
       - file: guide/files

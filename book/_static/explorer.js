@@ -1,5 +1,5 @@
 // The home page's figure: a kernel on a circle of 360 hues, and its exact scores.
-// semres.publishing.explorer gives it the presets and the bound.
+// semres_book.publishing.explorer gives it the presets and the bound.
 (() => {
   const FARTHEST = 180;
   const DEGREES = Array.from({ length: FARTHEST + 1 }, (_, degrees) => degrees);

@@ -35,8 +35,7 @@ page = Chapter("behaviour", globals())  # checks the parameters
 # ```{admonition} The questions
 #
 # 1. Is there a finite resolution, where similarity reaches a floor, or only a decay?
-# 2. Is a choice made by Luce's rule (Eq. 1) at all? The paper assumes that rule for its models, and
-#    never claims that it is the best account of people or monkeys.
+# 2. Is a choice made by Luce's rule (Eq. 1) at all?
 # 3. Do real choosers lie nearer the {doc}`bound <bound>` than an arbitrary kernel does?
 # 4. Do the ratings of large language models level off?
 #
@@ -47,9 +46,8 @@ page = Chapter("behaviour", globals())  # checks the parameters
 #
 # Two kinds of model compete. A **kernel** gives each option a similarity to the probe, and chooses by
 # Luce's rule. The **noisy observer** does not use that rule. It misperceives the probe by a Gaussian
-# error, picks the option nearest to what it saw, and on some trials guesses, or *lapses*. To compare the
-# two rules fairly, we also give Luce's the same lapses, and a kernel whose exponent is free. Every model
-# is judged on a `fold` of trials that its fit has not seen, so a further parameter earns nothing by itself.
+# error, picks the option nearest to what it saw, and on some trials guesses. Each has two parameters,
+# and is judged on a `fold` of trials that its fit has not seen.
 
 # %% tags=["method"]
 import numpy as np
@@ -70,12 +68,6 @@ def noisy_observer(cells, spread, lapse):
     nearest = sum(ndtr((cells.high + t) / spread) - ndtr((cells.low + t) / spread) for t in turns)
     shared = nearest / cells.twins  # among options of one value
     return (1 - lapse) * shared + lapse / cells.n
-
-
-def luce_with_lapses(distance, resolution, exponent, floor, lapse):
-    """Each option's chance, from a row of distances for each trial."""
-    g = floor + (1 - floor) * np.exp(-((distance / resolution) ** exponent))
-    return (1 - lapse) * g / g.sum(axis=1, keepdims=True) + lapse / distance.shape[1]
 
 
 # %% [markdown]
@@ -138,12 +130,7 @@ print(noisy_observer(one_trial, spread=20, lapse=0.2).round(2))
 from semres_book.living import behaviour_evidence as evidence
 from semres_book.living.behaviour import EXPERIMENT
 
-tables, _ = page.tables(
-    EXPERIMENT,
-    fit_kernels=fit_kernels,
-    noisy_observer=noisy_observer,
-    luce_with_lapses=luce_with_lapses,
-)
+tables, _ = page.tables(EXPERIMENT, fit_kernels=fit_kernels, noisy_observer=noisy_observer)
 choosers, best = tables["choosers"], evidence.best_fits(tables)
 page.table(choosers[["chooser", "trials", "aborted", "block", "blocks"]])
 
@@ -182,7 +169,6 @@ contests = {
     "floor over no floor": (with_floor, no_floor),
     "exponential over other shapes": (["exponential"], ["step", "linear", "gaussian"]),
     "kernel over observer": (with_floor, ["noisy observer"]),
-    "Luce with lapses over observer": (["Luce with lapses"], ["noisy observer"]),
 }
 leads = pd.DataFrame({title: evidence.leads(losses, *sides) for title, sides in contests.items()})
 page.table(leads.map("{:.2f}".format).reset_index(names="chooser"))

@@ -140,6 +140,34 @@ display(
 )
 
 # %% [markdown]
+# ## The best match (proved here)
+#
+# A search engine or a classifier does not sample by Luce's rule: it takes the most similar item. Let
+# masses $l$ and $e$ of the items be less similar than the right one, and equally similar. Break ties by
+# a uniform number $s$. The right item then beats $n - 1$ rivals with this chance:
+
+# %%
+any_kernel.best_match()
+
+# %% [markdown]
+# Take a step kernel, with any noise below 1. The probe's own item ties with the ball and beats the rest,
+# so $e = b$ and $l = q$. The nearest item's rivals lie beyond it: if it is in the ball they tie on a mass
+# $v$ up to $b$, and if not they all tie. These are the sums above without noise, so **both rules give
+# Theorem 3**.
+
+# %%
+match_s, match_i = any_kernel.best_match_scores(noisy)
+display(
+    match_s,
+    agree(match_s, plain_s.value, "Luce's rule"),
+    agree(match_i, paper.EQ_8, "Eq. 8"),
+)
+
+# %% [markdown]
+# For such a chooser the floor does not matter, and the ball is the set of ties. Its resolution is thus a
+# matter of precision, which {doc}`measure` tries on a real encoder. `semres.score(..., rule="best")`
+# scores any similarity by this rule.
+#
 # ## Linear decay
 #
 # Put $v = g(u)$ and rescale $t$ by $v$. Then $T = q + b v \varphi$, where

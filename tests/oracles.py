@@ -5,7 +5,12 @@ from itertools import product
 import numpy as np
 
 
-def brute_force(g, d, n, weights=None, distinct=False):
+def evidence(similarities, rule):
+    """What the choice is proportional to, along the last axis."""
+    return similarities if rule == "luce" else similarities == similarities.max(-1, keepdims=True)
+
+
+def brute_force(g, d, n, weights=None, distinct=False, rule="luce"):
     """(p_S, p_I) by listing every draw."""
     g, d = np.asarray(g, np.longdouble), np.asarray(d)
     nu = np.ones(len(g)) if weights is None else np.asarray(weights, float)
@@ -16,6 +21,7 @@ def brute_force(g, d, n, weights=None, distinct=False):
     rows = np.arange(len(draws))
 
     def luce(similarities):
+        similarities = evidence(similarities, rule)
         total = similarities.sum(axis=1, keepdims=True)
         return np.where(total > 0, similarities / np.where(total > 0, total, 1), 1 / n)
 
@@ -29,7 +35,7 @@ def brute_force(g, d, n, weights=None, distinct=False):
     return float(right / drawn), float(chance @ identified / chance.sum())
 
 
-def brute_force_held_out(g, d, n, own, weights, distinct=False):
+def brute_force_held_out(g, d, n, own, weights, distinct=False, rule="luce"):
     """(p_S, p_I) by listing every item, each of its probes, and every draw."""
     g, items = np.asarray(g, np.longdouble), range(len(weights))
     right, drawn = np.zeros(2), np.zeros(2)
@@ -37,7 +43,7 @@ def brute_force_held_out(g, d, n, own, weights, distinct=False):
         for draw in map(list, product(items, repeat=n)):
             if distinct and len(set(draw)) < n:
                 continue
-            similarity, distance = g[probe, draw], d[probe, draw]
+            similarity, distance = evidence(g[probe, draw], rule), d[probe, draw]
             choice = similarity / similarity.sum() if similarity.any() else np.full(n, 1 / n)
             chance = np.prod(weights[draw]) / list(own).count(item)
             if not (distinct and item in draw):

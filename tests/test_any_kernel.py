@@ -24,6 +24,17 @@ def test_the_noisy_step_formula_equals_the_function_and_brute_force():
         agree(two, paper.EQ_3, "")
 
 
+def test_the_best_match_of_a_noisy_step_is_theorem_3_and_equals_brute_force():
+    derived = any_kernel.best_match_scores(rules.step_kernel(noise))
+    agree(derived[0], any_kernel.step_scores(rules.step_kernel())[0].value, "")
+    agree(derived[1], paper.EQ_8, "")
+    d, at = circle_steps(8), {b: 3 / 8, q: 5 / 8}
+    values = [float(score.value.subs(n, 4).doit().subs(at)) for score in derived]
+    assert values == pytest.approx(brute_force(np.where(d <= 1, 1, 0.2), d, 4, rule="best"))
+    with pytest.raises(ArithmeticError):
+        any_kernel.best_match_scores(rules.step_kernel(1))
+
+
 @pytest.mark.parametrize("count", [1, 2, 5, 10_000])
 @pytest.mark.parametrize("mass", [0, 1e-12, 0.3, 1])
 def test_linear_equals_the_derived_integrals(count, mass):

@@ -52,6 +52,42 @@ def test_distinct_points_equal_brute_force(seed, items):
     assert pair(semres.score(g, d, 2, weights, distinct=True)) == close(expected)
 
 
+@settings(max_examples=100)
+@given(st.integers(0, 10**6), st.integers(3, 6), st.integers(1, 4), st.sampled_from([2, 3, 1000]))
+def test_the_best_match_equals_brute_force(seed, items, n, levels):
+    _, d, weights = awkward_case(seed, items, 0)
+    rng = np.random.default_rng(seed)
+    g = rng.integers(levels, size=d.shape)  # few levels give many ties
+    expected = brute_force(g, d, n, weights, rule="best")
+    assert pair(semres.score(g, d, n, weights, rule="best")) == close(expected)
+    expected = brute_force(g, d, 2, weights, distinct=True, rule="best")
+    assert pair(semres.score(g, d, 2, weights, distinct=True, rule="best")) == close(expected)
+
+    own = np.append(0, rng.integers(items, size=3))
+    g, n = rng.integers(levels, size=(4, items)), min(n, 3)
+    expected = brute_force_held_out(g, d[own], n, own, weights, rule="best")
+    assert pair(semres.score(g, d[own], n, weights, own=own, rule="best")) == close(expected)
+
+
+def test_the_best_match_of_many_items_is_theorem_3_or_the_limit_of_luces_rule():
+    n, d = np.array([2, 7, 32, 33, 500, 10_000, 1_000_000]), circle_steps(301)
+    best = semres.score(np.where(d <= 2, 1, 0.9), d, n, rule="best")  # the floor plays no part
+    assert np.array(pair(best)) == close(np.array(pair(semres.score(d <= 2, d, n))))
+    assert best.p_i == close(semres.theory.step(5 / 301, n).p_i)
+
+    _, d, weights = awkward_case(0, 40, 0)
+    level = np.random.default_rng(0).integers(12, size=d.shape)
+    sharp = semres.score(1e20**level, d, n, weights)
+    assert np.array(pair(semres.score(level, d, n, weights, rule="best"))) == close(
+        np.array(pair(sharp))
+    )
+
+
+def test_an_unknown_rule_is_refused():
+    with pytest.raises(semres.InputError, match="best"):
+        semres.score(np.eye(3), segment_steps(3), rule="argmax")
+
+
 def test_many_items_in_several_blocks_equal_brute_force():
     g, d, weights = awkward_case(0, 210, 2)
     assert pair(semres.score(g, d, 2, weights)) == close(brute_force(g, d, 2, weights))

@@ -375,6 +375,37 @@ def score_block(
 
 
 @compiled()
+def masses_behind(level: Integers, w: Floats, last: NDArray[np.bool_]) -> Floats:
+    """For each item, the masses of the less similar and the equally similar among those farther.
+
+    Then the same two among those at least as far. A row's items run from far to near, and `level`
+    ranks their similarities from 1. A Fenwick tree holds the running sums over levels.
+    """
+    probes, items = level.shape
+    masses = np.empty((4, probes, items))
+    for p in range(probes):
+        tree, at_level, start = np.zeros(items + 1), np.zeros(items + 1), 0
+        for stop in range(1, items + 1):
+            if not last[p, stop - 1]:
+                continue
+            for row in (0, 2):  # before this run of ties is added, and after
+                for i in range(start, stop):
+                    below, node = 0.0, level[p, i] - 1
+                    while node:
+                        below += tree[node]
+                        node &= node - 1
+                    masses[row, p, i], masses[row + 1, p, i] = below, at_level[level[p, i]]
+                for i in range(start, stop if row == 0 else start):
+                    node = level[p, i]
+                    at_level[node] += w[p, i]
+                    while node <= items:
+                        tree[node] += w[p, i]
+                        node += node & -node
+            start = stop
+    return masses
+
+
+@compiled()
 def add_to_bins(d: Floats, g: Floats, w: Floats, largest: float, sums: Floats) -> None:
     """The loop of `fits.binned`."""
     for i in range(len(d)):

@@ -1,17 +1,24 @@
 """`semres.score`: exact p_S and p_I of a similarity matrix."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from semres.checks import Floats, Integers, as_counts
-from semres.errors import InputError
+from semres.errors import InputError, unknown
+from semres.scoring import best_match
 from semres.scoring.rows import TIE_TOLERANCE, blocks, in_parallel, rank, score_rows
 from semres.scoring.task import Task, held_out_probes, items_as_probes
 from semres.scoring.ties import tie_slack
 from semres.theory import Scores
+
+_RULES = {"luce": score_rows, "best": best_match.score_rows}
+
+# From row numbers, the weights of the items and n, to (p_S, p_I) of each of those probes.
+OfProbes = Callable[[Integers, Floats, ArrayLike], Floats]
 
 
 def score(
@@ -20,11 +27,12 @@ def score(
     n: ArrayLike = 2,
     weights: ArrayLike | None = None,
     *,
+    rule: str = "luce",
     own: ArrayLike | None = None,
     distinct: bool = False,
     tie_tolerance: float = TIE_TOLERANCE,
 ) -> Scores:
-    """Exact generalization and identification scores under Luce's rule, to within 1e-8.
+    """Exact generalization and identification scores, to within 1e-8.
 
     The probe and the n items are drawn independently, with replacement. When several items are
     nearest, one of them is correct at random; when all similarities are 0, the choice is uniform.
@@ -39,6 +47,9 @@ def score(
         Number of items to choose from, or a sequence of such numbers.
     weights
         How often each item is drawn; equal by default. They need not sum to 1.
+    rule
+        How an item is chosen. "luce": in proportion to its similarity, as in the paper. "best": the
+        most similar wins, as in a search, and equal similarities are split at random.
     own
         For held-out probes, the item of which each row is a sample: its column's label if the
         columns have labels, and otherwise its column's number. An item's weight is shared equally
@@ -71,6 +82,11 @@ def score(
     >>> round(result.p_s, 6), round(result.p_i, 6)
     (0.481682, 0.566662)
 
+    This similarity falls with distance, so its best match errs only where there is a tie:
+
+    >>> round(semres.score(np.exp(-steps / 5) + 0.05, steps, n=5, rule="best").p_i, 6)
+    0.960792
+
     Three held-out probes of two items. The last is mistaken for the other item:
 
     >>> own = [0, 1, 1]
@@ -78,6 +94,8 @@ def score(
     0.625
     """
     counts = as_counts(n)
+    if not isinstance(rule, str) or rule not in _RULES:
+        raise unknown("rule", rule, _RULES)
     if not 0 <= tie_tolerance < 1:
         raise InputError(f"tie_tolerance must be at least 0 and below 1, not {tie_tolerance}.")
     if own is None:
@@ -86,7 +104,8 @@ def score(
         task = held_out_probes(similarity, distance, weights, own)
     require_distance(task.distance, "distance", task.own)
     draw = _without_replacement if distinct else _with_replacement
-    scores = draw(task, counts, tie_slack(task.distance, tie_tolerance))
+    slack = tie_slack(task.distance, tie_tolerance)
+    scores = draw(task, counts, partial(_of_probes, task, rule, slack))
     p_s, p_i = scores.clip(0, 1).reshape(2, *counts.shape)
     return Scores(p_s, p_i) if counts.ndim else Scores(float(p_s), float(p_i))
 
@@ -109,24 +128,26 @@ def _sum_over_probes(work: Callable[[Integers], Floats], task: Task) -> Floats:
     return np.sum(list(in_parallel(work, parts)), axis=0)
 
 
-def _of_probes(task: Task, rows: Integers, weights: Floats, n: ArrayLike, slack: float) -> Floats:
+def _of_probes(
+    task: Task, rule: str, slack: float, rows: Integers, weights: Floats, n: ArrayLike
+) -> Floats:
     """(p_S, p_I) of each of these probes, when the items are drawn by `weights`."""
     to_own = task.similarity[rows, task.own[rows]]
     unbroken = rows[-1] - rows[0] == len(rows) - 1
     run = slice(rows[0], rows[-1] + 1) if unbroken else rows  # a slice is not copied
-    return score_rows(task.similarity[run], rank(task.distance[run], slack), weights, to_own, n)
+    return _RULES[rule](task.similarity[run], rank(task.distance[run], slack), weights, to_own, n)
 
 
-def _with_replacement(task: Task, counts: Integers, slack: float) -> Floats:
+def _with_replacement(task: Task, counts: Integers, of_probes: OfProbes) -> Floats:
     """Scores when every draw is independent, as in the paper."""
 
     def block(rows: Integers) -> Floats:
-        return task.probe_weights[rows] @ _of_probes(task, rows, task.weights, counts, slack)
+        return task.probe_weights[rows] @ of_probes(rows, task.weights, counts)
 
     return _sum_over_probes(block, task)
 
 
-def _without_replacement(task: Task, counts: Integers, slack: float) -> Floats:
+def _without_replacement(task: Task, counts: Integers, of_probes: OfProbes) -> Floats:
     """Scores conditional on no item coming twice."""
     if (counts != 2).any():
         raise InputError("distinct=True is exact for n = 2 only. Leave it out for other n.")
@@ -138,7 +159,7 @@ def _without_replacement(task: Task, counts: Integers, slack: float) -> Floats:
         others[np.arange(len(rows)), task.own[rows]] = 0
         rest = others.sum(axis=1)
         others /= rest[:, None]
-        p_s, p_i = _of_probes(task, rows, others, 2, slack)[..., 0]
+        p_s, p_i = of_probes(rows, others, 2)[..., 0]
         twice = (others**2).sum(axis=1)  # the same item twice is a tie, and scores 1/2
         pair = task.probe_weights[rows] * rest
         triplet = pair * rest

@@ -9,6 +9,7 @@ from semres.theory.symbolic.rules import Kernel, Step, b, j, luce, n, noise, q, 
 
 t, v, s = sp.symbols("t v s", positive=True)
 decay, phi = sp.symbols(r"lambda \varphi", positive=True)
+less, equal = sp.symbols("l e", positive=True)
 _ALL_T = (t, 0, sp.oo)
 
 
@@ -80,6 +81,34 @@ def step_scores(g: Kernel) -> tuple[Step, Step]:
     return (
         Step("p_S", None, none_inside(g).value + sp.Sum(weight * chance, (j, 1, n))),
         Step("p_I", None, sp.Sum(weight * j / (n * b) * chance, (j, 1, n))),
+    )
+
+
+def best_match() -> Step:
+    """The chance of being the most similar of n, if masses l and e are less and equally similar.
+
+    A uniform number s breaks the ties, so each rival loses with chance l + s·e.
+    """
+    setup = sp.Integral((less + s * equal) ** (n - 1), (s, 0, 1))
+    value = sp.integrate(v ** (n - 1) / equal, (v, less, less + equal))  # v = l + s·e
+    return Step("W", setup, sp.factor(value))
+
+
+def best_match_scores(g: Kernel) -> tuple[Step, Step]:
+    """A step kernel's scores under the best match. The nearest item lies at ball mass u."""
+    if not (g.near(u) - g.far(u)).subs(noise, 1 / (1 + v)).factor().is_positive:
+        raise ArithmeticError("The ball must be more similar than the floor")
+    wins = best_match().value
+    # Its rivals lie beyond it. Those in the ball, of mass v = b - u, tie with it; the others lose.
+    inside = sp.Integral(n * wins.subs({less: q, equal: v}), (v, 0, b))
+    # If it is outside the ball, so are they, and all tie. Now v = 1 - u.
+    outside = sp.Integral(n * wins.subs({less: 0, equal: v}), (v, 0, q))
+    terms = sp.Sum(sp.binomial(n, j) * v**j * q ** (n - j), (j, 1, n))
+    require_zero(binomial_sum(terms) / v - inside.function, "The binomial expansion")
+    each = sp.integrate(sp.powsimp(terms.function / v), (v, 0, b))
+    return (
+        Step("p_S", outside + inside, outside.doit() + sp.Sum(each, (j, 1, n))),
+        Step("p_I", None, wins.subs({less: q, equal: b}).subs(b + q, 1)),
     )
 
 

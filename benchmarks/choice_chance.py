@@ -2,7 +2,8 @@
 
 Usage: python benchmarks/choice_chance.py [SETS]. Each set has four options a trial on a line from
 0 to 60, in four blocks. In "similarity" the probe is drawn apart from them, in "identification" it
-is one of them, and in "lopsided" the first option is the nearest in over half the trials.
+is one of them, and in "lopsided" the first option is the nearest in over half the trials. In
+"ranges" each block's line is shifted, and the guesser's likings with it.
 Targets: at most 2% of guessers are fitted, and at most 5% of weak choosers are called at chance.
 """
 
@@ -18,7 +19,7 @@ from semres.checks import Floats
 
 Appeal = Callable[[Floats, Floats], Floats]  # from the probes and the options' values
 OPTIONS = ["a", "b", "c", "d"]
-TASKS = "similarity", "identification", "lopsided"
+TASKS = "similarity", "identification", "lopsided", "ranges"
 GUESSERS: dict[str, Appeal] = {
     "likes nothing": lambda probe, values: np.ones_like(values),
     "likes the first place 4 times": lambda probe, values: np.tile([4, 1, 1, 1], (len(values), 1)),
@@ -46,6 +47,8 @@ def fit(appeal: Appeal, task: str, trials: int) -> semres.Choices:
         by_distance = np.take_along_axis(values, abs(values - probe).argsort(), axis=1)
         values = np.where(rng.random((trials, 1)) < 0.4, by_distance, values)
     picked = (appeal(probe, values) / rng.exponential(size=values.shape)).argmax(axis=1)
+    if task == "ranges":
+        probe, values = (shown + 20 * (np.arange(trials)[:, None] % 4) for shown in (probe, values))
     table = pd.DataFrame(values, columns=OPTIONS).assign(
         probe=probe[:, 0], choice=np.take(OPTIONS, picked), block=np.arange(trials) % 4
     )

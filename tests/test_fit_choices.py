@@ -260,6 +260,43 @@ def test_only_a_chooser_who_looks_at_the_probe_is_fitted(liking, is_probe_offere
     assert "cannot rule out" not in result.to_json()
 
 
+def test_a_guesser_who_likes_the_middle_of_its_own_blocks_range_is_not_fitted():
+    rng, block = np.random.default_rng(0), np.arange(800) % 8
+    centre = 100 + 5 * block[:, None]
+    cue, values = rng.normal(centre, 5), rng.normal(centre, 12, (800, 3))
+    for liked, outcome in ((centre, "at chance"), (cue, "above chance")):
+        trials = answered(cue, values, np.exp(-abs(values - liked) / 4), rng).assign(block=block)
+        assert fit_rows(trials, **QUICK).outcome == outcome
+
+
+def test_a_few_rough_choices_among_many_options_are_seldom_called_chance():
+    rng, outcomes = np.random.default_rng(0), []
+    distance = np.tile(np.arange(180), (50, 1))
+    for _ in range(20):
+        race = kernels.step(distance, 30, 0.4) / rng.exponential(size=distance.shape)
+        chosen = race == race.max(axis=1, keepdims=True)
+        table = pd.DataFrame({"distance": distance.ravel(), "chosen": chosen.ravel()})
+        outcomes.append(semres.fit_choices(table.assign(trial=table.index // 180), **QUICK).outcome)
+    assert outcomes.count("at chance") <= 2
+
+
+def test_many_named_subjects_give_one_answer_in_any_order_of_rows():
+    trials = hue_trials(wide_shepard, 600).assign(block=[f"p{row % 30}" for row in range(600)])
+    first, second = (
+        fit_rows(rows, period=360, kernels="exponential")
+        for rows in (trials, trials.sample(frac=1, random_state=0))
+    )
+    assert all_numbers(first) == pytest.approx(all_numbers(second), rel=1e-3)
+    assert [*second.by_block.block[:3]] == ["p0", "p1", "p2"]
+
+
+def test_the_positions_of_an_asked_model_count_from_1_and_the_last_is_one_place():
+    table = planted(shepard, 300, bias=3, exact=True).assign(model="m", run="0a", format=1)
+    table["position"] = table.groupby("trial").cumcount()
+    bias = semres.fit_choices(table, **QUICK).fits[0].position_bias
+    assert bias == pytest.approx({"1": 1, "2": 1 / 3, "3": 1 / 3, "last": 1 / 3}, rel=1e-3)
+
+
 def test_a_slight_lean_to_the_nearer_name_is_found_beneath_a_liking_for_names():
     rng = np.random.default_rng(0)
     distance = rng.integers(0, 61, (40, 2)).repeat(

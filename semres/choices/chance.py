@@ -18,13 +18,17 @@ from scipy.special import ndtr, stdtr
 from semres.checks import Floats, Integers
 from semres.choices.trials import Design, Items, Trials, evenly, ratio, sums_by
 from semres.scoring.intervals import t_interval
+from semres.scoring.pairwise import Pairwise
 
 ABOVE, AT, BELOW, TOO_FEW = "above chance", "at chance", "below chance", "too few to tell"
 SIGNIFICANCE = 0.01
 _SMALL_LEAD = 0.15  # choices are at chance only if a lead this large is ruled out
+# Among very many options nobody takes the very nearest, so keeping to the nearest sixth is a lead of 1.
+_FULL_LEAD = np.log(6)
 _LEAST_LEFT = 0.2  # of a perfect chooser's lead, once a liking is allowed for
 _ROUNDING = 1e-9
 _CHOICES_A_LIKING = 10  # are needed for each value, or range of values, that has a liking
+_CHOICES_A_BLOCK = 30  # are needed for each to have its own usual values
 _MOST_LIKED_ITEMS, _LIKED_RANGES = 200, 12
 _MOST_DISTANCES = 5_000_000  # between probes and items, for the items' mean nearness
 _FEW_OPTIONS, _TRIALS_AT_ONCE = 8, 32
@@ -60,7 +64,7 @@ def compare_with_guesser(design: Design) -> ChanceTest:
 
     guesses = regression.fitted(trials.chosen / trials.repeated(trials.weight))
     guesses += trials.repeated(1 / trials.n)
-    surprise /= max(perfect @ surprise, _ROUNDING) / trials.weight.sum()
+    surprise /= np.clip(perfect @ surprise / trials.weight.sum(), _ROUNDING, _FULL_LEAD)
     surprise -= trials.repeated(trials.total(guesses * surprise))
     lead = trials.total(trials.chosen * surprise)
     variance = trials.total(trials.chosen * surprise**2) if trials.are_counts else lead**2
@@ -137,12 +141,16 @@ def _likings(design: Design, nearness_at: Callable[[Floats], Floats]) -> dict[st
     if design.shown_in.any():
         features["positions"] = _one_hot(design.shown_in)
     if items is not None:
-        mean_nearness = _nearness_to_any_probe(trials, items, nearness_at)[items.option]
-        ranges = _value_ranges(items, round(trials.weight.sum()))[items.option]
+        uses, choices = sums_by(items.probe, trials.weight), round(trials.weight.sum())
+        mean_nearness = _nearness_to_any_probe(items.distance, uses, nearness_at)[items.option]
+        ranges = _value_ranges(items, choices)[items.option]
         features["values"] = hstack([_one_hot(ranges), csr_array(mean_nearness[:, None])])
         if 2 < trials.n.max() <= _FEW_OPTIONS:
             among = _nearness_to_other_options(trials, items, nearness_at)
             features["the middle option"] = csr_array(among[:, None])
+        if design.block is not None and 1 < len(design.block_names) <= choices / _CHOICES_A_BLOCK:
+            usual = _nearness_in_own_block(trials, items, design.block, nearness_at)
+            features["what is usual in a block"] = csr_array(usual[:, None])
     return features
 
 
@@ -160,16 +168,33 @@ def _value_ranges(items: Items, choices: int) -> Integers:
 
 
 def _nearness_to_any_probe(
-    trials: Trials, items: Items, nearness_at: Callable[[Floats], Floats]
+    distance: Pairwise,
+    uses: Floats,
+    nearness_at: Callable[[Floats], Floats],
+    affordable: int = _MOST_DISTANCES,
 ) -> Floats:
-    """Each item's mean nearness to the probes of all trials, or to an even sample of them."""
-    uses = sums_by(items.probe, trials.weight)
-    probes, most = np.flatnonzero(uses), max(16, _MOST_DISTANCES // len(items.distance))
+    """Each item's mean nearness to the probes, given how often each item was one."""
+    probes, most = np.flatnonzero(uses), max(16, affordable // len(distance))
     shares = uses[probes] / uses.sum()
     if len(probes) > most:
         probes = probes[np.searchsorted(shares.cumsum(), (np.arange(most) + 0.5) / most)]
         shares = np.full(most, 1 / most)
-    return shares @ nearness_at(items.distance.rows(probes))
+    return shares @ nearness_at(distance.rows(probes))
+
+
+def _nearness_in_own_block(
+    trials: Trials, items: Items, block: Integers, nearness_at: Callable[[Floats], Floats]
+) -> Floats:
+    """Each option's mean nearness to the probes of its block, which may have a range of its own."""
+    probe, uses = trials.repeated(items.probe), trials.repeated(trials.weight / trials.n)
+    nearness, affordable = np.empty(len(probe)), _MOST_DISTANCES // (block.max() + 1)
+    for own in pd.Series(probe).groupby(trials.repeated(block)).indices.values():
+        shown, places = np.unique([probe[own], items.option[own]], return_inverse=True)
+        probes, options = places.reshape(2, -1)
+        nearness[own] = _nearness_to_any_probe(
+            items.distance.take(shown), sums_by(probes, uses[own]), nearness_at, affordable
+        )[options]
+    return nearness
 
 
 def _nearness_to_other_options(

@@ -45,7 +45,8 @@ class Choices(Results):
         "above chance", "at chance", "below chance", or "too few to tell".
     structure_p, likings
         The chance of choices so near to the probe from a guesser who ignores it, and what that
-        guesser may like: "positions", "values" and "the middle option". Above chance is below 0.01.
+        guesser may like: "positions", "values", "the middle option" and "what is usual in a block".
+        Above chance is below 0.01.
     greatest_lead
         The upper end of the 95% interval of the lead over that guesser, on a scale where always
         taking the nearest option is 1. At chance is below 0.15.

@@ -15,7 +15,7 @@ from semres.inputs.columns import Columns, Frame
 from semres.inputs.numbers import MISSING
 from semres.inputs.options import ReadingOptions
 from semres.inputs.sheets import read_columns
-from semres.inputs.table import FilePath
+from semres.inputs.table import FilePath, natural
 from semres.labels import as_label
 
 Mask = NDArray[np.bool_]
@@ -118,11 +118,11 @@ class TrialTable:
             )
         return values
 
-    def codes(self, name: str) -> tuple[Integers, pd.Index]:
+    def codes(self, name: str, sort: bool = False) -> tuple[Integers, pd.Index]:
         """Each cell's place among the column's values, and those values.
 
-        Numbers are in their own order, and words as they are first met. Words that were only typed
-        differently, as Ann and ann, are one value.
+        Numbers are in their own order, and words as they are first met, unless `sort`. Words that
+        were only typed differently, as Ann and ann, are one value.
         """
         cells = self.column(name)
         self.require_filled(name, (cells.isna() | cells.isin([""])).to_numpy())
@@ -132,6 +132,9 @@ class TrialTable:
         if not numbers.hasnans:
             order = np.argsort(numbers, kind="stable")
             return np.argsort(order)[codes], values[order]
+        if sort:
+            order = np.array(sorted(range(len(values)), key=lambda at: natural(plain(values[at]))))
+            codes, values = np.argsort(order)[codes], values[order]
         spelling = values.to_series().map(plain).str.normalize("NFKC").str.rstrip(".")
         return pd.factorize(spelling)[0][codes], values[~spelling.duplicated().to_numpy()]
 

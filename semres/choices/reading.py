@@ -31,6 +31,7 @@ from semres.scoring.spaces import around
 
 MOST_OPTIONS = 20_000_000
 _ANSWERS = "chosen", "probability", "count"
+_ASKED = "model", "run", "format"  # the columns that mark a table of `semres ask`
 _SUBJECT = re.compile("subj|participant", re.IGNORECASE)
 _PADDING = (-9999, -999, -99, -9, -1, 99, 999, 9999)
 _MANY_OFFERS = 20  # a guesser among four passes over an option this often once in 300 times
@@ -56,6 +57,7 @@ class Options:
     position: Integers | None = None  # its place in `position_names`; None if there is no order
     position_names: list[str] = field(default_factory=list)
     is_position_given: bool = False  # if not, it is only the order of the rows
+    is_list: bool = False  # positions are places in a list, whose last is one place at any length
     block: Integers | None = None  # of each trial: its place in `block_names`
     block_names: list[str] = field(default_factory=list)
     stimuli: Pairwise | None = None  # the distances between all stimuli, if they are known
@@ -102,6 +104,9 @@ def from_option_rows(table: TrialTable, block: str | None, notes: list[str]) -> 
     _require_all_on_offer(table, used, trial, chosen)
     _require_no_padding(table, _padding(distance, distance[chosen > 0]), "distance", "chosen")
     position, position_names = _positions(table, trial, names)
+    is_list = not table.has("position") or all(map(table.has, _ASKED))
+    if is_list:
+        position_names = [str(place + 1) for place in range(position.max() + 1)]
     options = Options(
         trial=trial,
         distance=distance,
@@ -113,6 +118,7 @@ def from_option_rows(table: TrialTable, block: str | None, notes: list[str]) -> 
         position=position,
         position_names=position_names,
         is_position_given=table.has("position"),
+        is_list=is_list,
     )
     return _with_blocks(options, table, block, trial, notes).among(is_option)
 
@@ -235,7 +241,7 @@ def _with_blocks(
     """With each trial's block, from the column of this name."""
     if name is None:
         return options
-    codes, names = table.codes(name)
+    codes, names = table.codes(name, sort=True)
     if joined := [typed for typed in distinct(table.column(name))[1] if typed not in names]:
         notes.append(f"These blocks were joined to others of a like name: {listing(joined)}.")
     block = np.empty(len(options.names), dtype=codes.dtype)
@@ -414,8 +420,7 @@ def _as_choices(
 def _positions(table: TrialTable, trial: Integers, names: pd.Index) -> tuple[Integers, list[str]]:
     """Each option's position, by the column of that name or else as listed; and their names."""
     if not table.has("position"):
-        position = pd.Series(trial).groupby(trial).cumcount().to_numpy()
-        return position, [str(place + 1) for place in range(position.max() + 1)]
+        return pd.Series(trial).groupby(trial).cumcount().to_numpy(), []
     position, values = table.codes("position")
     if (is_twice := pd.Series(_pairs(trial, position)).duplicated().to_numpy()).any():
         twice = np.bincount(trial, is_twice) > 0

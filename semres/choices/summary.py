@@ -267,7 +267,8 @@ def _blocks(result: Results) -> list[str]:
     above = (table.outcome == ABOVE).sum()
     if len(table) < 2 or result.outcome_over_blocks is None:
         return []
-    text = f"Taken alone, {above:,} of {len(table):,} blocks are shown to be above chance"
+    blocks = f"{len(table):,} blocks (by {result.inputs['blocks']!r})"
+    text = f"Taken alone, {above:,} of {blocks} are shown to be above chance"
     for outcome in (AT, BELOW):
         if len(names := table.block[table.outcome == outcome]) and result.outcome == ABOVE:
             text += f"; {outcome}: {listing(names, 3)}"

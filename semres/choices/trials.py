@@ -247,7 +247,7 @@ def _slots(trials: Trials, position: Integers, options: Options) -> tuple[Intege
     A slot is a named position. In a long or unnamed list the last option has its own, whatever n is.
     """
     slot, names = position, options.position_names
-    if not options.is_position_given or len(names) > _MOST_POSITIONS:
+    if options.is_list or len(names) > _MOST_POSITIONS:
         leading = names[:_LEADING_POSITIONS]
         is_last = position == trials.repeated(np.maximum.reduceat(position, trials.starts[:-1]))
         slot = np.where(is_last, len(leading) + 1, np.minimum(position, len(leading)))

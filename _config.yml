@@ -18,7 +18,6 @@ sphinx:
   extra_extensions: [sphinx_proof, sphinx_exercise, sphinx.ext.autodoc, sphinx.ext.napoleon]
   local_extensions: {search_index: _extensions}
   config:
-    autodoc_mock_imports: [torch]  # its import would add seconds to each build
     autodoc_typehints: none
     napoleon_use_param: false
     napoleon_use_rtype: false

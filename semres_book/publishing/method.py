@@ -81,7 +81,7 @@ class _Definitions:
         if is_parameter or (name, id(value)) in self._seen:
             return
         self._seen.add((name, id(value)))
-        definition = inspect.unwrap(value) if inspect.isroutine(value) else value  # type: ignore[arg-type]
+        definition = inspect.unwrap(value) if inspect.isroutine(value) else value
         if _is_the_readers(definition) and isinstance(definition, ModuleType):
             self.statements.append(inspect.getsource(definition))
         elif _is_the_readers(definition) and getattr(definition, "__name__", "") == name:
@@ -167,7 +167,7 @@ def _imports_and_classes(cells: Sequence[str]) -> Iterator[tuple[str, str]]:
         with suppress(SyntaxError):  # a cell that was mistyped in Jupyter, and did not run
             for node in ast.parse(cell).body:
                 if isinstance(node, ast.ClassDef):
-                    first = min(line.lineno for line in [node, *node.decorator_list])
+                    first = (node.decorator_list[0] if node.decorator_list else node).lineno
                     yield node.name, "\n".join(cell.splitlines()[first - 1 : node.end_lineno])
                 elif isinstance(node, ast.Import | ast.ImportFrom):
                     for alias in node.names:

@@ -78,7 +78,8 @@ def measure(
     """
     kernel_epochs = {epochs // 4, *(epochs * step // 50 for step in range(51))}
     matrix_epochs = {0, epochs // 5, epochs // 2, epochs}
-    kernels, matrices, ends = [], [], []
+    kernels, matrices = [], []
+    ends: list[dict[str, float]] = []
 
     def observed() -> Iterator[Floats]:
         for epoch, similarities in enumerate(training):

@@ -1,9 +1,10 @@
 """How a chapter describes its experiment: what a run needs, and what it returns."""
 
-from collections.abc import Callable, Iterable, Sequence
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -11,7 +12,11 @@ from semres.errors import InputError, listing
 from semres.inputs.datasets import DATA_SETS
 from semres.labels import repeated
 
+if TYPE_CHECKING:
+    import torch
+
 _CLASSES_SHOWN = 6
+_HEADROOM = 1.1  # the least GPU memory that a model takes, as a multiple of its weights
 
 
 class Parameters:
@@ -48,6 +53,10 @@ class Outcome:
     device: str = "cpu"
 
 
+class Missing(str):
+    """A line of a dry run that says why the run could not finish."""
+
+
 @dataclass(frozen=True)
 class Plan:
     """What a real run needs, and how much it will do.
@@ -69,41 +78,81 @@ class Plan:
     work: str
     paths: Sequence[Path] = ()
 
-    def lines(self) -> list[str]:
-        """The state of each need on this machine, found without the network."""
-        from semres.models.hub import is_downloaded
+    def lines(self, asks_hub: bool = False, device: "torch.device | None" = None) -> list[str]:
+        """The state of each need on this machine. Those that would stop the run are `Missing`.
 
-        lines = [f"Work: {self.work}"]
-        for name in self.data:
-            missing = [f"Data {name}: MISSING {path}" for path in DATA_SETS[name].missing()]
-            lines += missing or [f"Data {name}: present"]
-        lines += [f"Data {path}: {_state_of(path)}" for path in self.paths]
-        for name in self.models:
-            if Path(name).is_dir() or is_downloaded(name):
-                lines.append(f"Model {name}: present")
-            else:
-                lines.append(f"Model {name}: not in the Hugging Face cache; would be downloaded")
-        return lines
+        With `asks_hub`, which needs the network, each model must also be served, and fit the device.
+        """
+        return [
+            f"Work: {self.work}",
+            *map(_state_of_data, self.data),
+            *map(_state_of_path, self.paths),
+            *(line for name in self.models for line in _state_of_model(name, asks_hub, device)),
+        ]
 
 
-def _state_of(path: Path) -> str:
+def _state_of_data(name: str) -> str:
+    missing = DATA_SETS[name].missing()
+    if not missing:
+        return f"Data {name}: present"
+    more = f" and {len(missing) - 1} more" if len(missing) > 1 else ""
+    remedy = f"Run `semres data fetch {name}`" if DATA_SETS[name].download else "See the guide"
+    return Missing(f"Data {name}: MISSING {missing[0]}{more}. {remedy}.")
+
+
+def _state_of_model(name: str, asks_hub: bool, device: "torch.device | None") -> Iterator[str]:
+    from semres.models import hub
+
+    if Path(name).is_dir() or hub.is_downloaded(name):
+        yield f"Model {name}: present"
+    elif asks_hub and (reason := hub.why_unavailable(name)):
+        yield Missing(f"Model {name}: MISSING. {reason}")
+    else:
+        yield f"Model {name}: not in the Hugging Face cache; would be downloaded"
+    if asks_hub:
+        yield _state_of_memory(name, hub.parameter_count(name), device)
+
+
+def _state_of_memory(name: str, count: int | None, device: "torch.device | None") -> str:
+    """Whether a model of `count` parameters fits the GPU or, with none, what one would need."""
+    import torch
+
+    from semres.models.devices import half_type
+
+    if count is None:
+        return f"GPU memory for {name}: not known"
+    bytes_each, memory = 2, math.inf
+    if device and device.type == "cuda":
+        bytes_each = 2 if half_type(device) == torch.bfloat16 else 4
+        memory = torch.cuda.get_device_properties(device).total_memory
+    needed = _HEADROOM * count * bytes_each
+    line = f"GPU memory for {name}: at least {needed / 1e9:.1f} GB"
+    if needed <= memory:
+        return line
+    return Missing(
+        f"{line}, and this GPU has {memory / 1e9:.1f}. Use a larger one, or serve the model "
+        "quantised and set `endpoint`."
+    )
+
+
+def _state_of_path(path: Path) -> str:
     """Whether a path is there and, for a folder of images, how its classes would be read."""
     from semres.inputs.images import class_folders
 
     if not path.is_dir():
-        return "present" if path.exists() else "MISSING"
+        return f"Data {path}: present" if path.exists() else Missing(f"Data {path}: MISSING")
     notes: list[str] = []
     try:
         counts = {name: len(images) for name, images in class_folders(path, notes).items()}
     except InputError as error:
-        return f"REFUSED. {error}"
+        return Missing(f"Data {path}: REFUSED. {error}")
     if not counts:
-        return "present, with no class folders of images"
+        return Missing(f"Data {path}: present, with no class folders of images")
     examples = [f"{name}: {count:,}" for name, count in counts.items()]
     if len(examples) > _CLASSES_SHOWN:
         examples[_CLASSES_SHOWN:] = ["..."]
     summary = (
-        f"present, {len(counts):,} classes with {min(counts.values()):,} to "
+        f"Data {path}: present, {len(counts):,} classes with {min(counts.values()):,} to "
         f"{max(counts.values()):,} images each ({', '.join(examples)})."
     )
     return " ".join([summary, *notes])

@@ -5,12 +5,16 @@ import re
 import signal
 import sys
 import time
+from unittest.mock import MagicMock, Mock
 
+import numpy as np
 import pytest
+from safetensors.numpy import save_file
 
 from book_copy import Project
 from semres.cli import main
 from semres.files import MARK, publish_folder, replace_folder, unpublish_folder
+from semres.models import hub
 from semres_book.publishing import catalogue, execution, site
 from semres_book.publishing.cache import Job
 
@@ -96,8 +100,16 @@ def test_the_last_site_survives_a_failure_a_warning_and_a_kill(project):
     good = project.site()
 
     project.edit("notebooks/second.py", "print(7)", "1 / 0")
-    message = project.semres("build", status=1)
+    project.edit("data/word.txt", "apple", "lemon")
+    (project.root / "data" / "seconds.yml").write_text("second: 100")  # so that it goes first
+    message = project.semres("build", "--jobs", "1", status=1)
     assert "'second' failed with ZeroDivisionError" in message and "Traceback" not in message
+    assert "1 of 2 chapters failed" in message
+    assert project.semres("build", "--dry-run").splitlines() == [
+        "first: cached",
+        "second: would be executed",
+        "Nothing is missing.",
+    ]
     project.edit("notebooks/second.py", "1 / 0", "print(7)")
 
     project.edit("book/index.md", "# Book", "# Book\n{doc}`nowhere`")
@@ -137,6 +149,69 @@ def test_an_output_folder_that_cannot_be_written_is_one_message(tmp_path, capsys
     with pytest.raises(SystemExit, match="2"):
         main(["run", "introduction", "--out", str(tmp_path)])
     assert "Not a directory" in capsys.readouterr().err
+
+
+def test_a_long_loop_prints_plain_lines_with_the_time_left_and_a_short_one_none(project):
+    project.edit("semres_book/publishing/progress.py", "_SECONDS = 60", "_SECONDS = 0.5")
+    loops = """from time import sleep
+from tqdm import tqdm
+list(tqdm(range(9), "short", disable=None))
+for step in tqdm(range(100), "long", disable=None):
+    sleep(1)
+    if step == 1:
+        break"""
+    project.edit("notebooks/second.py", "print(7)", loops)
+    shown = project.start("run", "second").communicate()[1]
+    assert re.fullmatch(r"second: long 1 of 100, about 0[1-9]:\d\d left\n", shown), shown
+    assert "of 100, about" not in (project.root / "_runs" / "second.ipynb").read_text()
+
+
+@pytest.fixture
+def hub_answers(monkeypatch, tmp_path):
+    """No data and no cached model; a hub that gates Llama; and a GPU of 24 GB."""
+    import huggingface_hub
+    import torch
+    from huggingface_hub import constants, errors
+
+    def metadata(url):
+        if "meta-llama" in url:
+            raise errors.GatedRepoError("gated", response=MagicMock())
+
+    def info(name, timeout):
+        return Mock(safetensors=Mock(total=12.2e9 if "12b" in name else 3e9))
+
+    monkeypatch.setenv("SEMRES_DATA", str(tmp_path / "data"))
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
+    monkeypatch.setattr(huggingface_hub, "get_hf_file_metadata", metadata)
+    monkeypatch.setattr(huggingface_hub, "model_info", info)
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "is_bf16_supported", lambda _: True)
+    monkeypatch.setattr(
+        torch.cuda, "get_device_properties", lambda _: Mock(total_memory=24 * 2**30)
+    )
+
+
+def test_a_build_names_all_that_is_missing_before_any_work(hub_answers, tmp_path, capsys):
+    command = ["build", "--profile", "paper", "--out", str(tmp_path / "out")]
+    with pytest.raises(SystemExit, match="0"):
+        main([*command, "--dry-run"])
+    chapters, _, missing = capsys.readouterr().out.partition("Put these right")
+    assert "llm_years: would be executed\n    Work: " in chapters
+    assert "llm_years, llm_capacity: Model meta-llama/Llama-3.2-3B-Instruct: MISSING" in missing
+    assert "vlm_space, vlm_colour: GPU memory for google/gemma-3-12b-it: at least 26.8" in missing
+    assert "semres data fetch birds" in missing and "ImageNet: MISSING" in missing
+    assert "Qwen" in chapters and "Qwen" not in missing
+
+    with pytest.raises(SystemExit, match="2"):
+        main(command)
+    assert capsys.readouterr().err.endswith(missing)
+    assert not any(tmp_path.iterdir())
+
+
+def test_a_model_that_is_here_is_counted_from_its_files(tmp_path):
+    save_file({"a": np.zeros((3, 4)), "b": np.zeros(5)}, tmp_path / "model-1-of-2.safetensors")
+    save_file({"c": np.zeros((2, 2), np.float16)}, tmp_path / "model-2-of-2.safetensors")
+    assert hub.parameter_count(str(tmp_path)) == 21
 
 
 def test_notebooks_share_the_cores_and_experiments_do_not(monkeypatch):

@@ -17,6 +17,9 @@ profile_option = click.option(
 parameter_option = click.option(
     "-p", "pairs", nargs=2, multiple=True, metavar="KEY VALUE", help="Set a parameter."
 )
+dry_run_option = click.option(
+    "--dry-run", is_flag=True, help="List the work and what is missing; run nothing."
+)
 
 
 def overrides(pairs: tuple[tuple[str, str], ...]) -> dict[str, str]:
@@ -49,7 +52,7 @@ def list_notebooks() -> None:
 @profile_option
 @click.option("--out", type=FOLDER, default="_runs", show_default=True, help="Output folder.")
 @click.option("--record", is_flag=True, help="Replace the book's recorded results with this run.")
-@click.option("--dry-run", is_flag=True, help="List the work and what is missing; run nothing.")
+@dry_run_option
 def run(
     name: str,
     pairs: tuple[tuple[str, str], ...],
@@ -84,13 +87,22 @@ def run(
     help="Notebooks to execute at once. By default one for each core, up to 4; or 1, if any runs "
     "its experiment.",
 )
+@dry_run_option
 def build(
-    profile: str, out: Path, only: tuple[str, ...], results: Path | None, jobs: int | None
+    profile: str,
+    out: Path,
+    only: tuple[str, ...],
+    results: Path | None,
+    jobs: int | None,
+    dry_run: bool,
 ) -> None:
     """Execute the notebooks that have changed, and write the site."""
     from semres_book.publishing import pipeline
 
-    click.echo(pipeline.build(profile, out, only, results, click.echo, jobs))
+    if dry_run:
+        pipeline.dry_build(profile, out, only, click.echo)
+    else:
+        click.echo(pipeline.build(profile, out, only, results, click.echo, jobs))
 
 
 @click.command()

@@ -1,7 +1,12 @@
-"""Which weights a model's name stands for, found without the network and without torch."""
+"""Which weights a model's name stands for, found without torch.
+
+Only `why_unavailable` and `parameter_count` use the network, for a model that is not here.
+"""
 
 import json
+import math
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from semres.files import joint_fingerprint
@@ -30,6 +35,52 @@ def is_downloaded(name: str) -> bool:
     """Whether all of a model's weights are in the cache, in one file or in shards."""
     snapshot = _snapshot(name)
     return snapshot is not None and any(_has_weights(snapshot / file) for file in _WEIGHTS)
+
+
+def why_unavailable(name: str) -> str:
+    """Why Hugging Face would not serve this model, and the remedy; empty if it would."""
+    from huggingface_hub import errors, get_hf_file_metadata, hf_hub_url
+
+    if not (repository := _repository(name)):
+        return ""
+    try:
+        get_hf_file_metadata(hf_hub_url(repository, "config.json"))
+    except errors.GatedRepoError:
+        return (
+            f"It is gated. Accept its terms at https://huggingface.co/{repository}, and log in "
+            "with `hf auth login` or HF_TOKEN."
+        )
+    except errors.RepositoryNotFoundError:
+        return "Hugging Face has no such model, or it is private. Check the name and your token."
+    except errors.EntryNotFoundError:  # a model that is served, and needs no such file
+        return ""
+    except Exception as error:  # the errors of its HTTP client differ between versions
+        return f"Hugging Face did not serve it ({type(error).__name__}). Check the connection."
+    return ""
+
+
+def parameter_count(name: str) -> int | None:
+    """From the model's safetensors files if it is here, or else from Hugging Face; None if unknown."""
+    from huggingface_hub import model_info
+    from safetensors import safe_open
+
+    folder = _snapshot(name) if is_downloaded(name) else Path(name)
+    count = 0
+    with suppress(Exception):  # a size is only advice, and a mirror may not tell it
+        if not (folder and folder.is_dir()):
+            info = model_info(_repository(name), timeout=10) if _repository(name) else None
+            return info.safetensors.total if info and info.safetensors else None
+        for file in folder.glob("model*.safetensors"):
+            with safe_open(file, "numpy") as weights:
+                names = weights.keys()
+                count += sum(math.prod(weights.get_slice(key).get_shape()) for key in names)
+    return count or None
+
+
+def _repository(name: str) -> str:
+    """The model's OWNER/NAME on Hugging Face; empty if only a library could tell, as timm does."""
+    lacks_tag = name.startswith("timm/") and "." not in name
+    return name if "/" in name and _REPOSITORY.fullmatch(name) and not lacks_tag else ""
 
 
 def _snapshot(name: str) -> Path | None:

@@ -22,7 +22,7 @@ from jupyter_client.provisioning import LocalProvisioner
 from semres.errors import BuildError, InputError
 from semres.files import raise_if_unwritable
 from semres.scoring.rows import cores
-from semres_book.publishing import kernel, resuming
+from semres_book.publishing import kernel, progress, resuming
 from semres_book.publishing.catalogue import Notebook
 from semres_book.publishing.parameters import OUT, Value
 
@@ -83,7 +83,7 @@ class Kernels:
             @property
             def kernel_spec(self) -> KernelSpec:
                 arguments = ["-f", "{connection_file}", "--log-level=CRITICAL"]
-                return KernelSpec(argv=[*_COMMAND, *arguments])
+                return KernelSpec(argv=[*_COMMAND, *arguments, f"--ext={progress.__name__}"])
 
         return ThisInterpreter
 
@@ -137,6 +137,7 @@ def execute(
     environment = {
         kernel.WATCH: json.dumps([str(log), [str(path) for path in watched]]),
         resuming.HOME: str(checkpoints),
+        progress.NOTEBOOK: notebook.name,
     }
     source = deepcopy(notebook.source)
     source.metadata.kernelspec = {

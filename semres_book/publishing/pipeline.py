@@ -1,7 +1,7 @@
 """`semres run` and `semres build`: check the request, execute what is stale, publish."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import as_completed
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from nbformat import NotebookNode
 from semres.errors import BuildError, InputError
 from semres.files import MARK, publish_folder, unpublish_folder, write_atomically
 from semres.paths import PACKAGE, sources
-from semres_book.experiment import Parameters
+from semres_book.experiment import Missing, Parameters
 from semres_book.publishing import (
     catalogue,
     execution,
@@ -70,18 +70,45 @@ def dry_run(name: str, overrides: Mapping[str, str], profile: str, out: Path) ->
     job = _job(name, profile, overrides, out)
     lines = [f"{name}: {'cached' if job.is_fresh() else 'would be executed'}"]
     lines += [f"    {key} = {value!r}" for key, value in job.values.items()]
+    return lines + (_needs(job, asks_hub=False) or ["It needs no data and no model."])
+
+
+def dry_build(profile: str, out: Path, only: Sequence[str], report: Report) -> None:
+    """Report what `build` would do, and then all that it lacks. Nothing is written."""
+    jobs = [_job(name, profile, {}, out) for name in dict.fromkeys(only or catalogue.names())]
+    report(_survey(jobs, report) or "Nothing is missing.")
+
+
+def _survey(jobs: Iterable[Job], report: Report) -> str:
+    """Report the work and the needs of each job. Return all that is missing, each thing once."""
+    missing: dict[str, list[str]] = {}
+    for job in jobs:
+        is_fresh = job.is_fresh()
+        report(f"{job.notebook.name}: {'cached' if is_fresh else 'would be executed'}")
+        for line in [] if is_fresh else _needs(job, asks_hub=True):
+            report(f"    {line}")
+            if isinstance(line, Missing):
+                missing.setdefault(line, []).append(job.notebook.name)
+    lines = [f"\n  {', '.join(chapters)}: {line}" for line, chapters in missing.items()]
+    return "".join(["Put these right, or choose chapters with --only:", *lines]) if lines else ""
+
+
+def _needs(job: Job, asks_hub: bool) -> list[str]:
+    """The work of a job's experiment and the state of each need; nothing if it runs none."""
     if not job.runs_experiment:
-        return [*lines, "It needs no data and no model."]
-    if experiment := catalogue.experiment_of(name):
-        lines += experiment.plan(Parameters(**job.values)).lines()
+        return []
+    device, on_device = None, []
     if "device" in job.values:
         from semres.models.devices import usable_device
 
         try:
-            lines.append(f"Device: {usable_device(job.values)}")
+            device = usable_device(job.values)
+            on_device.append(f"Device: {device}")
         except InputError as error:
-            lines.append(f"Device: REFUSED. {error}")
-    return lines
+            on_device.append(Missing(f"Device: REFUSED. {error}"))
+    experiment = catalogue.experiment_of(job.notebook.name)
+    lines = experiment.plan(Parameters(**job.values)).lines(asks_hub, device) if experiment else []
+    return lines + on_device
 
 
 def build(
@@ -112,6 +139,9 @@ def build(
         for name in folders.keys() - undrawn.keys()
     }
     asked = {name: job for name, job in jobs.items() if not only or name in only}
+    real_runs = [job for job in asked.values() if job.runs_experiment]
+    if missing := _survey(real_runs, lambda line: None):
+        raise InputError(f"Nothing was run. {missing}")
     with locked(out, report):
         _refresh([*asked.values()], at_once, out, report)
         for name in sorted(yours):
@@ -213,18 +243,17 @@ def require_recordable(job: Job, profile: str) -> None:
 
 
 def _refresh(jobs: Sequence[Job], at_once: int | None, out: Path, report: Report) -> None:
-    """Execute the stale jobs, the longest first."""
+    """Execute the stale jobs, the longest first. A failure is raised once the others have ended."""
     places = iter(range(1, len(jobs) + 1))
 
     def finished(job: Job, how: str) -> None:
         progress = f" ({next(places)} of {len(jobs)})" if len(jobs) > 1 else ""
         report(f"{job.notebook.name}: {how}{progress}")
 
-    def execute(job: Job, kernels: execution.Kernels) -> Job:
+    def execute(job: Job, kernels: execution.Kernels) -> None:
         report(f"{job.notebook.name}: executing")
         with _saving_results(job, out):
             job.run(kernels)
-        return job
 
     stale = []
     for job in jobs:
@@ -236,10 +265,25 @@ def _refresh(jobs: Sequence[Job], at_once: int | None, out: Path, report: Report
     seconds = catalogue.rough_seconds()
     stale.sort(key=lambda job: -seconds.get(job.notebook.name, _USUAL_SECONDS))
     at_once = at_once or execution.default_at_once(any(job.runs_experiment for job in stale))
+    failures: list[BuildError | InputError] = []
     with execution.in_parallel(execute, stale, at_once) as futures:
+        job_of = dict(zip(futures, stale, strict=True))
         for future in as_completed(futures):
-            job = future.result()
-            finished(job, f"done in {job.seconds:.0f} s")
+            try:
+                future.result()
+                finished(job_of[future], f"done in {job_of[future].seconds:.0f} s")
+            except (BuildError, InputError) as error:
+                if len(jobs) == 1:
+                    raise
+                failures.append(error)
+                finished(job_of[future], f"FAILED. {str(error).splitlines()[0]}")
+    if failures:
+        kind = InputError if all(isinstance(one, InputError) for one in failures) else BuildError
+        summary = (
+            f"{len(failures)} of {len(jobs)} chapters failed, so the site was not changed. The "
+            "others are cached, and the same command goes on from here."
+        )
+        raise kind("\n".join([*map(str, failures), summary]))
 
 
 @contextmanager

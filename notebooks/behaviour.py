@@ -10,8 +10,9 @@
 # # Real choices
 #
 # Do people and monkeys choose as the theory's models do, with a finite resolution? These trials cannot
-# tell. A kernel fitted to choices of hue levels off, but an observer who misperceives the hue, picks the
-# nearest and sometimes guesses predicts them better; for greys, a decay with no floor does as well.
+# tell. A kernel fitted to choices of hue levels off, but occasional guesses explain that as well; for greys,
+# so does a decay with no floor. When both may guess, an observer who misperceives the hue and picks the
+# nearest predicts two monkeys better than Luce's rule does, and people's hues about equally well.
 #
 # Nothing here is the paper's own result. All of it is **computed**, on other people's data, by
 # {py:func}`semres.fit_choices` and {py:func}`semres.measure`. So this is also a tutorial for your own
@@ -35,7 +36,8 @@ page = Chapter("behaviour", globals())  # checks the parameters
 # ```{admonition} The questions
 #
 # 1. Is there a finite resolution, where similarity reaches a floor, or only a decay?
-# 2. Is a choice made by Luce's rule (Eq. 1) at all?
+# 2. Is a choice made by Luce's rule (Eq. 1) at all? The paper assumes that rule for its models, and
+#    never claims that it is the best account of people or monkeys.
 # 3. Do real choosers lie nearer the {doc}`bound <bound>` than an arbitrary kernel does?
 # 4. Do the ratings of large language models level off?
 #
@@ -46,8 +48,9 @@ page = Chapter("behaviour", globals())  # checks the parameters
 #
 # Two kinds of model compete. A **kernel** gives each option a similarity to the probe, and chooses by
 # Luce's rule. The **noisy observer** does not use that rule. It misperceives the probe by a Gaussian
-# error, picks the option nearest to what it saw, and on some trials guesses. Each has two parameters,
-# and is judged on a `fold` of trials that its fit has not seen.
+# error, picks the option nearest to what it saw, and on some trials guesses, or *lapses*. To compare the
+# two rules fairly, we also give Luce's the same lapses, and a kernel whose exponent is free. Every model
+# is judged on a `fold` of trials that its fit has not seen, so a further parameter earns nothing by itself.
 
 # %% tags=["method"]
 import numpy as np
@@ -68,6 +71,12 @@ def noisy_observer(cells, spread, lapse):
     nearest = sum(ndtr((cells.high + t) / spread) - ndtr((cells.low + t) / spread) for t in turns)
     shared = nearest / cells.twins  # among options of one value
     return (1 - lapse) * shared + lapse / cells.n
+
+
+def luce_with_lapses(distance, resolution, exponent, floor, lapse):
+    """Each option's chance, from a row of distances for each trial."""
+    g = floor + (1 - floor) * np.exp(-((distance / resolution) ** exponent))
+    return (1 - lapse) * g / g.sum(axis=1, keepdims=True) + lapse / distance.shape[1]
 
 
 # %% [markdown]
@@ -130,7 +139,12 @@ print(noisy_observer(one_trial, spread=20, lapse=0.2).round(2))
 from semres_book.living import behaviour_evidence as evidence
 from semres_book.living.behaviour import EXPERIMENT
 
-tables, _ = page.tables(EXPERIMENT, fit_kernels=fit_kernels, noisy_observer=noisy_observer)
+tables, _ = page.tables(
+    EXPERIMENT,
+    fit_kernels=fit_kernels,
+    noisy_observer=noisy_observer,
+    luce_with_lapses=luce_with_lapses,
+)
 choosers, best = tables["choosers"], evidence.best_fits(tables)
 page.table(choosers[["chooser", "trials", "aborted", "block", "blocks"]])
 
@@ -169,6 +183,7 @@ contests = {
     "floor over no floor": (with_floor, no_floor),
     "exponential over other shapes": (["exponential"], ["step", "linear", "gaussian"]),
     "kernel over observer": (with_floor, ["noisy observer"]),
+    "Luce with lapses over observer": (["Luce with lapses"], ["noisy observer"]),
 }
 leads = pd.DataFrame({title: evidence.leads(losses, *sides) for title, sides in contests.items()})
 page.table(leads.map("{:.2f}".format).reset_index(names="chooser"))
@@ -188,8 +203,10 @@ leads = pd.DataFrame({title: evidence.leads(hue, *sides) for title, sides in rul
 page.table(leads.map("{:.2f}".format).reset_index(names="floor over no floor"))
 
 # %% [markdown]
-# Second, the observer predicts hue choices better than any of these kernels: narrowly for people, and by
-# far for the monkeys. These are its parameters. What a kernel calls a floor, it calls guessing.
+# Second, the observer predicts hue choices better than any of these kernels, and it has no floor. What a
+# kernel calls a floor, it calls guessing. That does not yet count against Luce's rule, since only the observer
+# could guess. The first table's last column is the fair contest: the observer's lead shrinks for the monkeys,
+# and is no longer sure for people. These are the observer's parameters.
 
 # %%
 observers = choosers[["chooser", "observer_spread", "unit", "observer_lapse"]]

@@ -86,7 +86,12 @@ def test_a_slice_of_the_record_comes_out_again(data_set):
     settings = parameters.replace(random_kernels=1)
     buster = judgments.hue_choices(DATA_SETS["hue-choices"].paths[1])
     fresh = behaviour.analyse_chooser(
-        "Buster", buster, METHOD.fit_kernels, METHOD.noisy_observer, settings
+        "Buster",
+        buster,
+        METHOD.fit_kernels,
+        METHOD.noisy_observer,
+        METHOD.luce_with_lapses,
+        settings,
     )
     stored = tables["choosers"].set_index("chooser").loc["Buster"]
     for column in ("resolution", "noise", "observer_spread", "observer_lapse"):

@@ -25,12 +25,20 @@ from semres.theory import region
 from semres_book.experiment import Experiment, Outcome, Parameters, Plan
 from semres_book.living import judgments
 from semres_book.living.judgments import ChoiceTrials
-from semres_book.living.observer import Cells, Observer, fit_observer, observer_loss
+from semres_book.living.observer import (
+    Cells,
+    LapsingRule,
+    Observer,
+    fit_observer,
+    lapsing_rule_losses,
+    observer_loss,
+)
 
 DATA = ("hue-choices", "grey-triads", "ratings")
 HUE_CHOOSERS = ("people, hue", "Buster", "Morty")  # in the order of the data set's files
 GREY_CHOOSER = "people, grey"
 OBSERVER = "noisy observer"
+LAPSING_LUCE = "Luce with lapses"
 BY_CHORD = "{}, by chord"  # the name of a kernel that takes distance straight across the circle
 _WIDEST_MARGIN = 1 / 4  # of the period; wider margins are rare, and are pooled
 _PIECES = 8
@@ -53,6 +61,7 @@ def run(
     parameters: Parameters,
     fit_kernels: KernelFitter,
     noisy_observer: Observer,
+    luce_with_lapses: LapsingRule,
 ) -> Outcome:
     """Fit each chooser, and measure each rater. It is too quick to need checkpoints."""
     require(*DATA)
@@ -62,7 +71,7 @@ def run(
     }
     choosers[GREY_CHOOSER] = judgments.grey_triads(DATA_SETS["grey-triads"].paths[0])
     parts = [
-        analyse_chooser(name, choices, fit_kernels, noisy_observer, parameters)
+        analyse_chooser(name, choices, fit_kernels, noisy_observer, luce_with_lapses, parameters)
         for name, choices in tqdm(choosers.items(), "choosers", leave=False, disable=None)
     ]
     for stimulus in ("pitch", "loudness"):
@@ -88,6 +97,7 @@ def analyse_chooser(
     choices: ChoiceTrials,
     fit_kernels: KernelFitter,
     observer: Observer,
+    luce_with_lapses: LapsingRule,
     parameters: Parameters,
 ) -> dict[str, pd.DataFrame]:
     """The chapter's tables for one chooser."""
@@ -114,6 +124,11 @@ def analyse_chooser(
             observer_loss(observer, distinct, own, *fit_observer(observer, distinct, total - own))
             for own in counts
         ]
+    )
+    gap = options - trials[["probe"]].to_numpy()
+    distance = around(gap, choices.period) if choices.period else np.abs(gap)
+    losses[LAPSING_LUCE] = lapsing_rule_losses(
+        luce_with_lapses, distance, chosen, trials.fold.to_numpy()
     )
     if choices.period:
         losses |= _by_chord(trials, options, chosen, choices.period, best.kernel)

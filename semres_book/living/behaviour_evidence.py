@@ -12,7 +12,7 @@ from semres.choices.families import WITH_FLOOR, WITHOUT_FLOOR
 from semres.choices.trials import ratio
 from semres.scoring.intervals import Estimate
 from semres_book.findings import Evidence, Measures, leaving_one_out
-from semres_book.living.behaviour import BY_CHORD, OBSERVER
+from semres_book.living.behaviour import BY_CHORD, LAPSING_LUCE, OBSERVER
 
 KERNELS, FLOORLESS = [*WITH_FLOOR], [*WITHOUT_FLOOR]
 OTHER_KERNELS = [name for name in KERNELS if name != "exponential"]
@@ -105,7 +105,9 @@ def on_choices(tables: Tables) -> dict[str, Evidence]:
         "choices-exponential": _contest(
             losses, ["exponential"], OTHER_KERNELS, "the exponential over the next kernel"
         ),
-        "choices-luce": _contest(losses, KERNELS, [OBSERVER], "the best kernel over the observer"),
+        "choices-luce": _contest(
+            losses, [*KERNELS, LAPSING_LUCE], [OBSERVER], "Luce's rule over the observer"
+        ),
         "choices-near-bound": _near_bound(tables),
     }
 

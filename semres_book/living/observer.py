@@ -1,7 +1,6 @@
-"""Fitting the rival to Luce's rule: an observer who misperceives the probe, and picks the nearest.
+"""Fitting the two rules that lapse: Luce's, and an observer who picks the nearest to a noisy probe.
 
-The notebook defines that observer. Like a kernel it has two parameters: the `spread` of its error,
-and the share `lapse` of trials that are guesses.
+The notebook defines both. In each, a share `lapse` of the trials are guesses.
 """
 
 from collections.abc import Callable
@@ -71,3 +70,34 @@ def fit_observer(observer: Observer, cells: Cells, chosen: Floats) -> tuple[floa
     )
     spread, lapse = np.exp(best.x)
     return float(spread), float(lapse)
+
+
+# From the options' distances, a resolution, an exponent, a floor and a lapse, each option's chance.
+LapsingRule = Callable[[Floats, float, float, float, float], Floats]
+
+
+def lapsing_rule_losses(
+    rule: LapsingRule, distance: Floats, chosen: Floats, fold: Integers
+) -> Floats:
+    """Each fold's loss in nats a choice, under the parameters that are likeliest without it."""
+    trial, option = np.nonzero(chosen)
+    rows = np.sort(distance[trial], axis=1)
+    place = (rows < distance[trial, option][:, None]).sum(axis=1)
+    distinct, cell = np.unique(np.column_stack([place, rows]), axis=0, return_inverse=True)
+    counts = np.zeros((fold.max() + 1, len(distinct)))
+    np.add.at(counts, (fold[trial], cell.ravel()), chosen[trial, option])
+    picked = np.arange(len(distinct)), distinct[:, 0].astype(int)
+    scale = np.median(distance[distance > 0])
+    bounds = np.log([[scale / 100, scale * 100], [0.1, 10], [1e-6, 1], [1e-6, 1]])
+
+    def loss(logs: Floats, count: Floats) -> float:
+        return float(-count @ np.log(rule(distinct[:, 1:], *np.exp(logs))[picked]) / count.sum())
+
+    def fit(start: Floats, count: Floats) -> Floats:
+        return minimize(loss, start, (count,), bounds=bounds, options={"ftol": 1e-10}).x
+
+    total = counts.sum(axis=0)
+    # A floor and a lapse explain the same errors, so the search starts once from each.
+    starts = np.log([[scale / 4, 1, 0.1, 0.01], [scale / 4, 1, 0.01, 0.1]])
+    best = min((fit(start, total) for start in starts), key=lambda logs: loss(logs, total))
+    return np.array([loss(fit(best, total - own), own) for own in counts])

@@ -26,7 +26,12 @@ def world(appeal, count=8000):
     )
     choices = ChoiceTrials("hue", "degrees", 360, "day", trials)
     hue = behaviour.analyse_chooser(
-        "hue", choices, METHOD.fit_kernels, METHOD.noisy_observer, PARAMETERS
+        "hue",
+        choices,
+        METHOD.fit_kernels,
+        METHOD.noisy_observer,
+        METHOD.luce_with_lapses,
+        PARAMETERS,
     )
     grey = {name: table.assign(chooser="grey") for name, table in hue.items()}
     grey["choosers"]["stimulus"] = "grey"
@@ -69,6 +74,17 @@ def test_an_observer_who_picks_the_nearest_is_told_from_luces_rule(judge, shepar
     judge(shepard, observer)
     assert claims.load()["choices-luce"].verdict(observer["choices-luce"]) == "not reproduced"
     assert observer["choices-exponential"].measures["least"] > 0  # as that claim's caveat says
+
+
+def lapsing_luce(gap, rng):
+    """Luce's rule with a narrow bell and no floor, but a guess in a fifth of the trials."""
+    appeal = luce(kernels.gaussian, 25, 0)(gap, rng)
+    return np.where(rng.random((len(gap), 1)) < 0.2, rng.random(gap.shape), appeal)
+
+
+@pytest.mark.control("choices-luce")
+def test_luces_rule_does_not_lose_only_because_its_chooser_lapses(judge, observer):
+    judge(world(lapsing_luce, 40_000), observer)
 
 
 @pytest.mark.control("choices-exponential")

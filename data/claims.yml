@@ -139,12 +139,12 @@ any-model:
     Graded kernels do better than the step kernel's curve, as the paper's own Proposition 1 shows.
   caveat: >-
     This is the abstract's strictest reading. The body of the paper claims less, and is right: the
-    curve is universal across spaces, for one kernel. What holds for every model is a bound.
+    curve is universal across spaces, for one kernel. Read as a bound, the abstract holds for every
+    model with a noise floor, as the book's own theorem shows.
 
 one-front:
-  paper: 1
-  where: Abstract, read as a bound
-  says: One front bounds every model of finite resolution, if that means a noise floor above 0.
+  paper: book
+  says: No step, linear or exponential kernel passes the frontier that our search computes.
   chapter: bound
   shown_in: frontiers
   criterion: >-
@@ -153,12 +153,10 @@ one-front:
   rules: {reproduced: excess <= 0.001, not reproduced: excess > 0.001}
   set_after_results: true
   expected: reproduced
-  plain: No model that was tried gets past one front, which the noise floor sets.
+  plain: No kernel that was tried gets past the computed frontier.
   caveat: >-
-    The front is not the paper's curve: it differs for each floor and number of items, and recedes as
-    the floor goes to 0. A kernel that drops to exactly 0 need not trade at all. For two items the
-    book proves the front, in any space. For more it proves a looser one, and the tight front is only
-    computed, so this row mainly checks our search.
+    This checks our own search, and is no evidence for the paper. The frontier is not the paper's curve:
+    it differs for each floor and number of items, and is proved only for two items.
 
 every-model:
   paper: book
@@ -195,7 +193,7 @@ slow-rate:
 
 capped-head:
   paper: book
-  says: An attention head with capped logits trades generalization against identification.
+  says: An attention head with tightly capped logits trades generalization against identification.
   chapter: attention
   shown_in: heads
   <<: &trades
@@ -204,8 +202,10 @@ capped-head:
       more than 0.01, over the whole 95% interval across seeds. An interval wholly below 0.01 refutes it.
     rules: {reproduced: cost_low > 0.01, not reproduced: cost_high < 0.01}
   expected: reproduced
-  plain: A head whose logits are capped cannot be best at both tasks.
-  caveat: The bound predicts this, and a pilot with one seed had shown it before the criterion was set.
+  plain: At the two tight caps that were tried, a head cannot be best at both tasks.
+  caveat: >-
+    It depends on the cap: by the bound, the cost is under the criterion once the logits may span more
+    than about 16. A pilot with one seed had shown the result before the criterion was set.
 
 head-at-bound:
   paper: book
@@ -228,8 +228,8 @@ free-head:
   chapter: attention
   shown_in: heads
   main: >-
-    Attention can escape the tradeoff. A head with no cap on how sharply it attends tells things apart
-    and judges likeness almost perfectly at once, while a capped head must choose.
+    An attention head with no cap on how sharply it attends tells things apart and judges likeness almost
+    perfectly at once, as the first paper foresees. A tight cap makes it choose, and that cost fades as the cap rises.
   <<: &escapes
     criterion: >-
       For two items, the network trained equally on both tasks falls short of the two specialists by
@@ -240,7 +240,7 @@ free-head:
   plain: With no cap on its logits, one head does both tasks as well as they can be done.
   caveat: >-
     Pilots had shown this. The head can hold any table of logits over its few points, all seen in
-    training. It has no finite resolution, so the paper's theorems do not deny it.
+    training. It has no finite resolution, and the paper's §2 itself remarks that such a model escapes.
 
 quiet-transformer:
   paper: book
@@ -461,7 +461,7 @@ birds-tradeoff:
   says: In a CNN, raising $\alpha$ costs identification.
   chapter: birds
   shown_in: best
-  main: As an image network learns which birds are related, it gets worse at telling species apart.
+  main: Of image networks that are partly retrained on birds, those taught more about which birds are related end up worse at telling species apart than those taught to name them.
   criterion: >-
     On seen species, the best $p_I$ over all thresholds falls with $\alpha$, under the same checks
     as the rise of $p_S$.
@@ -473,7 +473,8 @@ birds-tradeoff:
   expected: reproduced with stand-ins
   plain: A network that is trained more on the evolutionary tree is worse at telling species apart.
   caveat: >-
-    Only part of the network is trained. The cost comes at high $\alpha$; the first step away from 0
+    This compares networks: the head gains identification in training at every $\alpha$. Only part
+    of the network is trained. The cost comes at high $\alpha$; the first step away from 0
     costs nothing. An unrecorded full fine-tuning, from other weights than the authors', gave a
     faint tradeoff.
 
@@ -503,10 +504,12 @@ birds-unseen:
   rules: *birds_rises
   set_after_results: true
   expected: reproduced with stand-ins
-  plain: What the network learns about the tree carries over to species that it was not trained on.
+  plain: >-
+    What a head or a last stage learns about the tree carries over to species that it was not trained on.
+    The one fine-tuning of the whole network, which is what the paper does, showed no such gain.
   caveat: >-
-    ImageNet has some of these species. Full fine-tuning from the same weights, which are not the
-    authors', showed no such gain. That check was not recorded, so it is not counted.
+    ImageNet has some of these species. That fine-tuning started from other weights than the authors',
+    and was not recorded, so the verdict does not count it.
 
 birds-training:
   paper: 1
@@ -964,14 +967,13 @@ brain-spikes:
   says: More cells, or more time, raise generalization and identification together.
   chapter: brains
   shown_in: more_spikes
-  main: In recordings from real brains, a decoder that reads more cells, or reads them for longer, is better both at telling things apart and at judging which is nearer.
   criterion: >-
     Over the six animals, going from half of the cells to all, and from 200 to 400 ms, each raise
     both scores. A sure fall in either score goes against it.
   rules: &both_rise {reproduced: least_low > 0, not reproduced: least_high < 0}
   expected: reproduced
   plain: More cells, or a longer look at them, improve both scores at once.
-  caveat: A pilot had shown this for the mouse's cells. An ideal observer's identification cannot fall with more spikes, so only generalization is at real risk.
+  caveat: This is a check of the method, and a pilot had shown it for the mouse's cells. An ideal observer's identification cannot fall with more spikes, so only generalization is at real risk.
 
 brain-contrast:
   paper: book

@@ -10,10 +10,10 @@
 # # The tradeoff in attention
 #
 # The paper counts attention among its similarity functions (§2), and leaves the tradeoff in large
-# models open (§6). Must attention give up identification to generalize? Not always. An {term}`attention head`
-# must if the range of its {term}`logits <logit>` is capped, but a free head, which has no cap, and a
-# transformer without noise do both tasks almost perfectly. Whether
-# noise brings the tradeoff back, our test cannot decide.
+# models open (§6). Must attention give up identification to generalize? An {term}`attention head` must if the
+# range of its {term}`logits <logit>` is tightly capped, but the cost fades as the cap rises. A free head, which
+# has no cap, does both tasks almost perfectly, as the paper's §2 foresees, and so does a transformer without
+# noise. Whether noise brings the tradeoff back, our test cannot decide.
 
 # %% tags=["parameters"]
 source: str = "recorded"  # draw the recorded run, or really run it {recorded, run}
@@ -84,6 +84,7 @@ def transformer_loss(logits, correct):
 
 # %%
 import numpy as np
+import pandas as pd
 from scipy.optimize import minimize
 
 import semres
@@ -139,6 +140,18 @@ page.figure("fall", *figures.fall(tables["heads"], tables["transformers"]))
 # %% tags=["hide-input"]
 page.say("**The cost of doing both, with its 95% interval.** A floor of 0 is a free head.")
 page.table(evidence.cost_table(tables["heads"].query("n == trained_n"), "noise", "n", "Δ"))
+
+# %% [markdown]
+# These caps are tight. {doc}`The bound <bound>` gives the cost for the best possible heads at any range
+# $L$ of the logits; cosines at a temperature of 0.07 allow $L = 28.6$. The cost soon falls below our 0.01.
+# What stays is a ceiling on $p_S$, which even a specialist cannot pass.
+
+# %%
+rows = []
+for cap in (4.6, 9.2, 16.3, 28.6):
+    p_s, p_i, both = (semres.theory.bound(np.exp(-cap), weight) for weight in (1, 0, 0.5))
+    rows.append([f"{cap}", (p_s + p_i) / 2 - both, p_s])
+page.table(pd.DataFrame(rows, columns=["L", "cost of doing both", "best p_S"]))
 
 # %% [markdown]
 # ## A transformer

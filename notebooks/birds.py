@@ -9,11 +9,13 @@
 # %% [markdown]
 # # A CNN trades species for phylogeny
 #
-# Does the tradeoff appear in a real network, on real photographs? In ours it does: as the loss moves
-# from naming bird species to matching their evolutionary tree, generalization rises and
-# identification falls, on species that the network never saw as well. The paper's band of resolutions
-# in which both improve appears too, but nearly all of its gain in identification comes from
-# comparing balls that hold different shares of the photographs.
+# Does the tradeoff appear in a real network, on real photographs? It does when we train part of one: networks
+# whose loss favours the birds' evolutionary tree end up generalizing better, and identifying worse, than those
+# whose loss favours naming the species. That compares networks with each other: the main one, a head, gains
+# identification in training whatever its loss. The paper's band of resolutions in which both improve appears
+# too, but nearly all of its gain in identification comes from comparing balls that hold different shares of
+# the photographs. One unrecorded fine-tuning of the whole network gave a much fainter tradeoff, and no gain on
+# unseen species.
 
 # %% tags=["parameters"]
 source: str = "recorded"  # draw the recorded run, or really run it {recorded, run}
@@ -188,7 +190,8 @@ page.figure("figure_9", *figures.species_distances(main["pairs"]))
 # two ends, moves the same way.
 # ```
 #
-# Each seed gives one line of score against $\alpha$. The table has its change from $\alpha = 0$ to 1.
+# For each seed we fit a straight line to score against $\alpha$. The table has its slope. The curves bend, so
+# that is not quite the difference between their ends.
 
 # %%
 rows = []
@@ -205,7 +208,7 @@ page.table(pd.DataFrame(rows, columns=["trained", "species", "best p_S", "best p
 # After Figure 10c: the best of each score at each epoch, ending in a dot; means over seeds. The first
 # epoch raises both scores at every $\alpha$, and the higher $\alpha$ is, the less steeply. Later the
 # paths bend, and all but that of $\alpha = 1$ go on climbing for a while. At $\alpha = 0$ the head ends
-# with less generalization than it began with.
+# with less generalization than it began with. At every $\alpha$ it ends with more identification.
 # ```
 #
 # ```{glue:figure} figure_9

@@ -11,8 +11,8 @@
 #
 # The paper's abstract speaks of any model, and its theorems of one kernel. Is there a limit that
 # holds for every model? There is, for any that chooses by Luce's rule: it depends only on the noise
-# floor, in any space, and it recedes very slowly as that floor falls. The step kernel's curve lies
-# inside it.
+# floor, in any space, and its ceiling on generalization lifts very slowly as that floor falls. The step
+# kernel's curve lies inside it.
 
 # %% tags=["parameters"]
 noise: list[float] = [0.1, 0.001]  # noise floors of the random models [1e-16, 0.9]
@@ -425,7 +425,8 @@ print("Luce's rule:   ", (g / g.sum()).round(2))
 # ## Verdict
 #
 # Models do not all lie on the step's curve. But at every floor a tradeoff remains, and nothing passes
-# its frontier, which is the paper's main point. That is **proved** for two items, and **computed** for more.
+# its frontier. That is **proved** for two items, and **computed** for more. The tradeoff itself shrinks much
+# faster than the ceiling lifts, as {doc}`attention` shows.
 
 # %% tags=["hide-input"]
 page.verdicts(frontier.evidence(curves) | bound.evidence(attempts, rates))

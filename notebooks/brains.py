@@ -11,9 +11,10 @@
 #
 # Do real neurons face the tradeoff between {term}`generalization` and {term}`identification`?
 # We score single trials of a mouse's sense of heading, two monkeys'
-# visual cortex and three rats' sense of place. More spikes raise both scores at once. What trades one
-# for the other, in simulated copies of the cells, is the width of tuning. With the number of spikes fixed,
-# wider tuning would hardly help the visual cortex to generalize. It would help the mouse, and perhaps the rats.
+# visual cortex and three rats' sense of place. More spikes raise both scores at once, as they should, which
+# checks the method. What trades one for the other, in simulated copies of the cells, is the width of tuning.
+# With the number of spikes fixed, wider tuning would hardly help the visual cortex to generalize. It would
+# help the mouse, and perhaps the rats.
 
 # %% tags=["parameters"]
 source: str = "recorded"  # draw the recorded run, or really run it {recorded, run}

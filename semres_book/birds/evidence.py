@@ -224,7 +224,7 @@ def _trend(
     others = {"on the two ends of α alone": slopes(ends, column)}
     if masses is not None:
         others["on the mean over ball masses"] = slopes(masses, column)
-    result = _change(f"From α = 0 to 1, {name} changes", changes, others)
+    result = _change(f"Along a line fitted from α = 0 to 1, {name} changes", changes, others)
     note = _left_out({*final.trains} - {*changes.trains}, "with only one α")
     return replace(result, found=result.found + note)
 

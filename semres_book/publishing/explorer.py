@@ -9,6 +9,7 @@ import pandas as pd
 
 from semres.checks import Floats
 from semres.scoring import kernels
+from semres.scoring.exact import score
 from semres.theory import region
 from semres_book.publishing import records
 from semres_book.publishing.cache import Job
@@ -64,13 +65,25 @@ def html(jobs: Mapping[str, Job]) -> str:
 
 
 def _toy_network(job: Job) -> Preset:
-    table = pd.read_csv(job.entry / OUTPUT / "figures" / "toy_model" / "kernels.csv")
-    last = table[(table.loss == "circle") & (table.epoch == table.epoch.max())]
-    mean = last.relative_similarity.groupby(360 * last.offset_along_circle.abs()).mean()
-    similarity = np.interp(DEGREES, mean.index, mean)
+    """The median at each distance keeps the network's zeros. A mean would put a faint tail in their
+    place, and Luce's rule would rank far items by it, which the network cannot do.
+    """
+    table = pd.read_csv(job.entry / OUTPUT / "figures" / "toy_model" / "figure_7.csv")
+    circle = table[table.loss == "circle"]
+    distance, learned = (
+        circle[circle.panel == panel].pivot_table(column, "probe", "item").to_numpy()
+        for column, panel in (("distance", "distance"), ("similarity", circle.panel.iloc[-1]))
+    )
+    relative = pd.Series((learned / learned.diagonal()[:, None]).ravel())
+    median = relative.groupby((360 * distance).round(3).ravel()).median()
+    similarity = np.interp(DEGREES, median.index, median)
     floor = round(float(similarity.min()), 3)
     shape = ((similarity - floor) / (1 - floor)).clip(0, 1)
-    about = "The mean kernel that a small network learns when it is trained on similarity."
+    own = score(learned, distance)
+    about = (
+        "The median kernel of a small network that was trained on similarity. With two of its "
+        f"{len(learned)} stimuli, the network itself scores {own.p_s:.3f} and {own.p_i:.3f}."
+    )
     return Preset("toy network", about, "toy_model", floor, shape)
 
 

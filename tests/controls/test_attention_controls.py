@@ -14,13 +14,14 @@ FLOOR, PREFERENCES = 0.01, (0.0, 0.5, 1.0)
 STEPS = np.round(DISTANCE * VALUES)
 
 
-def best(preference):
-    found = certify(FLOOR, preference)
+def best(preference, floor=FLOOR):
+    found = certify(floor, preference)
     return np.exp(-found.depth[np.searchsorted(found.mass.cumsum(), 2 * DISTANCE)] * (STEPS > 0))
 
 
 WORLDS = {
     "limited": lambda: [best(preference) for preference in PREFERENCES],
+    "loosely capped": lambda: [best(preference, np.exp(-28.6)) for preference in PREFERENCES],
     # The specialists differ as if they traded one task for the other, yet one network has both.
     "unlimited": lambda: [np.eye(VALUES) + 1e-9, 1e-4**STEPS, 1e-4**STEPS],
     "untrained": lambda: [np.ones_like(STEPS)] * 3,  # which loses nothing by doing both
@@ -46,6 +47,11 @@ def found(world):
 @pytest.mark.control("capped-head", "noisy-transformer")
 def test_specialists_that_differ_are_not_enough_for_a_tradeoff(judge):
     judge(found("limited"), found("unlimited"))
+
+
+@pytest.mark.control("capped-head")
+def test_a_cap_alone_is_not_enough_for_a_tradeoff(judge):
+    judge(found("limited"), found("loosely capped"))
 
 
 @pytest.mark.control("free-head", "quiet-transformer")

@@ -81,6 +81,11 @@ def test_a_planted_tradeoff_is_found_and_a_change_of_scale_is_not(judge, tradeof
     judge(tradeoff, only_scale)
 
 
+@pytest.mark.control("birds-tradeoff")
+def test_identification_that_training_lowers_alike_at_every_alpha_is_no_tradeoff(judge, tradeoff):
+    judge(tradeoff, judged(tables_of(BASELINE, [BASELINE | {"identity": 0.7}] * len(ALPHAS))))
+
+
 @pytest.mark.control("birds-unseen")
 def test_memorising_the_tree_does_not_pass_for_generalizing(judge, tradeoff):
     trained = [BASELINE | {"kinship": 1 + 2 * alpha, "memorised": True} for alpha in ALPHAS]

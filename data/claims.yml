@@ -593,17 +593,25 @@ birds-loss-size:
 years-falls:
   paper: 1
   where: §5, A.8.3, Figure 5b
-  says: A language model's accuracy falls as the probe moves away from both years.
+  says: "A language model has a finite resolution: its accuracy falls as the probe moves away from both years."
   chapter: llm_years
-  shown_in: figure_5b
-  criterion: Every model that beats chance over all its trials is more accurate near a birth than far from both.
+  shown_in: time-or-digits
+  main: >-
+    Whether language models have a finite resolution for years stays open. A small one does get worse far
+    from both years, but so does a subject that only compares centuries, and a decay with no floor predicts it as well.
+  criterion: >-
+    Every model that beats chance over all its trials is more accurate near a birth than far from both.
+    Matching digits, or a decay with no floor, gives such a fall too. So an account with a floor must also
+    predict held-out centres better than those, alone or together.
   rules: &every_model {reproduced: least_low > 0, not reproduced: least_high < 0}
   set_after_results: true
-  expected: reproduced with stand-ins
+  expected: inconclusive
   plain: >-
-    A small model chooses the closer birth more often when the year asked about is near one.
+    A small model chooses the closer birth more often when the year asked about is near one, but
+    nothing shows that its similarity reaches a floor.
   caveat: >-
-    A second model leans the same way, but by its likeliest answers it is at chance.
+    The paper's design confounds distance with shared digits, and one that is matched in distance has not
+    been run. Nor have the paper's larger models.
 
 years-shape:
   paper: 1
@@ -619,7 +627,9 @@ years-shape:
   set_after_results: true
   expected: inconclusive
   plain: The small models' curves depart clearly from this shape, which says little about the paper's larger ones.
-  caveat: The paper compares its curves with the kernel's by eye, and claims only that they are similar.
+  caveat: >-
+    The paper compares its curves with the kernel's by eye, and claims only that they are similar. A subject
+    that only compares centuries has such curves too.
 
 years-scale:
   paper: 1
@@ -636,20 +646,24 @@ years-scale:
     not reproduced: greatest_low > 15
   expected: not run
   plain: This figure belongs to the paper's three models, which the book has not run.
-  caveat: The paper does not define its resolution, and either length means little if the kernel fits badly.
+  caveat: >-
+    The paper does not define its resolution. Either length means little if the kernel fits badly, and a
+    subject that only compares centuries gets one of nearly this size.
 
 capacity:
   paper: 1
   where: A.8.3, Figure 11
-  says: Among $n$ years, identification is better than similarity.
+  says: Among $n$ years, identification is better than similarity, as for a model with a narrow resolution.
   chapter: llm_capacity
   shown_in: figure_11
-  criterion: The difference, averaged over $n$, is positive for every model that beats chance on both tasks pooled.
+  criterion: >-
+    The difference, averaged over $n$, is positive for every model that beats chance on both tasks pooled.
+    Matching digits gives that too, so the model must also find the nearest year better than that would.
   rules: *every_model
   set_after_results: true
   expected: reproduced with stand-ins
   plain: The one small model that can do the task finds an exact year more easily than the nearest one.
-  caveat: An exact year can be found by matching digits, so this need not show a resolution in time.
+  caveat: The exact year may still be found by matching digits alone, so this need not show one kernel for both tasks.
 
 capacity-similarity:
   paper: 1
@@ -660,12 +674,13 @@ capacity-similarity:
   shown_in: figure_11
   criterion: >-
     Its lead over chance, averaged over $n$, is positive for every model that beats chance at
-    identification. As a multiple of chance, accuracy must also be higher in the longer lists.
+    identification. As a multiple of chance, accuracy must also be higher in the longer lists. And
+    it must be higher than matching digits would make it.
   rules: *every_model
   set_after_results: true
   expected: reproduced with stand-ins
   plain: The one small model that can do the task finds the nearest year more often than guessing would, even in long lists.
-  caveat: It rests on one small model, and is an average over lists of many lengths.
+  caveat: Shared digits explain most of the lead. It rests on one small model, and is an average over lists of many lengths.
 
 capacity-ceiling:
   paper: 1
@@ -714,22 +729,6 @@ sizes-wider:
   caveat: >-
     The kernel fits all three models poorly. The middle model's decay length was known beforehand, and
     a pilot had given a rough one for the largest.
-
-sizes-finite:
-  paper: book
-  says: The largest of three flan-t5 models still tells years apart worse when they are far from the one asked about.
-  chapter: llm_years
-  shown_in: resolution_by_size
-  criterion: >-
-    It is more accurate near a birth than far from both, also without the probes that repeat a birth
-    year, and by its likeliest answers.
-  rules: *every_model
-  expected: reproduced
-  plain: The largest model chooses the closer birth more often when the year asked about is near one.
-  caveat: >-
-    Most of that gain is at an exact match of digits, and far from both births it stays a little above
-    chance. A fall does not show that similarity reaches a floor. A pilot had shown the fall, and the
-    model is smaller than any of the paper's.
 
 sizes-scores:
   paper: book

@@ -11,7 +11,8 @@
 #
 # What happens when the prompt lists not two births but dozens? One small model still
 # finds an exact year almost perfectly, and the nearest year far less well, which is the paper's
-# pattern. Another is at chance on both tasks, and so says nothing either way.
+# pattern. Matching digits would give that pattern too, and explains most of this model's success at the
+# nearest year, though not all. Another model is at chance on both tasks, and so says nothing either way.
 
 # %% tags=["parameters"]
 source: str = "recorded"  # draw the recorded run, or really run it {recorded, run}
@@ -202,11 +203,38 @@ page.figure("scores_by_size", *figures.against_n(analysis.per_trial(family), fit
 # to the others, which are almost perfect. At generalization so few lists cannot tell the sizes apart.
 # ```
 #
+# ## More than matching digits?
+#
+# A subject with no sense of time finds an exact year by its digits. It also finds the nearest year more often
+# than chance, if it favours the probe's century. But it cannot prefer the nearer of two years that share the
+# same digits with the probe. So we group each trial's options by whether they share the probe's millennium,
+# century, decade, last two digits or whole year, and even out the model's answer within each group. What that
+# costs it at similarity is its **lead over digits**. Both verdicts need that lead to be above 0.
+
+# %% tags=["hide-input"]
+import pandas as pd
+
+from semres.labels import short
+
+leads = [
+    {
+        "model": short(model),
+        "lead over chance": str(analysis.block_mean(analysis.per_trial(rows), "lead")),
+        "lead over digits": str(llm_evidence.lead_over_digits(rows, parameters)),
+    }
+    for model, rows in table[table.task == "p_s"].groupby("model", sort=False)
+]
+page.table(pd.DataFrame(leads))
+
+# %% [markdown]
+# In the recorded run, about a quarter of flan-t5's lead is left. That shows some sense of distance, and not
+# that it ends at a resolution: {doc}`llm_years` finds no floor.
+#
 # ## Where it breaks
 #
-# Identification can be done by matching digits, with no sense of time at all. Theorem 3 assumes that
-# one kernel serves both tasks, and a homogeneous space, which a range of years is only roughly. With
-# few lists, a place in a long list is right at most once, so a position bias adds noise.
+# Theorem 3 assumes that one kernel serves both tasks, and a homogeneous space, which a range of years is
+# only roughly. With few lists, a place in a long list is right at most once, so a position bias
+# adds noise.
 #
 # Nothing here confirms or refutes the paper's larger models, which this book has not run. The paper
 # itself (§6) claims only a finite resolution for them, and leaves the tradeoff open.
@@ -215,7 +243,7 @@ page.figure("scores_by_size", *figures.against_n(analysis.per_trial(family), fit
 
 # %% tags=["hide-input"]
 by_size = llm_evidence.scores_by_size(family, parameters.scoring)
-page.verdicts(llm_evidence.capacity(tables, parameters.scoring) | by_size)
+page.verdicts(llm_evidence.capacity(tables, parameters) | by_size)
 
 # %% [markdown]
 # ## Exercises
@@ -223,8 +251,8 @@ page.verdicts(llm_evidence.capacity(tables, parameters.scoring) | by_size)
 # ```{exercise}
 # :label: capacity-matcher
 #
-# Write a subject that only matches digits, and guesses if no year matches. Which of the paper's
-# claims would it pass?
+# Write a subject that only finds an exact match, and otherwise guesses. How much of the paper's
+# pattern would it show?
 # ```
 #
 # ```{solution-start} capacity-matcher
@@ -232,8 +260,7 @@ page.verdicts(llm_evidence.capacity(tables, parameters.scoring) | by_size)
 # ```
 #
 # It identifies far better than it generalizes, with no sense of time. But its similarity is at
-# chance, apart from the rare probe that repeats a listed year. That is why the two claims get
-# separate verdicts.
+# chance, apart from the rare probe that repeats a listed year.
 
 
 # %%

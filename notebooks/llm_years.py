@@ -10,9 +10,10 @@
 # # A language model's resolution in years
 #
 # Two people were born in given years. Can a language model say who was born closer to a third year?
-# A small one can when that year is near a birth, and falls towards guessing far from both, though
-# the paper's kernel describes that fall poorly. Another, of about the same size, barely does the task,
-# and among three sizes of one family we find no sign that a larger model sees further.
+# A small one can when that year is near a birth, and falls towards guessing far from both. That does not
+# show a finite resolution: a subject that only compares centuries draws the paper's curves too, and a decay
+# with no floor predicts our models as well as the paper's kernel, or better. Among three sizes of one family
+# we find no sign that a larger model sees further.
 
 # %% tags=["parameters"]
 source: str = "recorded"  # draw the recorded run, or really run it {recorded, run}
@@ -142,7 +143,7 @@ print(f"Δ = {fit.noise / (1 - fit.noise):.3f}")
 # The real models are fitted in the same way.
 
 # %%
-from semres_book.language import fits
+from semres_book.language import accounts, fits
 
 fitted = {model: fits.decay(rows) for model, rows in table.groupby("model", sort=False)}
 
@@ -187,7 +188,8 @@ page.table(fits.decay_table(table, fitted))
 
 # %% [markdown]
 # **In the recorded run the fit misses about half of the variance of flan-t5's curves, so its decay length
-# is only a rough scale.** The interval of $1/\mu$ covers the choice of centres, and not the choice of kernel.
+# is only a rough scale, and no evidence of a resolution.** The interval of $1/\mu$ covers the choice of
+# centres, and not the choice of kernel.
 #
 # Where the kernel is right, the fit does find it. This simulated subject takes as many trials as the
 # recorded models, afresh with several seeds.
@@ -246,22 +248,77 @@ if len(with_fit) > 1:
 # most.** Its short decay length describes its peak at an exact match of digits. Without those probes
 # that length is longer than the smallest model's, but neither difference is sure, as the verdict shows.
 #
-# Digits matter elsewhere too. A year that lies whole centuries from a birth ends in the same two digits.
-# Here is the accuracy when it does so for the nearer birth only, for the farther only, or for neither.
+# ## Time, or digits?
+#
+# Two years that are $d$ apart share their century with chance $1 - d/100$. So once centres are averaged,
+# matching digits looks like a similarity that falls with distance. This **made-up subject** has no sense of
+# time: $g$ is 1.05 for a birth in the probe's century, and 0.05 for any other. Fit it as the paper does.
 
 # %%
-untied = family[family.offset != 0]
-births = untied.groupby(["model", "trial"], sort=False).distance.agg(["min", "max"])
-near, far = (births[end] % 100 == 0 for end in ("min", "max"))
-digits = np.select([near & ~far, far & ~near, ~near & ~far], ["nearer", "farther", "neither"], "")
-accuracy = analysis.per_trial(family).set_index(["model", "trial"]).accuracy
-distant = births.assign(accuracy=accuracy, digits=digits).query("min >= 100 and digits != ''")
-by_digits = distant.pivot_table("accuracy", "model", "digits", sort=False)
-page.table(by_digits.rename_axis(columns=None).reset_index(), 2)
+asked = task.simulate(
+    "exponential", resolution=40, noise=0.05, **design
+)  # only its trials are used
+same_century = accounts.matches_in(asked).century
+by_century = accounts.answered_by(asked, same_century + 0.05).assign(model="compares centuries")
+page.table(fits.decay_table(by_century, {"compares centuries": fits.decay(by_century)}))
 
 # %% [markdown]
-# These probes are all a century or more from both births. In the recorded run the two smaller models
-# follow the digits, even to the wrong birth, which no falling kernel does.
+# The kernel misses almost nothing, and meets its floor not far from the paper's 70 to 80 years. **So the
+# paper's design confounds a resolution with a match of digits**: near years are also the ones that share
+# digits, and curves like those of Figure 5b cannot tell which the model uses.
+#
+# Single trials hold a little more, since a century begins at another place for each centre. We fit five
+# accounts to them, each with a position bias, and score each on centres that its fit has not seen.
+#
+# | account | $g$ |
+# | --- | --- |
+# | the paper's kernel | $e^{-\mu d} + \Delta$ |
+# | a decay with no floor | $(1 + d/s)^{-k}$, a power law with as many parameters |
+# | digits | a factor for sharing the century, the decade, the last two digits, or the whole year |
+# | digits and the kernel; digits and a decay | the products |
+#
+# An ingredient is **shown to matter** if the best account with it surely beats the best without it, by over
+# 0.01 {term}`nats <nat>` in 100 held-out trials. First come made-up subjects of known kinds, on as many
+# trials as the recorded models took, with noise in their answers.
+
+# %%
+asked = task.simulate("exponential", resolution=40, noise=0.05, seed=0, **recorded_size)
+same_century, power_law = accounts.matches_in(asked).century, 1 / (1 + asked.distance / 20)
+kinds = {
+    "the paper's kernel": np.exp(-asked.distance / 40) + 0.05,
+    "a decay with no floor": power_law,
+    "digits": same_century + 0.05,
+    "digits and a decay": (1 + 3 * same_century) * power_law,
+}
+jitter = np.random.default_rng(0).lognormal(0, 0.3, len(asked))
+_, leads = accounts.compare(
+    {kind: accounts.answered_by(asked, g * jitter) for kind, g in kinds.items()}
+)
+page.table(leads)
+
+# %% [markdown]
+# Each is found to have just what it was given. Now the models.
+
+# %% tags=["hide-input"]
+subjects = dict(iter(table.groupby("model", sort=False)))
+if family is not table:
+    subjects |= {f"{name}, run on size": rows for name, rows in family.groupby("model", sort=False)}
+losses, leads = accounts.compare(subjects)
+page.say("**The loss in nats for 100 held-out trials.** Less is better, and a coin loses 69.3.")
+page.table(losses, 1)
+page.say("**What each ingredient adds**, with 95% intervals over centres")
+page.table(leads)
+
+# %% [markdown]
+# **No recorded model is shown to have a floor.** For each size of flan-t5, the decay with none predicts
+# better than the paper's kernel. Digits matter to the two smaller sizes, and are all that is shown for the
+# smallest. Distance adds much for flan-t5-base, and a little for the largest. "Not shown" is not "absent":
+# a floor could lie beyond the distances that were asked.
+#
+# This does not show that the paper's models match digits. They are far larger, and we have not run them.
+# It shows that their curves alone do not establish a resolution, and the last section has the command that
+# puts them through this comparison. Even that relies on the five forms above. The direct test would ask
+# trials that are matched in distance, and do or do not cross a century. **That design has not been run.**
 #
 # ## Where it breaks
 #
@@ -274,8 +331,7 @@ page.table(by_digits.rename_axis(columns=None).reset_index(), 2)
 # differs: in the recorded run the largest model prefers the second name, and both it and the smallest give
 # over half of their probability to neither name. Another prompt might order them otherwise.
 #
-# Nothing here confirms or refutes the paper's larger models, which this book has not run. The paper
-# itself (§6) claims only a finite resolution for them, and leaves the tradeoff open.
+# The paper itself (§6) claims only a finite resolution for its models, and leaves the tradeoff open.
 #
 # ## Verdict
 
@@ -298,7 +354,7 @@ page.verdicts(llm_evidence.years(tables, parameters.scoring) | by_size)
 # ```
 #
 # Nothing. Both distances grow by the same amount, so the ratio of the two similarities stays as it
-# is. Only the floor brings the choice back to chance.
+# is. For this kernel only a floor brings the choice back to chance. A power law does so without one.
 
 # %%
 for probe in (1600, 1700, 1900):
@@ -338,8 +394,14 @@ for decay in map(fits.decay, (noisy, quiet)):
 #
 # ## Something to try
 #
-# Test a large model that you serve yourself. {doc}`../guide/asking` has the details, and shows how to
-# ask about anything other than years.
+# Run the paper's three models, on a GPU.
+#
+# ```bash
+# semres run llm_years --profile paper
+# ```
+#
+# Or test a large model that you serve yourself. {doc}`../guide/asking` has the details, and shows how
+# to ask about anything other than years.
 #
 # ```bash
 # semres run llm_years --profile cpu -p scoring generate \

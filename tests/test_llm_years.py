@@ -10,8 +10,9 @@ import numpy as np
 import papermill
 import pytest
 
+import semres
 from choosers import TASKS, Chooser, Likelihoods, kernel
-from semres_book.language import analysis, fits
+from semres_book.language import accounts, analysis, fits
 from semres_book.language.fits import misfit
 from semres_book.publishing import claims, records
 from settings import NOTEBOOKS
@@ -121,3 +122,22 @@ def test_a_preference_for_the_earlier_birth_is_misfit_until_the_sides_are_pooled
 def test_one_centre_cannot_tell_misfit_from_noise():
     table = TASK.put_to(Chooser(kernel("step", 75, 0.05)), **DESIGN | {"gaps": [50], "centres": 1})
     assert np.isnan(misfit(table).share.value)
+
+
+def test_an_accounts_held_out_loss_is_that_of_fit_choices_with_the_same_kernel():
+    table = TASK.put_to(Likelihoods(kernel("exponential", 60, 0.1)), **DESIGN)
+    losses = accounts.held_out_losses(table)
+    result = semres.fit_choices(table, kernels=["exponential", "power law"], position_bias=True)
+    for account, name in (
+        ("the paper's kernel", "exponential"),
+        ("a decay with no floor", "power law"),
+    ):
+        assert losses[account].tolist() == pytest.approx(result.fit(name).group_losses, abs=1e-4)
+
+
+def test_the_digits_that_match_are_those_of_the_prompt():
+    design = DESIGN | {"centres": 2}
+    years = [re.findall(r"\d+", trial.question.text) for trial in TASK.all_trials(**design)]
+    same_century = [birth[:2] == probe[:2] for *births, probe in years for birth in births]
+    table = TASK.simulate("step", 40, 0.1, **design)
+    assert accounts.matches_in(table).century.tolist() == same_century

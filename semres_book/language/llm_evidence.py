@@ -4,20 +4,23 @@ Each public function gives the evidence on its claims, or only on those in `keys
 """
 
 from collections.abc import Collection, Mapping
-from dataclasses import replace
+from dataclasses import astuple, replace
 from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from semres.scoring.intervals import UNKNOWN, Estimate
+from semres_book.experiment import Parameters
 from semres_book.findings import Evidence, Measures
-from semres_book.language.analysis import beats_chance, block_mean, difference
+from semres_book.language import accounts
+from semres_book.language.analysis import beats_chance, block_mean, difference, with_shares
 from semres_book.language.evidence import (
     GREEDY,
     Answers,
     Change,
     Effect,
+    Measure,
     Models,
     Run,
     ball_mass,
@@ -29,6 +32,7 @@ from semres_book.language.evidence import (
     variants_of,
 )
 from semres_book.language.fits import as_ratio, decay, log_length_ratio, misfit
+from semres_book.language.llm_capacity import with_years
 from semres_book.language.tasks import GEMMA, LANGUAGE_MODELS, QWEN
 
 # The family of which the claims on size speak, from its smallest model to its largest.
@@ -80,8 +84,17 @@ def _fall_with_distance() -> Effect:
         partial(_fall, near=25, far=100),
         _CENTRES_AND_GAPS,
         _INEXACT | GREEDY,
-        {"with near and far divided at 50 years": partial(_fall, near=50, far=51)},
+        {
+            "with near and far divided at 50 years": partial(_fall, near=50, far=51),
+            "when a floor must predict better than digits and a decay with no floor": _lead_of_floor,
+        },
     )
+
+
+def _lead_of_floor(answers: Answers) -> Estimate:
+    """How far the lead of the best account with a floor passes a negligible one."""
+    lead = accounts.lead(accounts.held_out_losses(answers.table), "a floor")
+    return Estimate(*np.subtract(astuple(lead), accounts.NEGLIGIBLE))
 
 
 def _fall(answers: Answers, near: int, far: int) -> Estimate:
@@ -103,20 +116,29 @@ def _from_papers_resolution(answers: Answers) -> Estimate:
 
 
 def capacity(
-    tables: Mapping[str, pd.DataFrame], scoring: str, keys: Collection[str] | None = None
+    tables: Mapping[str, pd.DataFrame], parameters: Parameters, keys: Collection[str] | None = None
 ) -> dict[str, Evidence]:
     """The paper's claims on lists of births."""
-    run = Run(tables["trials"], scoring, LANGUAGE_MODELS)
+    run = Run(tables["trials"], parameters.scoring, LANGUAGE_MODELS)
     lists_and_n = _LISTS | {"n": "n ="}
+    digits: dict[str, Measure] = {
+        "when it must find the nearest year better than matching digits would": (
+            lambda answers: lead_over_digits(answers.table, parameters)
+        )
+    }
     advantage = Effect(
-        "Accuracy at identification minus that at similarity", _advantage, lists_and_n, GREEDY
+        "Accuracy at identification minus that at similarity",
+        _advantage,
+        lists_and_n,
+        GREEDY,
+        digits,
     )
     lead = Effect(
         "Accuracy at similarity minus chance",
         _similarity_lead,
         lists_and_n,
         GREEDY | {"in the longer lists alone": _longer_lists},
-        {"when it must also fall more slowly than chance": _gain_on_chance},
+        {"when it must also fall more slowly than chance": _gain_on_chance} | digits,
         must_identify=True,
     )
     # One n above the ceiling refutes "never", so no n is dropped.
@@ -139,6 +161,19 @@ def capacity(
         key: replace(claim, found=f"{claim.found} {not_asked}".strip())
         for key, claim in evaluate_claims(claims, keys).items()
     }
+
+
+def lead_over_digits(table: pd.DataFrame, design: Parameters) -> Estimate:
+    """One model's accuracy at similarity, minus what it would be if only shared digits counted.
+
+    Options that share the same digits with the probe then get equal shares of what they got together.
+    """
+    options = with_shares(with_years(table[table.task == "p_s"], design))
+    shared = accounts.matches(options.year, options.probe).set_axis(options.index)
+    alike = options.share.groupby([options.trial, *(shared[digits] for digits in shared)])
+    gain = options.right * (options.share - alike.transform("mean"))
+    trials = gain.groupby([options.block, options.trial]).sum(min_count=1).reset_index(name="gain")
+    return block_mean(trials, "gain")
 
 
 def _advantage(answers: Answers) -> Estimate:
@@ -166,18 +201,11 @@ def _longer_lists(answers: Answers) -> Answers:
     return answers.where(answers.trials.n >= answers.trials.n.median())
 
 
-def resolution_by_size(
-    pairs: pd.DataFrame, scoring: str, keys: Collection[str] | None = None
-) -> dict[str, Evidence]:
-    """Our claims on size, from a trial table of `llm_years`. Other models than FLAN_T5 give none."""
+def resolution_by_size(pairs: pd.DataFrame, scoring: str) -> dict[str, Evidence]:
+    """Our claim on size, from a trial table of `llm_years`. Other models than FLAN_T5 give none."""
     if list(pairs.model.unique()) != FLAN_T5:
         return {}
-    largest = Run(pairs[pairs.model == FLAN_T5[-1]], scoring, FLAN_T5)
-    claims = {
-        "sizes-wider": partial(_wider, Run(pairs, scoring, FLAN_T5)),
-        "sizes-finite": partial(largest.every_model, _fall_with_distance()),
-    }
-    return evaluate_claims(claims, keys)
+    return {"sizes-wider": _wider(Run(pairs, scoring, FLAN_T5))}
 
 
 def scores_by_size(lists: pd.DataFrame, scoring: str) -> dict[str, Evidence]:

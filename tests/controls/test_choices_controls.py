@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from choosers import TASKS, Chooser, Likelihoods, guessing, kernel, knows_or_guesses, run_tables
-from semres_book.language import llm_evidence
+from semres_book.language import accounts, llm_evidence
+from semres_book.language.llm_capacity import with_years
 from semres_book.language.tasks import GEMMA, QWEN
 from semres_book.publishing import claims
 from semres_book.vision import evidence as vision_evidence
@@ -14,9 +15,16 @@ from settings import method, parameters, recorded, values
 
 CLAIMS = claims.load()
 GEMMA_VISION, QWEN_VISION = VISION_MODELS
+LISTS = {"n": [2, 8, 32], "trials": 100, "seed": 0}
+
+
+def on_lists(tables, scoring, keys):
+    return llm_evidence.capacity(tables, parameters("llm_capacity", scoring=scoring, **LISTS), keys)
+
+
 CHAPTERS = {  # each one's evidence, and the design that its subjects take
     "llm_years": (llm_evidence.years, values("llm_years")),
-    "llm_capacity": (llm_evidence.capacity, {"n": [2, 8, 32], "trials": 100, "seed": 0}),
+    "llm_capacity": (on_lists, LISTS),
     "vlm_space": (vision_evidence.space, {"blocks": 100, "seed": 0}),
     "vlm_colour": (vision_evidence.colour, values("vlm_colour", trials=100)),
 }
@@ -47,13 +55,66 @@ def matching_digits(distance):
 @pytest.mark.control("years-falls")
 def test_a_resolution_is_told_from_matching_digits_and_from_lapses(judge, world):
     resolution = world(
-        {"able": Chooser(kernel("exponential", 40, 0.05)), "blind": Chooser(guessing)}
+        {"able": Likelihoods(kernel("exponential", 40, 0.05)), "blind": Chooser(guessing)}
     )
     assert "blind does not beat chance" in resolution["years-falls"].found
     for odds in (matching_digits, knows_or_guesses(lambda _: 0.6)):
         no_resolution = world({"able": Likelihoods(odds)})
         assert "left out" not in no_resolution["years-falls"].found
         judge(resolution, no_resolution)
+
+
+def answering(chapter, similarity):
+    """A run in which one subject takes the chapter's trials, by `similarity(matches, distance)`."""
+    tables = run_tables(TASKS[chapter], CHAPTERS[chapter][1], {"able": Chooser(guessing)})
+    table = tables["trials"]
+    if chapter == "llm_years":
+        matches = accounts.matches_in(table)
+    else:
+        years = with_years(table, parameters(chapter, **LISTS))
+        matches = accounts.matches(years.year, years.probe)
+    jitter = np.random.default_rng(0).lognormal(0, 0.3, len(table))
+    return tables | {
+        "trials": accounts.answered_by(table, similarity(matches, table.distance) * jitter)
+    }
+
+
+KINDS = {  # of subject, by what its similarity is made of
+    "distance, a floor": lambda same, d: np.exp(-d / 40) + 0.05,
+    "distance": lambda same, d: 1 / (1 + d / 20),
+    "digits": lambda same, d: (
+        0.05 + 0.05 * same.millennium + same.century + same.decade + 30 * same.year
+    ),
+    "digits, distance": lambda same, d: (1 + 3 * same.century) / (1 + d / 20),
+    "digits, distance, a floor": lambda same, d: (1 + 3 * same.century) * (np.exp(-d / 40) + 0.05),
+}
+
+
+def test_planted_subjects_of_each_kind_are_named_rightly():
+    subjects = {kind: answering("llm_years", g)["trials"] for kind, g in KINDS.items()}
+    assert accounts.compare(subjects)[1]["shown to matter"].tolist() == [*KINDS]
+
+
+@pytest.mark.control("years-falls")
+@pytest.mark.parametrize("rival", ["digits", "distance", "digits, distance"])
+def test_a_fall_that_needs_no_floor_is_not_a_resolution(judge, rival):
+    floor, none = (
+        llm_evidence.years(answering("llm_years", KINDS[kind]), "likelihood", ["years-falls"])
+        for kind in ("digits, distance, a floor", rival)
+    )
+    judge(floor, none)
+    assert none["years-falls"].measures["least_low"] > 0  # its accuracy does fall
+
+
+@pytest.mark.control("capacity", "capacity-similarity")
+def test_the_papers_pattern_among_many_years_is_not_credited_to_matching_digits(judge):
+    keys = ["capacity", "capacity-similarity"]
+    resolution, digits = (
+        on_lists(answering("llm_capacity", KINDS[kind]), "likelihood", keys)
+        for kind in ("distance, a floor", "digits")
+    )
+    judge(resolution, digits)
+    assert all(digits[key].measures["least_low"] > 0 for key in keys)  # it does show the pattern
 
 
 @pytest.mark.control("years-shape")
@@ -91,7 +152,7 @@ def test_similarity_above_chance_is_told_from_identification_alone(judge, world)
 
     matcher = world({"able": Chooser(matching_only)}, "capacity")
     judge(world({"able": Chooser(kernel("step", 20, 0.01))}), matcher)
-    assert verdict(matcher, "capacity") == "reproduced with stand-ins"
+    assert "matching digits" in CLAIMS["capacity"].doubt(matcher["capacity"])
 
 
 @pytest.mark.control("capacity-similarity")
@@ -201,7 +262,7 @@ def family(key, *odds):
     table = run_tables(TASKS[CLAIMS[key].chapter], vars(design), sizes)["trials"]
     if key == "sizes-scores":
         return llm_evidence.scores_by_size(table, "likelihood")
-    return llm_evidence.resolution_by_size(table, "likelihood", [key])
+    return llm_evidence.resolution_by_size(table, "likelihood")
 
 
 def exponential(length, noise):
@@ -219,13 +280,6 @@ def test_a_wider_kernel_is_told_from_a_less_noisy_one_which_also_reaches_further
     assert verdict(narrower, "sizes-wider") == "not reproduced"
     alone = family("sizes-wider", guessing, exponential(30, 0.2))
     assert verdict(alone, "sizes-wider") == "inconclusive"
-
-
-@pytest.mark.control("sizes-finite")
-def test_the_largest_models_limit_is_told_from_a_smaller_ones_and_from_lapses(judge):
-    limited = exponential(40, 0.05)
-    unlimited = knows_or_guesses(lambda _: 0.6)
-    judge(family("sizes-finite", unlimited, limited), family("sizes-finite", limited, unlimited))
 
 
 @pytest.mark.control("sizes-scores")

@@ -51,6 +51,7 @@ page = Chapter("hidden_states", globals())  # checks the parameters
 # %% tags=["method"]
 from colorsys import hsv_to_rgb
 
+import numpy as np
 from PIL import Image, ImageDraw
 
 
@@ -68,8 +69,9 @@ def disc(hue, x, y, radius):
 
 
 def pool(tokens):
-    """One vector from an array that has a row for each token or place."""
-    return tokens.mean(axis=0)
+    """One vector from an array that has a row for each token or place. Each row counts alike."""
+    size = np.sqrt((tokens**2).mean(axis=1, keepdims=True))
+    return (tokens / np.where(size > 0, size, 1)).mean(axis=0)
 
 
 # %% [markdown]
@@ -81,8 +83,6 @@ def pool(tokens):
 # of time. Near years share digits, so even that layer should beat the chance of 1/2.
 
 # %%
-import numpy as np
-
 import semres
 
 
@@ -161,7 +161,7 @@ page.table(evidence.training_effects(layers))
 
 # %%
 for name, states in made_up.items():
-    time, digits = time_or_digits(states, sample).values()
+    time, digits, _ = time_or_digits(states, sample).values()
     print(f"{name}: the rank correlation is {time:.2f} with time, and {digits:.2f} with digits")
 
 # %% [markdown]
@@ -198,7 +198,7 @@ page.table(evidence.against_behaviour(layers, behaviour.tables["trials"]))
 # ## Verdict
 
 # %% tags=["hide-input"]
-page.say(evidence.findings(layers))
+page.verdicts(evidence.evidence(layers))
 
 # %% [markdown]
 # ## Something to try

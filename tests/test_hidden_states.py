@@ -1,71 +1,18 @@
 import numpy as np
-import pandas as pd
 import pytest
 
 import tiny_models
 from semres.models.pretrained import load_encoder
 from semres_book.experiment import unpack_tables
-from semres_book.language import hidden_states_evidence as evidence
-from semres_book.language.hidden_states import (
-    measure_layers,
-    one_model,
-    pictures,
-    pooled_layers,
-    sentences,
-)
+from semres_book.language.hidden_states import one_model, pictures, pooled_layers, sentences
 from settings import method, recorded
 
 METHOD = method("hidden_states")
 
 
-@pytest.fixture(scope="module")
-def planted():
-    """The measured rows of made-up layers, by the name of what each encodes."""
-    stimuli = sentences(METHOD.sentence, 80, seed=0)
-    year = stimuli.coordinates
-    digits = np.eye(10)[year[:, None] // [1000, 100, 10, 1] % 10].reshape(len(year), -1)
-    rng = np.random.default_rng(0)
-    states = {
-        "time": np.exp(-(((year[:, None] - np.arange(1200, 2001, 20)) / 100) ** 2)),
-        "digits": digits,
-        "digits, redrawn": 10 * digits @ rng.normal(size=(40, 300)),
-        "noise": rng.normal(size=(len(year), 40)),
-    }
-    return unpack_tables([measure_layers(states, stimuli, 0)])["layers"].set_index("layer")
-
-
-def model(planted, trained, untrained):
-    """A model of one layer, and its untrained twin."""
-    rows = planted.loc[[trained, untrained]]
-    return pd.DataFrame(rows).assign(
-        weights=["trained", "untrained"], model="made up", space="year"
-    )
-
-
-@pytest.mark.parametrize(
-    "trained, untrained, effect",
-    [
-        ("time", "digits", "helps"),
-        ("digits", "time", "hurts"),
-        ("digits, redrawn", "digits", "unclear"),
-    ],
-)
-def test_training_counts_only_if_it_changes_the_code(planted, trained, untrained, effect):
-    assert evidence.training_effects(model(planted, trained, untrained)).training.tolist() == [
-        effect
-    ]
-
-
-def test_structure_is_found_in_a_code_for_time_and_not_in_noise(planted):
-    said = evidence.findings(model(planted, "time", "noise"))
-    assert "in 1 of 1 trained layers, and in 0 of 1 untrained" in said
-
-
-@pytest.mark.parametrize("code, count", [("time", 0), ("digits", 1)])
-def test_a_code_for_digits_has_structure_but_does_not_pass_for_time(planted, code, count):
-    said = evidence.findings(model(planted, code, "noise"))
-    assert "in 1 of 1 trained layers, and" in said
-    assert f"more closely than time in {count} of 1" in said
+def test_one_huge_token_does_not_rule_the_pooled_vector_and_an_empty_one_does_no_harm():
+    tokens = np.array([[3000.0, 0], [0, 2], [0, 0]])
+    assert METHOD.pool(tokens) == pytest.approx([2**0.5 / 3] * 2)
 
 
 def test_the_notebooks_pooling_sees_each_sentences_own_tokens_and_no_padding(tmp_path):

@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from PIL.Image import Image
 from scipy.spatial.distance import pdist, squareform
-from scipy.stats import spearmanr
+from scipy.stats import rankdata, spearmanr
 from tqdm import tqdm
 
 from semres import Representation, measure
@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from semres.models.encoders import Encoder
 
 YEARS = 1200, 2000  # the range of llm_years' probes
+_RELABELLINGS = 199  # of the digits, in the test for an order of years
 _FIT_COLUMNS = ("resolution", "resolution_low", "resolution_high", "noise", "r_squared")
 
 # What the notebook's `method` cell defines.
@@ -155,7 +156,7 @@ def measure_layers(states: Mapping[str, Floats], stimuli: Stimuli, seed: int) ->
     table = table.assign(depth=table.layer.map(depth))
     table = table.join(pd.DataFrame(map(_exponential_fit, result.representations)))
     if stimuli.space == "year":
-        follows = [time_or_digits(x, stimuli.coordinates) for x in varied.values()]
+        follows = [time_or_digits(x, stimuli.coordinates, seed) for x in varied.values()]
         table = table.join(pd.DataFrame(follows))
     profiles = [
         pd.DataFrame(layer.profile)[["distance", "similarity"]].assign(layer=layer.name)
@@ -164,16 +165,35 @@ def measure_layers(states: Mapping[str, Floats], stimuli: Stimuli, seed: int) ->
     return pack_tables(layers=table, profiles=pd.concat(profiles))
 
 
-def time_or_digits(states: Floats, years: NDArray[np.number]) -> dict[str, float]:
-    """Rank correlations of similarity with nearness in time, and with the number of shared digits."""
+def time_or_digits(states: Floats, years: NDArray[np.number], seed: int = 0) -> dict[str, float]:
+    """Rank correlations of similarity with nearness in time, and with the number of shared digits.
+
+    A layer that only matches the century follows time too. So `order_p` asks how often it follows
+    time as closely once the digits of each place are relabelled at random. That keeps every match
+    of digits, and loses their order.
+    """
     similarity = squareform(
         from_embeddings(states, "cosine").rows(np.arange(len(years))), checks=False
     )
     digits = np.array([[*str(year)] for year in years], dtype=int)
+    rng = np.random.default_rng(seed)
+    timelines = [years, *(_relabelled(digits, rng) for _ in range(_RELABELLINGS))]
+    nearness = rankdata([-pdist(line[:, None]) for line in timelines], axis=1)
+    follows = np.corrcoef(rankdata(similarity), nearness)[0, 1:]
     return {
-        "follows_time": spearmanr(similarity, -pdist(years[:, None])).statistic,
+        "follows_time": follows[0],
         "follows_digits": spearmanr(similarity, -pdist(digits, "hamming")).statistic,
+        "order_p": np.mean(~(follows < follows[0])),
     }
+
+
+def _relabelled(digits: NDArray[np.integer], rng: np.random.Generator) -> NDArray[np.integer]:
+    """The years that result when the digits that occur in each place are exchanged at random."""
+    years = np.zeros(len(digits), dtype=int)
+    for place in digits.T:
+        labels, which = np.unique(place, return_inverse=True)
+        years = 10 * years + rng.permutation(labels)[which]
+    return years
 
 
 def _exponential_fit(layer: Representation) -> dict[str, float]:

@@ -5,9 +5,11 @@ import pandas as pd
 
 from semres.labels import short
 from semres.scoring.intervals import Estimate
+from semres_book.findings import Evidence
 from semres_book.language import fits
+from semres_book.language.evidence import model_name
 
-SIGNIFICANCE = 0.01  # of the permutation test for structure
+SIGNIFICANCE = 0.01  # of the permutation tests, for structure and for an order of years
 
 
 def training_effects(layers: pd.DataFrame) -> pd.DataFrame:
@@ -55,20 +57,45 @@ def against_behaviour(layers: pd.DataFrame, trials: pd.DataFrame) -> pd.DataFram
     return pd.DataFrame(rows)
 
 
-def findings(layers: pd.DataFrame) -> str:
-    """The findings, as Markdown."""
-    structured = layers.structure_p <= SIGNIFICANCE
-    is_trained = layers.weights == "trained"
+def evidence(layers: pd.DataFrame) -> dict[str, Evidence]:
+    """The evidence on the chapter's claims. A run with no language model says nothing of years."""
+    scale = f"{len(layers[layers.weights == 'trained'])} measured layers, each also untrained"
+    structured = (layers.structure_p <= SIGNIFICANCE).groupby(layers.weights)
     effects = training_effects(layers).training
-    years = _trained_on_years(layers)
-    return (
-        f"- **Structure.** Similarity follows the true distance better than chance, with "
-        f"$p \\le {SIGNIFICANCE}$, in {_count(structured[is_trained])} trained layers, and in "
-        f"{_count(structured[~is_trained])} untrained ones. A faint trend is enough for that.\n"
-        f"- **Training.** In the last layer it raises $p_S$ in {_count(effects == 'helps')} cases "
-        f"and lowers it in {(effects == 'hurts').sum()}; in the rest the intervals overlap.\n"
-        f"- **Years.** Similarity follows shared digits more closely than time in "
-        f"{_count(years.follows_digits > years.follows_time)} trained layers."
+    found = {
+        "hidden-untrained": Evidence.of(
+            f"Similarity follows the true distance better than chance in "
+            f"{_count(structured.get_group('untrained'))} untrained layers, and in "
+            f"{_count(structured.get_group('trained'))} trained ones.",
+            scale,
+            [],
+            {"untrained": structured.mean()["untrained"]},
+        ),
+        "hidden-training": Evidence.of(
+            f"In the last layer training raises $p_S$ in {_count(effects == 'helps')} cases and "
+            f"lowers it in {(effects == 'hurts').sum()}. In any others the intervals overlap.",
+            scale,
+            [],
+            {"helps": (effects == "helps").mean(), "hurts": (effects == "hurts").mean()},
+        ),
+    }
+    years = layers[layers.space == "year"]
+    return found | ({"hidden-years": _order_of_years(years, scale)} if len(years) else {})
+
+
+def _order_of_years(years: pd.DataFrame, scale: str) -> Evidence:
+    ordered = (years.order_p <= SIGNIFICANCE).groupby([years.weights, years.model])
+    shares = ordered.mean()
+    each = (
+        f"{model_name(model)} {_count(ordered.get_group(('trained', model)))} trained, and "
+        f"{_count(ordered.get_group(('untrained', model)))} untrained"
+        for model in years.model.unique()
+    )
+    return Evidence.of(
+        f"Layers that follow time more closely than relabelled digits do: {'; '.join(each)}.",
+        scale,
+        [],
+        {"trained": shares["trained"].min(), "untrained": shares["untrained"].max()},
     )
 
 

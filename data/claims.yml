@@ -597,8 +597,9 @@ years-falls:
   chapter: llm_years
   shown_in: time-or-digits
   main: >-
-    Whether language models have a finite resolution for years stays open. A small one does get worse far
-    from both years, but so does a subject that only compares centuries, and a decay with no floor predicts it as well.
+    Whether language models have a finite resolution for years stays open. A small one judges worse
+    which of two years is nearer when both are far away, but a decay with no floor predicts that as
+    well, and a subject that only compares centuries draws the paper's curves too.
   criterion: >-
     Every model that beats chance over all its trials is more accurate near a birth than far from both.
     Matching digits, or a decay with no floor, gives such a fall too. So an account with a floor must also
@@ -726,8 +727,8 @@ hidden-years:
   rules: {reproduced: untrained < 0.5 < trained, not reproduced: trained <= 0.5}
   set_after_results: true
   expected: reproduced
-  plain: Most layers of both trained models place near years together, beyond the digits that they share.
-  caveat: Knowing the order of the digits would suffice, and a model need not use what a layer holds.
+  plain: Every layer of both trained models places near years together, beyond the digits that they share.
+  caveat: Knowing the order of the digits suffices, as it does in the first layer, and a model need not use what a layer holds.
 
 hidden-training:
   paper: book
@@ -740,7 +741,7 @@ hidden-training:
   rules: {reproduced: helps == 1, not reproduced: hurts > 0}
   set_after_results: true
   expected: not reproduced
-  plain: Training helps for some stimuli and hurts for others.
+  plain: Training helps the last layer with years, and hurts it with hue.
   caveat: The untrained twin is one draw of the weights, and the intervals cover only the choice of stimuli.
 
 hidden-untrained:
@@ -752,7 +753,7 @@ hidden-untrained:
   rules: {reproduced: untrained > 0.5, not reproduced: untrained <= 0.5}
   set_after_results: true
   expected: reproduced
-  plain: Most untrained layers have a kernel too, so finding one in a trained layer shows little.
+  plain: Untrained layers have a kernel too, so finding one in a trained layer shows little.
   caveat: A faint trend is enough to pass, and the layers of one network are not independent.
 
 sizes-wider:

@@ -10,10 +10,9 @@
 # # Similarity inside the models
 #
 # The paper infers a model's similarity function from its answers, and leaves reading it directly as
-# future work. Here we read it from every layer. In two language models, training brings an
-# order of years that shared digits do not explain: a plain mean over tokens shows it in most layers of
-# one, and in the last of the other. Hue and position can be read from untrained networks too, so finding a
-# kernel there shows little.
+# future work. Here we read it from every layer. In two language models, training brings an order of years
+# that matching digits does not explain, and it grows clearer after the first layers. Hue and position can be
+# read from untrained networks too, so finding a kernel there shows little.
 #
 # Nothing here is the paper's own result. All of it is **computed**, on small stand-ins for its models.
 
@@ -45,8 +44,9 @@ page = Chapter("hidden_states", globals())  # checks the parameters
 # ## Method
 #
 # The language models read a sentence with a year in it, and the vision models see a disc on grey. A
-# layer gives a vector for each token or place, and `pool` makes one of them. To try another sentence,
-# image or pooling, edit the cell and set `source` to "run".
+# layer gives a vector for each token or place, and `pool` makes one of them. It first scales them all to one
+# size, or a few huge ones would rule the mean. To try another sentence, image or pooling, edit the cell and
+# set `source` to "run".
 
 # %% tags=["method"]
 from colorsys import hsv_to_rgb
@@ -128,22 +128,20 @@ page.figure("digits", *figures.digits(layers[layers.space == "year"]))
 # control is the same architecture with fresh random weights.
 #
 # ```{glue:figure} layers
-# :alt: For years, SmolLM2 rises far above its untrained twin after a few layers, and flan-t5 does so in its last layer. For hue, untrained models generalize as well or better. For position, trained models peak between their first and last layers.
+# :alt: For years, flan-t5 lies above its untrained twin in every layer, and SmolLM2 after a few layers. For hue, untrained models generalize as well or better. For position, trained models peak between their first and last layers.
 #
-# Two-item scores, with 95% intervals over stimuli; dashed lines are untrained weights. SmolLM2 orders
-# years well from an early layer on. In flan-t5's encoder this measure sees that only in the last layer,
-# and the middle ones score below the untrained twin. For hue, training trades some generalization for
-# identification in the two transformers, though SmolVLM's last layer loses both.
+# Two-item scores, with 95% intervals over stimuli; dashed lines are untrained weights. For years,
+# flan-t5's encoder generalizes better than its untrained twin in every layer, and SmolLM2 from a fifth of its
+# depth on. For hue, training trades some generalization for identification in the two transformers.
 # Position is clearest from the middle to three quarters of the depth.
 # ```
 #
 # ```{glue:figure} profiles
-# :alt: For years, similarity falls with distance in SmolLM2 and in the first and last layers of flan-t5, but stays high and nearly flat in flan-t5's middle layers. For hue it falls, most slowly in the first layer, and in some late layers rises again at opposite hues. For position it is ragged.
+# :alt: For years, similarity falls with distance in every layer, with bumps at whole centuries. For hue it falls, most slowly in the first layer, and in the ResNet's later layers rises again at opposite hues. For position it is ragged.
 #
-# The similarity function of five layers of each trained model. For years it hardly falls in flan-t5's
-# middle layers. Both models' first layers, and flan-t5's last, have bumps at whole centuries, where digits
-# agree. For hue it is widest in the first layer, and in late layers of SmolVLM and the ResNet it rises
-# again at opposite hues. For position it is ragged.
+# The similarity function of five layers of each trained model. For years it falls, with bumps at whole
+# centuries, where digits agree. For hue it is widest in the first layer, and in the ResNet's later layers it
+# rises again at opposite hues. For position it is ragged.
 # ```
 #
 # The table sets each model's last layer beside its untrained twin. The decay length is that of an
@@ -157,43 +155,33 @@ page.table(evidence.training_effects(layers))
 # ## Time, or digits?
 #
 # A good $p_S$ does not show a sense of time, as the made-up layer of digits proves. So we ask which of
-# the two a layer's similarity follows more closely. That tells the made-up layers apart.
+# the two a layer's similarity follows more closely. A layer may also have some of each. To test for an
+# **order of years**, we relabel the digits of each place at random, which keeps every match and loses the
+# order. Then $p$ is how often the layer follows those false years as closely as the true ones.
 
 # %%
 for name, states in made_up.items():
-    time, digits, _ = time_or_digits(states, sample).values()
-    print(f"{name}: the rank correlation is {time:.2f} with time, and {digits:.2f} with digits")
+    time, digits, p = time_or_digits(states, sample).values()
+    print(
+        f"{name}: rank correlation {time:.2f} with time and {digits:.2f} with digits; p = {p:.3f}"
+    )
 
 # %% [markdown]
 # ```{glue:figure} digits
-# :alt: Untrained models and the first layers follow shared digits more than time. Trained SmolLM2 follows time from a fifth of its depth on, and flan-t5 in its last layer.
+# :alt: Untrained models and the first layers follow shared digits more than time. Both trained models follow time more from about a quarter of their depth on.
 #
 # How closely the similarity of two years follows their nearness in time, and the number of places in
-# which their digits agree. Untrained weights, and the first layers, follow digits. Most of
-# SmolLM2, and the last layer of flan-t5, follow time.
+# which their digits agree. Untrained weights, and the first layers, follow digits more. From about a quarter
+# of their depth on, both trained models follow time more. The verdict counts the layers that have an order.
 # ```
 #
-# ## Against behaviour
-#
-# Where a model that is measured here beats chance in the recorded run of {doc}`llm_years`, its choices
-# give a decay length too, $1/\mu$. Take that as a rough scale only: the exponential fits those
-# choices poorly, and with $\Delta$ above 1 they are close to guesses. The recorded vision-language
-# model is at chance, and has none.
-
-# %% tags=["hide-input"]
-from semres_book.publishing import gathered, records
-
-behaviour = gathered.read_as_one_run(records.committed("llm_years"))
-page.table(evidence.against_behaviour(layers, behaviour.tables["trials"]))
-
-# %% [markdown]
 # ## Where it breaks
 #
-# A cosine of mean activations is our choice, and the model need not use it. A few huge units can
-# rule a plain mean, so a low score, as in flan-t5's middle layers, does not show that a layer lacks the
-# order. Scaling each token to the same length in `pool` is a way to check. Averaging over places
-# hides position, and centring then magnifies what little is left, so a score for position says that
-# it can be read, not that it is prominent. The untrained control is one draw of the weights.
+# A cosine of mean activations is our choice, and the model need not use it: SmolLM2 orders years well here,
+# yet barely does the task of {doc}`llm_years`. The pooling matters too, so a low score does not show that a
+# layer lacks the order. Averaging over places hides position, and centring then magnifies what little is
+# left, so a score for position says that it can be read, not that it is prominent. The untrained control is
+# one draw of the weights.
 #
 # ## Verdict
 

@@ -4,8 +4,7 @@ import math
 
 from semres.paths import sources
 from semres_book.concepts.description_length_evidence import Summary, evidence
-from semres_book.language.fits import decay, misfit
-from semres_book.publishing import claims, records
+from semres_book.publishing import claims
 from settings import recorded
 
 
@@ -25,12 +24,9 @@ def test_the_findings_and_their_verdicts_are_the_main_ones_of_the_claims_page():
     ]
 
 
-def test_the_decay_length_for_years_is_quoted_with_its_misfit():
-    table = records.read(records.committed("llm_years")).tables["trials"]
-    answers = table[table.model == "google/flan-t5-base"]
-    item = readme_item(f"{decay(answers).length:.0f}")
-    assert "flan-t5-base" in item
-    assert f"{misfit(answers).share:.0%}" in item
+def test_the_number_of_criteria_that_were_set_after_their_results_is_that_of_the_claims():
+    late = [claim.set_after_results for claim in claims.load().values() if claim.rules]
+    assert f"{sum(late)} of the {len(late)} criteria" in readme_item("criteria were set")
 
 
 def test_the_saving_of_roas_order_is_the_recorded_one():

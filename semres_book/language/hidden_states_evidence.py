@@ -6,7 +6,6 @@ import pandas as pd
 from semres.labels import short
 from semres.scoring.intervals import Estimate
 from semres_book.findings import Evidence
-from semres_book.language import fits
 from semres_book.language.evidence import model_name
 
 SIGNIFICANCE = 0.01  # of the permutation tests, for structure and for an order of years
@@ -34,24 +33,6 @@ def training_effects(layers: pd.DataFrame) -> pd.DataFrame:
                 "p_S, untrained": f"{_estimate(untrained, 'p_s'):.2f}",
                 "decay length": f"{_estimate(trained, 'resolution'):.{decimals}f}",
                 "training": effect,
-            }
-        )
-    return pd.DataFrame(rows)
-
-
-def against_behaviour(layers: pd.DataFrame, trials: pd.DataFrame) -> pd.DataFrame:
-    """Each language model's decay lengths: from its choices in `trials`, and from its layers."""
-    rows = []
-    for model, trained in _trained_on_years(layers).groupby("model", sort=False):
-        choices = trials[trials.model == model]
-        fit = fits.decay(choices) if len(choices) else None
-        lengths = trained.get("resolution", pd.Series(dtype=float))
-        rows.append(
-            {
-                "model": short(str(model)),
-                "1/μ of its choices": f"{fit.length:.0f}" if fit else "none",
-                "Δ of its choices": f"{fit.noise:.2f}" if fit else "none",
-                "decay length of its layers": f"{lengths.min():.0f} to {lengths.max():.0f}",
             }
         )
     return pd.DataFrame(rows)
@@ -97,10 +78,6 @@ def _order_of_years(years: pd.DataFrame, scale: str) -> Evidence:
         [],
         {"trained": shares["trained"].min(), "untrained": shares["untrained"].max()},
     )
-
-
-def _trained_on_years(layers: pd.DataFrame) -> pd.DataFrame:
-    return layers[(layers.space == "year") & (layers.weights == "trained")]
 
 
 def _estimate(row: pd.Series, column: str) -> Estimate:

@@ -170,7 +170,7 @@ page.table(evidence.by_experiment(advantage))
 # ## Verdict
 
 # %% tags=["hide-input"]
-page.say(evidence.findings(control, advantage))
+page.verdicts(evidence.evidence(control, advantage))
 
 # %% [markdown]
 # ## Something to try

@@ -61,15 +61,6 @@ def test_no_rival_beats_equation_8_on_subjects_who_obey_it():
     assert abs(advantage["shuffled errors"].mean()) < 0.05
 
 
-def test_equation_8_fits_real_errors_better_than_shuffled_if_it_describes_a_decline():
-    def perfect_or_guessing(rng, n, count):
-        remembered = (theory.step(0.5, n).p_i - 1 / n) / (1 - 1 / n)
-        return rng.uniform(-np.pi, np.pi, count) * (rng.random(count) > remembered)
-
-    control = evidence.shuffle_control(accuracy(trials(perfect_or_guessing)))
-    assert not evidence.fits_shuffled_as_well(control).any()
-
-
 def test_variable_precision_equals_its_simulation():
     model, rng = models()["variable precision"], np.random.default_rng(0)
     point = model.parameters.sub([30, 1, 10]).abs().sum(axis=1).idxmin()

@@ -15,6 +15,7 @@ from scipy.special import gammaincinv, i0e, i1e, rel_entr
 from semres import theory
 from semres.checks import Floats
 from semres.scoring.intervals import mean_interval
+from semres_book.findings import Evidence, Measures, leaving_one_out
 
 SIZES = np.arange(2, 9)
 REFERENCE, SHUFFLED = "Eq. 8", "shuffled errors"
@@ -189,15 +190,29 @@ def fits_shuffled_as_well(control: pd.DataFrame) -> pd.Series:
     return control["RMSE, shuffled"] <= control["RMSE, real"]
 
 
-def findings(control: pd.DataFrame, advantage: pd.DataFrame) -> str:
-    """As Markdown, from the tables of `shuffle_control` and `advantage_over_equation_8`."""
-    rivals = better_rivals(advantage)
-    opening = "Eq. 8 is not the best model" if rivals else "No rival is shown to beat Eq. 8"
-    return (
-        f"**{opening}.** Models that predict held-out subjects better: "
-        f"{' and '.join(rivals) or 'none'}. Eq. 8 fits shuffled errors at least as well as real ones "
-        f"in {fits_shuffled_as_well(control).sum()} of {len(control)} experiments. Its lead over "
-        f"the shuffled errors, at predicting real subjects, is "
-        f"{mean_interval(-advantage[SHUFFLED]):.1f} nats per 100 trials. None of this refutes "
-        "Theorem 3, whose task is another."
-    )
+def evidence(control: pd.DataFrame, advantage: pd.DataFrame) -> dict[str, Evidence]:
+    """From the tables of `shuffle_control` and `advantage_over_equation_8`."""
+
+    def best_rival(subjects: pd.DataFrame) -> Measures:
+        return {"rival": mean_interval(subjects[subjects[[*RIVALS]].mean().idxmax()])}
+
+    subjects, as_well = advantage.reset_index(), fits_shuffled_as_well(control)
+    scale = f"{len(subjects)} subjects in {len(control)} experiments"
+    return {
+        "people-predicts": Evidence.of(
+            f"Models that predict held-out subjects better: {' and '.join(better_rivals(advantage)) or 'none'}. "
+            f"The best leads Eq. 8 by {best_rival(subjects)['rival']:.1f} nats per 100 trials.",
+            scale,
+            [],
+            best_rival(subjects),
+            leaving_one_out(subjects, "experiment", best_rival),
+        ),
+        "people-decline": Evidence.of(
+            f"Eq. 8 fits shuffled errors at least as well as real ones in {as_well.sum()} of "
+            f"{len(control)} experiments. Its lead over the shuffled errors, at predicting real "
+            f"subjects, is {mean_interval(-advantage[SHUFFLED]):.1f} nats per 100 trials.",
+            scale,
+            [],
+            {"as_well": as_well.mean()},
+        ),
+    }

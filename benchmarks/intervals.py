@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy.spatial.distance import cdist
 
 import semres
@@ -64,6 +65,23 @@ def two_codes(
     return draw
 
 
+def two_searches(labels: int, samples: int, noise: float, queries: bool) -> Draw:
+    """With no truth: a code for labels that lie in clusters, and a noisier copy of it."""
+
+    def draw(rng: np.random.Generator) -> semres.Measurement:
+        centres = np.cos(rng.random((labels, 2)) @ FREQUENCIES) + rng.normal(0, 0.3, (labels, 16))
+        label = np.repeat(np.arange(labels), samples)
+        first = rng.normal(centres[label], noise)
+        codes = {"a": first, "b": rng.normal(first, noise / 2)}
+        if not queries:
+            return semres.measure(embeddings=codes, labels=label, n=[2, labels])
+        asked = {name: pd.DataFrame(code, index=label) for name, code in codes.items()}
+        documents = dict.fromkeys(codes, pd.DataFrame(centres))
+        return semres.measure(embeddings=documents, queries=asked, n=[2, labels])
+
+    return draw
+
+
 FREQUENCIES = np.random.default_rng(0).normal(0, 4, (2, 16))
 CASES = {
     "step, 40 items": ("step", lambda rng: planted("step", 40, rng)),
@@ -78,8 +96,35 @@ PAIRS = {
     "unequal codes, 15 labels × 4": (two_codes(15, 4, (0.3, 0.5)), 2 * sets),
     "unequal codes, 600 items, 200 probes": (two_codes(600, 1, (0.3, 0.5), probes=200), sets // 2),
 }
+SEARCHES = {
+    "200 queries, mostly right": two_searches(200, 1, 0.3, queries=True),
+    "30 documents × 5 queries": two_searches(30, 5, 0.6, queries=True),
+    "100 pairs": two_searches(100, 2, 0.3, queries=False),
+    "10 labels × 20": two_searches(10, 20, 0.6, queries=False),
+}
+
+
+def coverage(estimates: list[Any]) -> np.ndarray:
+    """From each set's rows of (value, low, high), how often a row's interval holds its mean value."""
+    value, low, high = np.transpose(estimates)
+    target = value.mean(axis=1, keepdims=True)
+    return ((low <= target) & (target <= high)).mean(axis=1)
+
 
 worst = 1.0
+for name, search in SEARCHES.items():
+    results = [search(np.random.default_rng(seed)) for seed in range(2 * sets)]
+    tables = [result.table().query("name == 'a'") for result in results]
+    shares = {
+        score: coverage([table[[score, f"{score}_low", f"{score}_high"]] for table in tables])
+        for score in ("p_i", "top1")
+    }
+    gaps = [result.compare("a", "b")[["difference", "low", "high"]] for result in results]
+    shares["their differences"] = coverage(gaps)
+    listed = "; ".join(f"{score} {share.round(2).tolist()}" for score, share in shares.items())
+    print(f"{name}, among 2 and all: covered {listed}", flush=True)
+    worst = min(worst, *map(min, shares.values()))
+
 for name, (kernel, draw) in CASES.items():
     rows = []
     for seed in range(sets):
@@ -113,11 +158,10 @@ print(
 for name, (draw_pair, count) in PAIRS.items():
     tables = [draw_pair(np.random.default_rng(seed)).compare("a", "b") for seed in range(count)]
     gap, low, high = np.transpose([table[["difference", "low", "high"]] for table in tables])
-    target = gap.mean(axis=1, keepdims=True)
-    covered = ((low <= target) & (target <= high)).mean(axis=1)
+    covered = coverage([table[["difference", "low", "high"]] for table in tables])
     width = np.median(high - low, axis=1) / (3.92 * gap.std(axis=1))
     print(
-        f"{name}, {count} sets: p_S, p_I covered {covered.round(3).tolist()}; "
+        f"{name}, {count} sets: p_S, p_I and any top-1 covered {covered.round(3).tolist()}; "
         f"width over the ideal {width.round(2).tolist()}",
         flush=True,
     )

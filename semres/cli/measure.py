@@ -22,6 +22,12 @@ from semres.cli.options import numbers, reading_options
     metavar="ID",
     help="timm/NAME, torchvision/NAME, a Hugging Face id or a folder; repeatable.",
 )
+@click.option(
+    "--queries",
+    multiple=True,
+    metavar="FILE",
+    help="Embeddings, texts or images to look up; one for each --embeddings.",
+)
 @click.option("--layers", metavar="A,B", help="Module names, hidden-state numbers, output or all.")
 @click.option(
     "--pooling",
@@ -60,7 +66,7 @@ from semres.cli.options import numbers, reading_options
     help="For the softmax kernel: one or several.",
 )
 @click.option("--threshold", type=float, help="For the threshold kernel: a Euclidean distance.")
-@click.option("--level", type=float, help="The p_I that defines capacity (default 0.75).")
+@click.option("--level", type=float, help="The score that defines capacity (default 0.75).")
 @click.option("--probes", type=int, help="Score this many random probes instead of all.")
 @click.option(
     "--tie-tolerance",
@@ -85,7 +91,9 @@ def measure(
     """Place a model on the tradeoff, and estimate its resolution.
 
     Give one of --similarity, --embeddings, --images and --texts, and one of --distance,
-    --coordinates and --tree. Tables may be CSV, TSV, xlsx, Parquet, npy, npz, mat, HDF5, pt or
+    --coordinates and --tree. With no such truth, --labels or --queries give identification alone.
+
+    Tables may be CSV, TSV, xlsx, Parquet, npy, npz, mat, HDF5, pt or
     safetensors, with up to 100,000 items; FILE:NAME picks a sheet or an array. --columns,
     --label-column, --header, --sep and --decimal apply to every table that they fit, or to one
     input, as in --columns coordinates=x,y.
@@ -99,6 +107,10 @@ def measure(
     folder = reports.figure_folder(figures) if figures is not None else None
     if layers:
         options["layers"] = [layer.strip() for layer in layers.split(",")]
+    if len(options["queries"]) == 1:
+        (options["queries"],) = options["queries"]
+    elif options["queries"] and not options["embeddings"]:
+        raise click.UsageError("With --texts or --images, give --queries once.")
     # Click gives None or () for an option that is absent, where `measure` has its own default.
     given = {name: value for name, value in options.items() if value not in (None, ())}
     result = api.measure(**given)

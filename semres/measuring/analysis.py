@@ -9,11 +9,21 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from semres import theory
 from semres.checks import Floats, Integers
 from semres.errors import InputError
 from semres.measuring import references
 from semres.measuring.alignment import Alignment
 from semres.measuring.groups import without_group_offsets
+from semres.measuring.identification import (
+    JACKKNIFE_GROUPS,
+    LEAST_LABELS,
+    Standings,
+    chance_of_top1,
+    jackknife_groups,
+    luce_capacity,
+    standings,
+)
 from semres.measuring.layers import Embeddings, GivenMatrix, Layer
 from semres.measuring.measurement import Measurement
 from semres.measuring.options import EmbeddingKernel, Options
@@ -34,6 +44,7 @@ from semres.measuring.samples import (
     Samples,
     profile_sums,
     random_subset,
+    sampling_error,
     score_all_probes,
 )
 from semres.measuring.summary import warnings_for
@@ -46,8 +57,7 @@ _CURVE_PAIRS = 2_000_000  # the most pairs that one point of a curve scores
 _LEAST_CURVE_PROBES = 200
 _PLOTTED_BINS = 60
 _MOST_LABELS, _MOST_SAMPLES = 400, 800  # in the part that is jackknifed, and tested for structure
-_JACKKNIFE_GROUPS = 20
-_LEAST_LABELS = 6  # for an interval, or to call a truth reversed
+_LARGER_N = (30, 100, 1000)  # with no truth, the usual n go on to these, and then to all the items
 _MOST_VECTORS = 256  # in the statistics behind the warnings
 _LENGTH_CLASSES, _LEAST_IN_A_CLASS = 8, 5
 
@@ -106,15 +116,10 @@ def analyse(
             "The threshold curves, ceiling, ball masses and capacity use "
             f"{len(items.curve_probes):,} random probes."
         )
-    representations = []
-    for source, alignment in zip(sources, alignments, strict=True):
-        for layer in source.layers():
-            rows = alignment.model_rows
-            if source.is_matrix:
-                matrix = GivenMatrix(layer.values, rows)
-                representations.append(_analyse_representation(items, layer, matrix))
-            else:
-                representations += _analyse_embeddings(items, layer, rows, group, kernels)
+    representations = [
+        _with_pitfalls(items, layer, model, _analyse_representation(items, layer, model), group)
+        for layer, model in _models(sources, alignments, group, kernels)
+    ]
     warnings = list(warnings_for(representations))
     return Measurement(
         n=options.n,
@@ -128,17 +133,64 @@ def analyse(
         representations=representations,
         notes=list(dict.fromkeys([*notes, *warnings])),
         warnings=warnings,
+        top1_chance=chance_of_top1(items.samples, items.probes, options.n),
     )
+
+
+def analyse_without_truth(
+    sources: list[Source],
+    alignments: list[Alignment],
+    group: Integers | None,
+    kernels: list[EmbeddingKernel],
+    options: Options,
+    up_to_all: bool,
+    notes: list[str],
+) -> Measurement:
+    """Identification alone. With `up_to_all`, n goes on to all the items."""
+    labels = alignments[0].labels
+    samples = Samples.without_truth(alignments[0].label_numbers, alignments[0].query_numbers)
+    if up_to_all:
+        n = np.unique(np.minimum([*options.n, *_LARGER_N, len(labels)], len(labels)))
+        options = replace(options, n=n)
+    if options.n.min() > len(labels):
+        raise InputError(f"There are {len(labels)} items to choose from. Give an n up to that.")
+    probes, few_probes = _draw_probes(samples, options)
+    if len(few_probes) < len(probes):
+        notes.append(f"The capacity under Luce's rule uses {len(few_probes):,} random probes.")
+    representations = [
+        _identify(samples, labels, probes, few_probes, options, layer, model)
+        for layer, model in _models(sources, alignments, group, kernels)
+    ]
+    warnings = list(warnings_for(representations))
+    return Measurement(
+        n=options.n,
+        items=len(labels),
+        samples=len(samples),
+        probes=len(probes),
+        level=options.level,
+        seed=options.seed,
+        ceiling=Pair(None, np.asarray(theory.step(1 / len(labels), options.n).p_i)),
+        theory=None,
+        representations=representations,
+        notes=list(dict.fromkeys([*notes, *warnings])),
+        warnings=warnings,
+        top1_chance=chance_of_top1(samples, probes, options.n),
+        queries=0 if samples.queries is None else len(samples.queries),
+    )
+
+
+def _draw_probes(samples: Samples, options: Options) -> tuple[Integers, Integers]:
+    """The probes for the scores, and those of them that the curves can afford."""
+    rng = np.random.default_rng(options.seed)
+    probes = random_subset(samples.probes, options.probes or len(samples.probes), rng)
+    affordable = max(_LEAST_CURVE_PROBES, _CURVE_PAIRS // len(samples))
+    return probes, random_subset(probes, affordable, rng)
 
 
 def _item_set(distance: Pairwise, alignment: Alignment, options: Options) -> ItemSet:
     """Put the truth in the order of the labels, and draw the probes."""
-    rng = np.random.default_rng(options.seed)
     samples = Samples(distance.take(alignment.truth_rows), alignment.label_numbers)
-    probes = random_subset(samples.probes, options.probes or len(samples), rng)
-    affordable = max(_LEAST_CURVE_PROBES, _CURVE_PAIRS // len(samples))
-    curve_probes = random_subset(probes, affordable, rng)
-
+    probes, curve_probes = _draw_probes(samples, options)
     diameter, ordinary = largest_distances(samples.truth.rows, np.unique(samples.label[probes]))
     if diameter == 0:
         raise InputError("All true distances are 0, so no item is nearer than another.")
@@ -146,37 +198,137 @@ def _item_set(distance: Pairwise, alignment: Alignment, options: Options) -> Ite
     return ItemSet(options, alignment.labels, samples, diameter, ordinary, probes, curve_probes)
 
 
-def _analyse_embeddings(
-    items: ItemSet,
-    layer: Layer,
-    rows: Integers,
+def _models(
+    sources: list[Source],
+    alignments: list[Alignment],
     group: Integers | None,
     kernels: list[EmbeddingKernel],
-) -> Iterator[Representation]:
-    """One layer's vectors under each kernel. `rows` are those of the samples."""
-    in_order = np.array_equal(rows, np.arange(len(layer.values)))
-    vectors = layer.values if in_order else layer.values[rows]
-    if group is not None:
-        vectors = without_group_offsets(vectors, items.samples.label, group)
-    sample_labels = [items.labels[label] for label in items.samples.label]
-    Embeddings(vectors, kernels[0]).require_directions(layer.name, sample_labels)
+) -> Iterator[tuple[Layer, Similarities]]:
+    """Each matrix, and each layer's vectors under each kernel, in the order of the samples."""
+    for source, alignment in zip(sources, alignments, strict=True):
+        rows, label = alignment.model_rows, alignment.label_numbers
+        for layer in source.layers():
+            if source.is_matrix:
+                yield layer, GivenMatrix(layer.values, rows)
+                continue
+            in_order = np.array_equal(rows, np.arange(len(layer.values)))
+            vectors = layer.values if in_order else layer.values[rows]
+            if group is not None:
+                vectors = without_group_offsets(vectors, label, group)
+            queries = None if layer.queries is None else layer.queries[alignment.query_rows]
+            Embeddings(vectors, kernels[0], queries).require_directions(layer.name, alignment)
+            lengths = None if layer.text_lengths is None else layer.text_lengths[rows]
+            for kernel in kernels:
+                name = layer.name if len(kernels) == 1 else f"{layer.name} T={kernel.parameter:g}"
+                named = replace(layer, name=name, text_lengths=lengths)
+                yield named, Embeddings(vectors, kernel, queries)
 
+
+def _with_pitfalls(
+    items: ItemSet,
+    layer: Layer,
+    model: Similarities,
+    measured: Representation,
+    group: Integers | None,
+) -> Representation:
+    """Add the statistics of embeddings that the warnings rest on."""
+    if isinstance(model, GivenMatrix):
+        return measured
     rng = np.random.default_rng([items.options.seed, 2])
-    few = random_subset(np.arange(len(rows)), _MOST_VECTORS, rng)
-    direction_share, length_share = _direction_share(vectors[few]), np.nan
-    if layer.text_lengths is not None:
-        length_share = _length_share(vectors[few], layer.text_lengths[rows[few]])
+    few = random_subset(np.arange(len(model.vectors)), _MOST_VECTORS, rng)
+    vectors, lengths = model.vectors[few], layer.text_lengths
+    return replace(
+        measured,
+        raw_cosine=measured.raw_cosine if group is None else None,
+        direction_share=_direction_share(vectors),
+        length_share=np.nan if lengths is None else _length_share(vectors, lengths[few]),
+    )
 
-    for kernel in kernels:
-        measured = _analyse_representation(items, layer, Embeddings(vectors, kernel))
-        yield replace(
-            measured,
-            name=layer.name if len(kernels) == 1 else f"{layer.name} T={kernel.parameter:g}",
-            temperature=kernel.parameter if kernel.name == "softmax" else None,
-            raw_cosine=measured.raw_cosine if group is None else None,
-            direction_share=direction_share,
-            length_share=length_share,
-        )
+
+def _common_fields(
+    layer: Layer, model: Similarities, ranked: Standings, options: Options
+) -> dict[str, Any]:
+    """What a representation has with or without a truth: its names, and its best match."""
+    kernel = model.kernel if isinstance(model, Embeddings) else EmbeddingKernel("given")
+    samples, top1 = ranked.samples, ranked.top1(options.n)
+    copied_share, has_queries = (
+        _copied_share(samples, model, options.seed),
+        samples.queries is not None,
+    )
+    replicates = [ranked.top1(options.n, without=group) for group in ranked.groups]
+    replicates_by_n = np.reshape(replicates, (-1, len(top1)))
+    return {
+        "name": layer.name,
+        "model": layer.model,
+        "layer": layer.layer,
+        "kernel": kernel.name,
+        "temperature": kernel.parameter if kernel.name == "softmax" else None,
+        "top1": top1,
+        "top1_interval": ranked.interval(top1, replicates_by_n),
+        "top1_replicates": replicates_by_n,
+        "top1_capacity": ranked.capacity(options.level),
+        "tied_share": ranked.tied_share,
+        "copied_share": copied_share,
+        "matches_itself": copied_share > 0.5 or not (samples.has_repeats or has_queries),
+    }
+
+
+def _identify(
+    samples: Samples,
+    labels: list[str],
+    probes: Integers,
+    few_probes: Integers,
+    options: Options,
+    layer: Layer,
+    model: Similarities,
+) -> Representation:
+    """One representation's identification under both rules."""
+    n, everything = options.n, np.array([len(labels)])
+    ranked = standings(samples, *model.closeness(), probes, options.seed)
+    similarity = model.to_probes()
+    parts = samples.map_blocks(
+        lambda block: block.score(n, generalize=False)[1], similarity, probes, "scoring"
+    )
+    by_probe, shares = np.concatenate(list(parts)), samples.shares(probes)
+    p_i, error = shares @ by_probe, sampling_error(by_probe[None], shares, len(samples.probes))[0]
+    replicates = p_i + _jackknife_of_p_i(samples, model, options)
+    return Representation(
+        **_common_fields(layer, model, ranked, options),
+        p_i=p_i,
+        interval=Pair(None, jackknife_ends(p_i, replicates, error).clip(0, 1)),
+        replicates=Pair(None, replicates),
+        sampling_error=Pair(None, error),
+        null=Pair(None, 1 / n),
+        nearest_accuracy=float(ranked.top1(everything)[0]),
+        nearest_chance=float(chance_of_top1(samples, probes, everything)[0]),
+        capacity=luce_capacity(samples, similarity, few_probes, options.level),
+        confusions=ranked.confusions(labels),
+    )
+
+
+def _jackknife_of_p_i(samples: Samples, model: Similarities, options: Options) -> Floats:
+    """How p_I moves as each group of labels is left out of a small part, scaled to all the labels."""
+    rng = np.random.default_rng([options.seed, 1])
+    asked = np.unique(samples.own(samples.probes))
+    of_asked = np.flatnonzero(np.isin(samples.label, asked))
+    part = of_asked[_small_part(samples.subset(of_asked), rng)]
+    probes = samples.probes[np.isin(samples.own(samples.probes), samples.label[part])]
+    probes = random_subset(probes, _MOST_SAMPLES, rng)
+    group, groups = jackknife_groups(samples, probes, options.seed)
+
+    def without(left_out: int) -> Floats:
+        kept = part[group[samples.label[part]] != left_out]
+        rest, small = samples.subset(kept), model.subset(kept)
+        if isinstance(model, Embeddings) and model.queries is not None:
+            queries = probes[group[samples.own(probes)] != left_out]
+            own = np.unique(samples.label[kept]).searchsorted(samples.own(queries))
+            rest = replace(rest, queries=own)
+            small = Embeddings(model.vectors[kept], model.kernel, model.queries[queries])
+        return rest.mean_scores(small.to_probes(), rest.probes, options.n, "intervals", False)[1]
+
+    scores = np.reshape(samples.map_rounds(without, [*range(groups)]), (-1, len(options.n)))
+    scale = np.sqrt(len(np.unique(samples.label[part])) / len(asked))
+    return (scores - scores.mean(axis=0)) * scale if groups else scores
 
 
 def _analyse_representation(items: ItemSet, layer: Layer, model: Similarities) -> Representation:
@@ -220,11 +372,9 @@ def _analyse_representation(items: ItemSet, layer: Layer, model: Similarities) -
         scored, n, samples.has_repeats, items.is_homogeneous
     )
     p_s, p_i = scored.scores
+    ranked = standings(samples, *model.closeness(), items.probes, items.options.seed)
     return Representation(
-        name=layer.name,
-        model=layer.model,
-        layer=layer.layer,
-        kernel="given" if isinstance(model, GivenMatrix) else model.kernel.name,
+        **_common_fields(layer, model, ranked, items.options),
         p_s=p_s,
         p_i=p_i,
         interval=Pair(*ends.swapaxes(0, 1)),
@@ -246,12 +396,11 @@ def _analyse_representation(items: ItemSet, layer: Layer, model: Similarities) -
         frontier_note=frontier_note,
         bound=bound,
         bound_note=bound_note,
-        capacity=_capacity(items, similarity),
+        capacity=luce_capacity(samples, similarity, items.curve_probes, items.options.level),
         confusions=[
             Confusion(probe=items.labels[probe], rival=items.labels[rival], chance=chance)
             for chance, probe, rival in scored.confusions
         ],
-        matches_itself=not samples.has_repeats or _are_copies(small.vectors, samples.label[part]),
     )
 
 
@@ -293,10 +442,10 @@ def _jackknife_subsets(
 
     A bootstrap would be biased here: it duplicates items, and a duplicate cannot be identified.
     """
-    if len(np.unique(samples.label[np.intersect1d(part, samples.probes)])) < _LEAST_LABELS:
+    if len(np.unique(samples.label[np.intersect1d(part, samples.probes)])) < LEAST_LABELS:
         return []
     labels, label_number = np.unique(samples.label[part], return_inverse=True)
-    groups = min(len(labels), _JACKKNIFE_GROUPS)
+    groups = min(len(labels), JACKKNIFE_GROUPS)
     group = (rng.permutation(len(labels)) % groups)[label_number]
     return [part[group != left_out] for left_out in range(groups)]
 
@@ -325,27 +474,26 @@ def _profile_for_plotting(profile: Profile) -> SimilarityProfile:
     return SimilarityProfile(distance=coarse.distance, similarity=coarse.similarity, spread=spread)
 
 
-def _capacity(items: ItemSet, similarity: Pairwise) -> int:
-    """The largest n whose p_I is at least the level. p_I never rises with n, so narrow it down."""
-    level = items.options.level
-    passes = 1
-    fails = int(len(items.labels) / level) + 2  # even a perfect encoder has p_I < labels / n
-    while fails - passes > 1:
-        n = np.unique(np.geomspace(passes + 1, fails - 1, 48).round().astype(np.int64))
-        _, p_i = items.samples.mean_scores(
-            similarity, items.curve_probes, n, "capacity", generalize=False
+def _copied_share(samples: Samples, model: Similarities, seed: int) -> float:
+    """The share of the probes that have an exact copy among their item's other samples.
+
+    Of a matrix, only a small part is looked at.
+    """
+    if isinstance(model, GivenMatrix):
+        part = _small_part(samples, np.random.default_rng([seed, 1]))
+        samples, model = samples.subset(part), model.subset(part)
+
+    def keys(vectors: NDArray[Any], label: Integers) -> list[tuple[int, int]]:
+        rows = (hash(row.astype(float).tobytes()) for row in vectors)
+        return list(zip(label.tolist(), rows, strict=True))
+
+    offered = keys(model.vectors, samples.label)
+    times = Counter(offered)
+    if isinstance(model, Embeddings) and model.queries is not None:
+        return float(
+            np.mean([key in times for key in keys(model.queries, samples.own(samples.probes))])
         )
-        at_level = p_i >= level - 1e-9
-        passes = int(n[at_level].max(initial=passes))
-        fails = int(n[~at_level].min(initial=fails))
-    return passes
-
-
-def _are_copies(vectors: NDArray[Any], label: Integers) -> bool:
-    """Whether most of the samples that share a label have an exact copy among those."""
-    rows = Counter(zip(label.tolist(), (vector.tobytes() for vector in vectors), strict=True))
-    copied = sum(count for count in rows.values() if count > 1)
-    return bool(2 * copied > (np.bincount(label)[label] > 1).sum())
+    return float(np.mean([times[offered[probe]] > 1 for probe in samples.probes]))
 
 
 def _direction_share(vectors: NDArray[Any]) -> float:
@@ -382,7 +530,7 @@ def _looks_reversed(profile: Profile, structure_p: float, labels: int) -> bool:
 
     A flat similarity ties with every shuffle, and so has p = 1 too; hence the correlation.
     """
-    if structure_p <= 1 - SIGNIFICANCE or labels < _LEAST_LABELS:
+    if structure_p <= 1 - SIGNIFICANCE or labels < LEAST_LABELS:
         return False
     w, g = profile.weight, profile.similarity
     d = profile.distance - w @ profile.distance

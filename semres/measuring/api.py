@@ -8,11 +8,12 @@ from numpy.typing import ArrayLike
 
 from semres.inputs.options import ReadingOptions
 from semres.inputs.table import FilePath, TableSource
-from semres.measuring.alignment import align_all
-from semres.measuring.analysis import analyse
+from semres.measuring.alignment import align_all, align_without_truth
+from semres.measuring.analysis import analyse, analyse_without_truth
 from semres.measuring.groups import group_numbers
 from semres.measuring.measurement import Measurement
 from semres.measuring.options import (
+    USUAL_N,
     Images,
     Layers,
     ModelInput,
@@ -20,10 +21,10 @@ from semres.measuring.options import (
     Tables,
     Texts,
     Tree,
-    TruthInput,
     UserFunction,
     checked_kernels,
     checked_options,
+    checked_truth,
 )
 from semres.measuring.reading import read_sources, read_truth
 from semres.scoring.rows import TIE_TOLERANCE
@@ -36,6 +37,7 @@ def measure(
     images: Images | None = None,
     texts: Texts | None = None,
     model: Models | None = None,
+    queries: Tables | Images | Texts | None = None,
     distance: TableSource | None = None,
     coordinates: TableSource | None = None,
     tree: Tree | None = None,
@@ -48,7 +50,7 @@ def measure(
     decimal: str | None = None,
     header: bool | str | None = None,
     transpose: str | Sequence[str] | None = None,
-    n: ArrayLike = (2, 4, 8),
+    n: ArrayLike = USUAL_N,
     kernel: str | None = None,
     temperature: ArrayLike | None = None,
     threshold: float | None = None,
@@ -66,7 +68,8 @@ def measure(
     """Place a representation on the tradeoff, and estimate its resolution.
 
     Give one of `similarity`, `embeddings`, `images` and `texts`, and one of `distance`,
-    `coordinates` and `tree`. Tables may be files, arrays, DataFrames or tensors.
+    `coordinates` and `tree`. With no such truth, `labels` or `queries` give identification alone,
+    and `p_s` is None. Tables may be files, arrays, DataFrames or tensors.
 
     Parameters
     ----------
@@ -78,6 +81,10 @@ def measure(
     model
         A timm, torchvision or Hugging Face name, an `nn.Module`, or a function of a batch. To
         compare several, give a dict of them, or a list of names.
+    queries
+        Probes of the same kind as the embeddings, images or texts, among which they are looked
+        up. Query i belongs to row i, or to the rows with its label. For several sets of embeddings,
+        give a dict with the same keys, or a list of files in the same order.
     distance, coordinates, tree
         The truth: a square matrix, one point to a row, or a Newick or Nexus tree.
     period
@@ -99,10 +106,11 @@ def measure(
     transpose
         The inputs whose items are in columns and not in rows, such as "embeddings".
     n
-        Numbers of items to choose from, each from 2 to 10,000.
+        Numbers of items to choose from, each from 2 to 10,000. With no truth they may go up to all
+        the items, as by default they do.
     kernel
         How embeddings give a similarity: "cosine" (centred; the default), "raw-cosine", "dot",
-        "softmax" or "threshold".
+        "softmax" or "threshold". Under "cosine" the best match goes by the plain cosine.
     temperature
         T in the "softmax" kernel, exp(centred cosine / T). A list measures each in turn.
     threshold
@@ -118,7 +126,7 @@ def measure(
     device
         Where a model given by name runs: "auto", "cpu", "cuda" or "mps".
     level
-        Capacity is the largest n whose p_I is at least this.
+        Capacity is the largest n whose p_I, or whose `top1`, is at least this.
     self_similarity
         The diagonal, for a similarity that comes without one.
     shared_only
@@ -153,6 +161,14 @@ def measure(
     (array([0.78]), array([0.82]))
     >>> result.representations[0].fits[0].kernel
     'linear'
+
+    With no truth: three noisy samples of each of 20 items, and the best match among 2 and all 20.
+
+    >>> rng, label = np.random.default_rng(0), np.arange(60) // 3
+    >>> samples = rng.normal(rng.normal(size=(20, 16))[label], 0.7)
+    >>> result = semres.measure(embeddings=samples, labels=label, n=[2, 20])
+    >>> result.representations[0].top1.round(2), result.p_s
+    (array([1.  , 0.97]), None)
     """
     model_input = ModelInput(
         similarity=similarity,
@@ -167,18 +183,25 @@ def measure(
         labels=labels,
         groups=groups,
         self_similarity=self_similarity,
+        queries=queries,
     )
-    truth_input = TruthInput(distance, coordinates, tree, period)
+    truth_input = checked_truth(model_input, distance, coordinates, tree, period)
     kernels = checked_kernels(model_input, kernel, temperature, threshold)
-    options = checked_options(n, level, probes, tie_tolerance, seed)
+    options = checked_options(n, level, probes, tie_tolerance, seed, truth_input is not None)
     reading = ReadingOptions(columns, label_column, sep, decimal, header, transpose)
 
     notes: list[str] = []
-    truth = read_truth(truth_input, notes, reading=reading)
+    truth = truth_input and read_truth(truth_input, notes, reading=reading)
     sources = read_sources(model_input, notes, reading=reading)
     models = [source.items for source in sources]
-    alignments = align_all(models, truth.items, shared_only, notes)
+    if truth:
+        alignments = align_all(models, truth.items, shared_only, notes)
+    else:
+        asked = [source.queries for source in sources if source.queries]
+        alignments = align_without_truth(models, asked, shared_only, notes)
     group = None
     if sources[0].groups is not None:
         group = group_numbers(sources[0].groups, models, alignments, notes)
-    return analyse(sources, truth, alignments, group, kernels, options, notes)
+    if truth:
+        return analyse(sources, truth, alignments, group, kernels, options, notes)
+    return analyse_without_truth(sources, alignments, group, kernels, options, n is USUAL_N, notes)

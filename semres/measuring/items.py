@@ -25,6 +25,7 @@ class Items:
     named: frozenset[str] = frozenset()  # the names in `reading` that this input has
     table: Table | None = None
     repeats_are_samples: bool = False  # the labels come from `labels`, or from class folders
+    texts: list[str] | None = None  # if the rows are texts, those as labels would be written
 
     @classmethod
     def of_table(cls, table: Table, role: str, reading: ReadingOptions = NO_OPTIONS) -> "Items":

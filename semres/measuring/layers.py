@@ -12,9 +12,10 @@ from numpy.typing import NDArray
 
 from semres.checks import Floats, Integers, require_finite
 from semres.errors import InputError
+from semres.measuring.alignment import Alignment
 from semres.measuring.options import EmbeddingKernel, Model, ModelInput
 from semres.scoring import pairwise
-from semres.scoring.pairwise import ALL, Cloud, Pairwise
+from semres.scoring.pairwise import ALL, ROUNDING, ByRows, Cloud, Pairwise
 
 if TYPE_CHECKING:
     import torch
@@ -31,6 +32,7 @@ class Layer:
     model: str
     layer: str | None = None
     text_lengths: Integers | None = None  # in tokens if the model counts any, else in characters
+    queries: NDArray[Any] | None = None  # their embeddings
 
     @classmethod
     def of_table(cls, values: NDArray[Any], name: str, given: object) -> "Layer":
@@ -54,12 +56,9 @@ def encode(
     """The embeddings of the stimuli in each layer of each model."""
     from PIL.Image import Image
 
-    from semres.inputs.images import as_rgb
     from semres.models.encoders import OUTPUT, embed
 
     are_pictures = isinstance(stimuli[0], Image)
-    if are_pictures and isinstance(stimuli, list):
-        stimuli = [as_rgb(picture) for picture in stimuli]
     wanted = [str(name) for name in np.atleast_1d(OUTPUT if given.layers is None else given.layers)]
     layers = []
     for model_name, model in models.items():
@@ -118,6 +117,12 @@ class GivenMatrix:
         """The similarity between the chosen samples."""
         return pairwise.from_matrix(self.matrix).take(self.rows[chosen])
 
+    to_probes = similarity
+
+    def closeness(self) -> tuple[ByRows, float]:
+        """What the best match goes by, and how near two values must be to tie."""
+        return self.similarity(), 0.0
+
     def subset(self, chosen: Integers) -> "GivenMatrix":
         """Only the chosen samples."""
         return GivenMatrix(self.matrix, self.rows[chosen])
@@ -134,10 +139,27 @@ class Embeddings:
 
     vectors: NDArray[Any]
     kernel: EmbeddingKernel
+    queries: NDArray[Any] | None = None
 
     def similarity(self, chosen: Integers | slice = ALL) -> Pairwise:
         """The similarity between the chosen samples, centred on their own mean if at all."""
         return self.cloud.similarity(self.kernel.name, self.kernel.parameter, chosen)
+
+    def to_probes(self) -> ByRows:
+        """The similarity of each probe, be it a query or a sample, to the samples."""
+        if self.queries is None:
+            return self.similarity()
+        kernel = self.kernel
+        return pairwise.from_queries(self.queries, self.vectors, kernel.name, kernel.parameter)
+
+    def closeness(self) -> tuple[ByRows, float]:
+        """What the best match goes by, and how near two values must be to tie.
+
+        It needs only an order, so nothing is rectified, and "cosine" is the plain one of a search.
+        """
+        name = "raw-cosine" if self.kernel.name == "cosine" else self.kernel.name
+        probes = self.vectors if self.queries is None else self.queries
+        return pairwise.closeness(probes, self.vectors, name, self.kernel.parameter), ROUNDING
 
     def subset(self, chosen: Integers) -> "Embeddings":
         """Only the chosen samples."""
@@ -148,20 +170,23 @@ class Embeddings:
         """The inner products that every similarity of these vectors is made from."""
         return Cloud(self.vectors)
 
-    def require_directions(self, name: str, sample_labels: list[str]) -> None:
+    def require_directions(self, name: str, alignment: Alignment) -> None:
         """Refuse a zero vector if the kernel takes its cosine."""
         norms = np.linalg.norm(self.vectors.astype(float), axis=1)
-        faults = {}
+        label, faults = alignment.label_numbers, {}
         if self.kernel.name in ("cosine", "raw-cosine"):
-            faults["a zero vector"] = norms == 0
+            faults["a zero vector"] = label[norms == 0]
+            if self.queries is not None and alignment.query_numbers is not None:
+                is_zero = ~self.queries.any(axis=1)
+                faults["a zero vector as a query"] = alignment.query_numbers[is_zero]
         if self.kernel.name in ("cosine", "softmax"):
             from_mean = np.linalg.norm(pairwise.centred(self.vectors), axis=1)
-            faults["a zero vector after centring"] = from_mean <= 1e-13 * norms.max()
-        for fault, has_fault in faults.items():
-            if has_fault.any():
+            faults["a zero vector after centring"] = label[from_mean <= 1e-13 * norms.max()]
+        for fault, faulty in faults.items():
+            if len(faulty):
                 raise InputError(
-                    f"{name} has {fault} for item {sample_labels[has_fault.argmax()]!r} "
-                    f"({has_fault.sum()} in all), and that has no cosine. It may be padding, or an "
+                    f"{name} has {fault} for item {alignment.labels[faulty[0]]!r} "
+                    f"({len(faulty)} in all), and that has no cosine. It may be padding, or an "
                     "empty row of a sparse matrix. Leave it out, or use --kernel dot or --kernel "
                     "threshold."
                 )

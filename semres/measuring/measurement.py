@@ -11,7 +11,7 @@ import numpy as np
 from semres.checks import Floats
 from semres.errors import InputError, unknown
 from semres.measuring import summary
-from semres.measuring.results import Representation, Results, paired_difference
+from semres.measuring.results import OrNone, Representation, Results, ends_of, paired_difference
 from semres.reports import for_json, report_path, write_report
 
 if TYPE_CHECKING:
@@ -30,14 +30,19 @@ class Measurement(Results):
     n : array of int
         The numbers of items to choose from. Every array of scores has one value for each.
     p_s, p_i : array
-        Generalization and identification of the first representation.
+        Generalization and identification of the first representation, under Luce's rule. With no
+        truth, `p_s` is None.
     representations : list of Representation
         One entry for each matrix, model or layer, in the order given. The fitted kernels of the
         first are `result.representations[0].fits`.
     ceiling : Pair
         The scores of an encoder that always picks a nearest item.
-    theory : Curve
-        What the theorems give a step kernel on these true distances.
+    top1_chance : array
+        What the best match scores with random similarities. It is 1/n if every label has one row.
+    theory : Curve or None
+        What the theorems give a step kernel on these true distances, if there are any.
+    queries
+        How many queries were matched with a row; 0 if none were given.
     items, samples, probes
         How many labels there are, how many of the model's rows were used, and how many of those
         were scored as probes.
@@ -59,7 +64,7 @@ class Measurement(Results):
     """
 
     @property
-    def p_s(self) -> Floats:
+    def p_s(self) -> Floats | OrNone:
         """Generalization of the first representation, for each n."""
         return self.representations[0].p_s
 
@@ -80,7 +85,7 @@ class Measurement(Results):
         --------
         >>> import numpy as np, semres
         >>> result = semres.measure(similarity=np.eye(5), coordinates=range(5))
-        >>> "Capacity" in result.details(), "Capacity" in str(result)
+        >>> "ball mass" in result.details(), "ball mass" in str(result)
         (True, False)
         """
         return summary.full_text(self)
@@ -93,10 +98,11 @@ class Measurement(Results):
         DataFrame
             A row for each representation and n. The columns are `name`, `n`, `p_s`, `p_s_low`,
             `p_s_high`, `p_s_null`, `p_s_ceiling` and, for the "cosine" kernel, `p_s_raw_cosine`;
-            then the same for `p_i`; then `model`, `layer`, `temperature`, `structure_p`, `structured`
+            then the same for `p_i`; then `top1`, `top1_low`, `top1_high`, `top1_chance`,
+            `capacity`, `top1_capacity`, `model`, `layer`, `temperature`, `structure_p`, `structured`
             and, at n = 2, `bound_distance`. The best kernel is named in `fit`, with `resolution`,
             `resolution_low`, `resolution_high`, the same for `noise`, `r_squared` and `too_coarse`.
-            What does not apply is missing.
+            What does not apply is missing, and with no truth the columns that need one are left out.
 
         Examples
         --------
@@ -112,11 +118,14 @@ class Measurement(Results):
         tables = []
         for representation in self.representations:
             columns: dict[str, object] = {"name": representation.name, "n": self.n}
-            for task in ("p_s", "p_i"):
-                low, high = getattr(representation.interval, task)
+            for task in _tasks(self):
+                low, high = ends_of(representation, task)
                 columns[task] = getattr(representation, task)
                 columns[f"{task}_low"] = low
                 columns[f"{task}_high"] = high
+                if task == "top1":
+                    columns["top1_chance"] = self.top1_chance
+                    continue
                 columns[f"{task}_null"] = getattr(representation.null, task)
                 columns[f"{task}_ceiling"] = getattr(self.ceiling, task)
                 if representation.raw_cosine:
@@ -124,14 +133,19 @@ class Measurement(Results):
             distance = representation.bound["distance"] if representation.bound else np.nan
             temperature = representation.temperature
             columns |= {
+                "capacity": representation.capacity,
+                "top1_capacity": representation.top1_capacity,
                 "model": representation.model,
                 "layer": representation.layer,
                 "temperature": np.nan if temperature is None else temperature,
-                "structure_p": representation.structure_p,
-                "structured": representation.structured,
-                "bound_distance": np.where(self.n == 2, distance, np.nan),
             }
-            tables.append(pd.DataFrame(columns | _best_fit(representation)))
+            if self.has_truth:
+                columns |= {
+                    "structure_p": representation.structure_p,
+                    "structured": representation.structured,
+                    "bound_distance": np.where(self.n == 2, distance, np.nan),
+                } | _best_fit(representation)
+            tables.append(pd.DataFrame(columns))
         return pd.concat(tables, ignore_index=True)
 
     def compare(self, first: str | int, second: str | int) -> "pd.DataFrame":
@@ -149,8 +163,9 @@ class Measurement(Results):
         Returns
         -------
         DataFrame
-            A row for each `score` ("p_s" or "p_i") and `n`, with the `difference` and the ends `low`
-            and `high` of its 95% interval over items. The ends are NaN with fewer than 6 labels.
+            A row for each `score` and `n`, with the `difference` and the ends `low` and `high` of
+            its 95% interval over items. The ends are NaN with fewer than 6 labels. The scores are
+            "p_s" if there is a truth, "p_i", and "top1" unless a probe is matched with itself.
 
         Raises
         ------
@@ -173,7 +188,8 @@ class Measurement(Results):
         pair = _look_up(self.representations, first), _look_up(self.representations, second)
         return pd.DataFrame(
             {"score": task, "n": n, "difference": difference, "low": low, "high": high}
-            for task in ("p_s", "p_i")
+            for task in _tasks(self)
+            if task != "top1" or not any(one.matches_itself for one in pair)
             for n, (difference, low, high) in zip(
                 self.n, paired_difference(*pair, task), strict=True
             )
@@ -187,7 +203,8 @@ class Measurement(Results):
         dict of matplotlib.figure.Figure
             For the representation at position i, "plane_n2_i" (and so on for n) and "profile_i". For
             several, also "plane"; "thresholds" unless they differ only in temperature; and
-            "depth_p_s" and "depth_p_i" if a model has several layers.
+            "depth_p_s" and "depth_p_i" if a model has several layers. With no truth,
+            "identification_i"; for several, also "top1", or "depth_top1" for several layers.
 
         Examples
         --------
@@ -253,6 +270,10 @@ class Measurement(Results):
 
     def __repr__(self) -> str:
         return summary.one_screen(self)
+
+
+def _tasks(result: Results) -> list[str]:
+    return ["p_s"] * result.has_truth + ["p_i", "top1"]
 
 
 def _look_up(representations: list[Representation], which: str | int) -> Representation:

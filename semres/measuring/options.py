@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from semres.checks import Integers, as_count, as_counts, as_floats
 from semres.errors import InputError, unknown
-from semres.inputs.table import FilePath, TableSource
+from semres.inputs.table import MOST_ITEMS, FilePath, TableSource
 from semres.scoring.pairwise import EMBEDDING_KERNELS
 
 if TYPE_CHECKING:
@@ -28,6 +28,7 @@ Texts: TypeAlias = FilePath | Sequence[str]
 Layers: TypeAlias = str | int | Sequence[str | int]
 Tree: TypeAlias = "FilePath | dendropy.Tree"
 
+USUAL_N = (2, 4, 8)
 _MOST_N = 10_000
 _COLDEST = 0.003  # below this temperature, exp(-2 / temperature) underflows
 
@@ -48,6 +49,7 @@ class ModelInput:
     labels: "FilePath | ArrayLike | None"
     groups: "FilePath | ArrayLike | None"
     self_similarity: float | None
+    queries: "Tables | Images | Texts | None"
 
     def __post_init__(self) -> None:
         _require_exactly_one(
@@ -67,6 +69,8 @@ class ModelInput:
         _needed_with("images or texts", self.needs_encoding, model=self.model)
         _only_with("a similarity matrix", self.is_matrix, self_similarity=self.self_similarity)
         _only_with("embeddings, images or texts", not self.is_matrix, groups=self.groups)
+        _only_with("embeddings, images or texts", not self.is_matrix, queries=self.queries)
+        _only_with("labels, and not with queries", self.queries is None, groups=self.groups)
         _require_between(0, np.inf, self_similarity=self.self_similarity)
 
     @property
@@ -92,6 +96,25 @@ class TruthInput:
     def __post_init__(self) -> None:
         _require_exactly_one(distance=self.distance, coordinates=self.coordinates, tree=self.tree)
         _only_with("coordinates", self.coordinates is not None, period=self.period)
+
+
+def checked_truth(
+    given: ModelInput,
+    distance: "TableSource | None",
+    coordinates: "TableSource | None",
+    tree: "Tree | None",
+    period: ArrayLike | None,
+) -> TruthInput | None:
+    """The truth, or None if none was given."""
+    if distance is None and coordinates is None and tree is None:
+        _only_with("coordinates", False, period=period)
+        return None
+    if given.queries is not None:
+        raise InputError(
+            "Queries are scored with no true distance. Leave it out; or add the queries to the "
+            "model's rows as further samples, with --labels."
+        )
+    return TruthInput(distance, coordinates, tree, period)
 
 
 @dataclass(frozen=True)
@@ -137,13 +160,13 @@ def checked_kernels(
 
 
 def checked_options(
-    n: ArrayLike, level: float, probes: int | None, tie_tolerance: float, seed: int
+    n: ArrayLike, level: float, probes: int | None, tie_tolerance: float, seed: int, has_truth: bool
 ) -> Options:
     """The options of the analysis, each within its range."""
     _require_between(0.1, 1, level=level)
     _require_between(0, 0.1, tie_tolerance=tie_tolerance)
     return Options(
-        n=as_counts(n, least=2, most=_MOST_N).ravel(),
+        n=as_counts(n, least=2, most=_MOST_N if has_truth else MOST_ITEMS).ravel(),
         level=level,
         probes=None if probes is None else as_count(probes, "probes", least=20),
         tie_tolerance=tie_tolerance,

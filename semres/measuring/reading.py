@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from semres.checks import as_floats
-from semres.errors import InputError
+from semres.errors import InputError, listing
 from semres.inputs.matrices import read_square
 from semres.inputs.numbers import check_period
 from semres.inputs.options import NO_OPTIONS, ReadingOptions
@@ -41,6 +41,7 @@ class Source:
     layers: Callable[[], list[Layer]]
     is_matrix: bool = False
     groups: list[str] | None = None  # of each row
+    queries: Items | None = None
 
 
 @dataclass(frozen=True)
@@ -56,10 +57,7 @@ def read_sources(
 ) -> list[Source]:
     """A source for each table, or one source for all the layers of all the models."""
     if given.needs_encoding:
-        items, stimuli = _read_stimuli(given, notes, reading)
-        models = _by_name(given.model, "model")
-        layers = partial(encode, given, models, stimuli, items.labels)
-        sources = [Source(items, layers)]
+        sources = [_read_for_models(given, notes, reading)]
     else:
         sources = _read_tables(given, notes, reading)
     for place, source in enumerate(sources):
@@ -143,8 +141,8 @@ def _read_tables(given: ModelInput, notes: list[str], reading: ReadingOptions) -
     """One source for each similarity matrix or set of embeddings."""
     role = "similarity" if given.is_matrix else "embeddings"
     tables = given.similarity if given.is_matrix else given.embeddings
-    sources = []
-    for name, content in _by_name(tables, role).items():
+    sources, by_name = [], _by_name(tables, role)
+    for name, content in by_name.items():
         if given.is_matrix:
             table = read_square(content, role, given.self_similarity, reading, name)
         else:
@@ -152,8 +150,71 @@ def _read_tables(given: ModelInput, notes: list[str], reading: ReadingOptions) -
         notes += table.notes
         items = Items.of_table(table, role, reading)
         layers = [Layer.of_table(table.values, name, tables)]
-        sources.append(Source(items, layers.copy, given.is_matrix))
+        asked = None
+        if given.queries is not None:
+            queries = _read_queries(given, name, [*by_name], table, reading)
+            notes += queries.notes
+            asked = Items.of_table(queries, role, reading)
+            layers = [replace(layers[0], queries=queries.values)]
+        sources.append(Source(items, layers.copy, given.is_matrix, queries=asked))
     return sources
+
+
+def _read_queries(
+    given: ModelInput, name: str, names: list[str], documents: Table, reading: ReadingOptions
+) -> Table:
+    """The queries of the embeddings that have this one of the `names`: by key, or else by order."""
+    tables = _by_name(given.queries, "queries")
+    by_key = isinstance(given.queries, Mapping)
+    if len(tables) != len(names) or (by_key and {*tables} != {*names}):
+        raise InputError(
+            f"Each set of embeddings ({listing(names)}) needs its own queries, from the same model. "
+            "Give as many files in the same order, or a dict with the same keys."
+        )
+    key = name if by_key else [*tables][names.index(name)]
+    table = read_points(tables[key], "embeddings", reading, f"{key} queries" if by_key else key)
+    width = documents.values.shape[1]
+    if table.values.shape[1] != width:
+        raise InputError(
+            f"A row of {table.name} has {table.values.shape[1]} numbers, but one of "
+            f"{documents.name} has {width}. Embed both with one model."
+        )
+    return table
+
+
+def _read_for_models(given: ModelInput, notes: list[str], reading: ReadingOptions) -> Source:
+    """Images or texts. Queries are of the same kind, and go through each model with them."""
+    items, stimuli = _read_stimuli(given, notes, reading)
+    models = _by_name(given.model, "model")
+    if given.queries is None:
+        return Source(items, partial(encode, given, models, stimuli, items.labels))
+    kind: dict[str, Any] = {items.role: given.queries}
+    asked, queries = _read_stimuli(replace(given, **kind), notes, reading)
+    if asked.name == asked.role:
+        asked = replace(asked, name="queries")
+
+    def layers() -> list[Layer]:
+        return [
+            replace(layer, values=layer.values[: items.size], queries=layer.values[items.size :])
+            for layer in encode(given, models, _Chain(stimuli, queries), None)
+        ]
+
+    return Source(items, layers, queries=asked)
+
+
+@dataclass(frozen=True)
+class _Chain(Sequence[Any]):
+    """One sequence and then another, so that images are still opened one at a time."""
+
+    first: Sequence[Any]
+    second: Sequence[Any]
+
+    def __len__(self) -> int:
+        return len(self.first) + len(self.second)
+
+    def __getitem__(self, index: int) -> Any:  # type: ignore[override]
+        beyond = index - len(self.first)
+        return self.first[index] if beyond < 0 else self.second[beyond]
 
 
 def _read_stimuli(
@@ -171,6 +232,10 @@ def _read_stimuli(
         is_flat = stimuli.paths[0].parent == folder
         name = folder.resolve().name
         labels = [Labels(names, "the file names" if is_flat else "the folder names")]
+    elif isinstance(stimuli, list) and stimuli and hasattr(stimuli[0], "getbands"):  # from Pillow
+        from semres.inputs.images import as_rgb
+
+        stimuli = [as_rgb(picture) for picture in stimuli]
     elif isinstance(given.texts, str | os.PathLike):
         name = Path(given.texts).name
         stimuli, labels = read_texts(given.texts, reading.for_role(role), notes, named)
@@ -179,7 +244,8 @@ def _read_stimuli(
         labels = [Labels([clean(text) for text in stimuli], "the texts")]
     content = f"{len(stimuli):,} {role}"
     items = Items(name, role, len(stimuli), content, labels, reading, frozenset(named))
-    items = replace(items, repeats_are_samples=role == "images")
+    texts = [*map(clean, stimuli)] if role == "texts" else None
+    items = replace(items, repeats_are_samples=role == "images", texts=texts)
     if items.is_by_position and role == "texts":
         items = replace(items, namings=[])
     require_size(items.size, items.name)

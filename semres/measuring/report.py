@@ -16,7 +16,7 @@ from matplotlib.ticker import MaxNLocator
 from matplotlib.typing import ColorType
 
 from semres.measuring import summary
-from semres.measuring.results import Curve, Pair, Representation, Results
+from semres.measuring.results import Curve, Pair, Representation, Results, ends_of
 from semres.plots.theme import (
     BLACK,
     COLOUR,
@@ -42,6 +42,8 @@ _LONGEST_TICK = 12
 _MOST_TICKS = 13
 _MOST_TICK_LETTERS = 32  # across the axis; more are slanted
 _LINES = ("-", "--", ":", "-.")
+_TITLES = {"p_s": "Generalization", "p_i": "Identification", "top1": "The best match"}
+_TOP1 = "best match, top-1"
 _BOUND = "No model with this floor passes the blue line; a threshold can, since it has none."
 
 
@@ -69,6 +71,7 @@ def html(result: Results) -> str:
         return render(
             "measuring/report.jinja",
             "measure",
+            has_truth=result.has_truth,
             findings=summary.findings(result),
             inputs=summary.inputs(result),
             notes=result.warnings,
@@ -86,16 +89,23 @@ def _comparisons(result: Results) -> Iterator[Captioned]:
     everything = result.representations
     if len(everything) == 1:
         return
-    has_intervals = len(everything[0].replicates.p_s) > 0
+    has_intervals = len(everything[0].replicates.p_i) > 0
     models = _name_key(list(dict.fromkeys(one.model for one in everything)))
     has_depth = any(len(layers) > 1 for layers in _by_model_and_temperature(result).values())
+    bands = ", with 95% intervals" if has_intervals else ""
     if has_depth:
-        bands = ", with 95% intervals" if has_intervals else ""
-        for task, title in (("p_s", "Generalization"), ("p_i", "Identification")):
+        for task in ("p_s", "p_i") if result.has_truth else ("top1",):
             figure, _ = against_depth(result, task)
-            alt = f"{title} against depth"
+            alt = f"{_TITLES[task]} against depth"
             caption = f"{alt}{bands}. Each model has one colour.{models}"
             yield Captioned(f"depth_{task}", figure, alt, caption)
+    if not result.has_truth:
+        if not has_depth:
+            names = _name_key([one.name for one in everything])
+            curves_by_name = [(one.name, one, "top1") for one in everything]
+            alt = "The best match of every representation against the number of items"
+            yield Captioned("top1", against_n(result, curves_by_name), alt, f"{alt}{bands}.{names}")
+        return
 
     caption = "Each representation" + (", with its 95% intervals." if has_intervals else ".")
     if len({one.temperature for one in everything}) > 1:
@@ -121,6 +131,12 @@ def _comparisons(result: Results) -> Iterator[Captioned]:
 def _figures_of_one(result: Results, place: int) -> Iterator[Captioned]:
     """The planes and the profile of one representation, whose number ends their names."""
     representation = result.representations[place]
+    if not result.has_truth:
+        rules = [(_TOP1, representation, "top1"), ("Luce's rule, p_I", representation, "p_i")]
+        alt = "Identification under both rules against the number of items"
+        bands = ", with 95% intervals" if len(representation.top1_replicates) else ""
+        yield Captioned(f"identification_{place}", against_n(result, rules), alt, f"{alt}{bands}.")
+        return
     planes = _MOST_PLANES if len(result.representations) == 1 else 1
     described = ""
     for column, n in enumerate(result.n[:planes]):
@@ -248,6 +264,26 @@ def similarity_profile(representation: Representation) -> Drawn:
     return figure, table.rename(columns=names)
 
 
+def against_n(result: Results, curves: list[tuple[str, Representation, str]]) -> Figure:
+    """Scores and their intervals against n. A curve is a name, a representation and a task."""
+    colours = _colours(name for name, _, _ in curves)
+    entries = [*_legend_entries(colours), ("top-1 by chance", Line2D([], [], color=GREY, ls="--"))]
+    figure, axes = panel(_legend_rows(entries))
+    n, order = np.unique(result.n, return_index=True)
+    for name, one, task in curves:
+        axes.plot(n, getattr(one, task)[order], "o-", color=colours[name])
+        axes.fill_between(n, *ends_of(one, task)[:, order], color=colours[name], alpha=0.15, lw=0)
+    axes.plot(n, result.top1_chance[order], "--", marker="_", color=GREY)
+    axes.set(xscale="log", xlabel="items to choose from, $n$", ylabel="share identified")
+    axes.set_ylim(-0.02, 1.02)
+    is_apart = np.append(np.diff(np.log(n)) > np.ptp(np.log(n)) / 16, True)
+    is_apart[:-1] &= n[:-1] < n[-1] ** 0.87
+    axes.set_xticks(n[is_apart], map(str, n[is_apart]))
+    axes.minorticks_off()
+    _add_legend(figure, entries)
+    return figure
+
+
 def against_depth(result: Results, task: str = "p_s") -> Drawn:
     """A score and its interval against depth: a colour for each model, a line for each temperature.
 
@@ -263,19 +299,19 @@ def against_depth(result: Results, task: str = "p_s") -> Drawn:
     if len(temperatures) > 1:
         entries += [(f"T = {t:g}", Line2D([], [], color=GREY, ls=ls)) for t, ls in lines.items()]
     figure, axes = panel(_legend_rows(entries))
-    tables = []
+    tables, column = [], summary.headline_column(result)
     for (model, temperature), members in series.items():
         depth = np.linspace(0, 1 if other_layers else len(members) - 1, len(members))
         if len(members) == 1:
             depth += 1
-        score = [getattr(one, task)[0] for one in members]
-        low, high = np.transpose([getattr(one.interval, task)[:, 0] for one in members])
+        score = [getattr(one, task)[column] for one in members]
+        low, high = np.transpose([ends_of(one, task)[:, column] for one in members])
         axes.plot(depth, score, marker="o", ms=3, ls=lines[temperature], color=colours[model])
         axes.fill_between(depth, low, high, color=colours[model], alpha=0.15, lw=0)
         numbers = {"depth": depth, task: score, f"{task}_low": low, f"{task}_high": high}
         tables.append(pd.DataFrame({"representation": [one.name for one in members]} | numbers))
 
-    axes.set(ylabel=LABEL[task], title=f"$n$ = {result.n[0]}")
+    axes.set(ylabel=LABEL.get(task, _TOP1), title=f"$n$ = {result.n[column]}")
     axes.set_xlabel("depth, from first layer to last" if other_layers else "layer")
     if not other_layers:
         ticks = range(0, len(layers), -(-len(layers) // _MOST_TICKS))

@@ -1,7 +1,7 @@
 """The numbers that `semres.measure` finds. The fields are also those of its JSON."""
 
-from dataclasses import dataclass
-from typing import TypedDict
+from dataclasses import dataclass, field
+from typing import Any, TypedDict
 
 import numpy as np
 
@@ -11,6 +11,9 @@ from semres.scoring.intervals import jackknife_ends
 SIGNIFICANCE = 0.01  # kernels are fitted only if the test of structure passes at this level
 LEAST_R_SQUARED = 0.01  # a fit that explains less of the similarity's variance is no finding
 
+# Marks what is None when there is no truth, without making every other caller check for that.
+OrNone = Any
+
 
 @dataclass(frozen=True)
 class Pair:
@@ -19,7 +22,7 @@ class Pair:
     Fields
     ------
     p_s : array
-        The values for generalization, with n along the last axis.
+        The values for generalization, with n along the last axis. None if there is no truth.
     p_i : array
         The same for identification.
 
@@ -33,7 +36,7 @@ class Pair:
     array([0.9  , 0.813])
     """
 
-    p_s: Floats
+    p_s: Floats | OrNone
     p_i: Floats
 
 
@@ -172,11 +175,12 @@ class Confusion(TypedDict):
     chance: float
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Representation:
     """Everything measured on one similarity matrix, set of embeddings or layer.
 
-    These are the entries of `result.representations`.
+    These are the entries of `result.representations`. With no truth, whatever needs a true
+    distance is None, NaN or empty.
 
     Fields
     ------
@@ -190,7 +194,16 @@ class Representation:
     kernel
         How its similarity was computed: the `kernel` of `measure`, or "given" for a matrix.
     p_s, p_i : array
-        Generalization and identification, one value for each n.
+        Generalization and identification under Luce's rule, one value for each n.
+    top1 : array
+        Identification by the best match, for each n: how often the probe's own item is more similar
+        than n - 1 different others. An item is as similar as its most similar sample, and ties are
+        split at random. NaN where n is more than the items.
+    top1_interval, top1_replicates : array
+        As `interval` and `replicates`, for `top1`.
+    tied_share, copied_share
+        The share of probes whose own item ties with its best rival, as a duplicate makes it; and
+        the share that have an exact copy among their own item's other samples.
     interval : Pair
         95% intervals over items, as [lows, highs]; NaN with fewer than 6 labels.
     replicates : Pair
@@ -202,8 +215,10 @@ class Representation:
         The scores without centring, if the kernel is "cosine" and there are no `groups`.
     null : Pair
         The mean scores with the truth's labels shuffled. Compare p_S with this, not with 1/n.
+        With no truth, that of p_I is 1/n.
     nearest_accuracy, nearest_chance
         How often the most similar other sample is a nearest one, and how often a random one is.
+        With no truth, `top1` among all the items, and its chance.
     structure_p, structured
         The p-value of a permutation test that similarity falls with true distance; and whether it
         is below 0.01 while some kernel explains at least 1% of the similarity's variance.
@@ -239,11 +254,12 @@ class Representation:
         not the fitted noise. None if 2 is not in `n`, or if some similarity is 0.
     bound_note
         A sentence that gives that distance, or says why there is none.
-    capacity
-        The largest n whose p_I is at least `level`.
+    capacity, top1_capacity
+        The largest n whose p_I is at least `level`; and the same for `top1`, up to all the items.
     confusions : list of dict
         Up to ten pairs of labels, the most confused first: "probe", "rival", and the "chance" of
-        taking the probe for the rival in a choice between the two.
+        taking the probe for the rival in a choice between the two. With no truth, the "chance" is
+        the share of that label's probes whose best match among all the items is the rival.
 
     Examples
     --------
@@ -259,44 +275,58 @@ class Representation:
 
     name: str
     kernel: str
-    p_s: Floats
+    p_s: Floats | OrNone = None
     p_i: Floats
     interval: Pair
     sampling_error: Pair
-    raw_cosine: Pair | None
+    raw_cosine: Pair | None = None
     null: Pair
     nearest_accuracy: float
     nearest_chance: float
-    structure_p: float
-    structured: bool
-    fits: list[KernelFit]
-    profile: SimilarityProfile
-    sweep: Curve
-    best: BestThreshold | None
-    noisy_theory: Curve | None
-    frontier: Pair | None
-    frontier_note: str
+    structure_p: float = np.nan
+    structured: bool | OrNone = None
+    fits: list[KernelFit] = field(default_factory=list)
+    profile: SimilarityProfile | OrNone = None
+    sweep: Curve | OrNone = None
+    best: BestThreshold | None = None
+    noisy_theory: Curve | None = None
+    frontier: Pair | None = None
+    frontier_note: str = ""
     capacity: int
     confusions: list[Confusion]
     model: str
     layer: str | None
     replicates: Pair
-    reversed: bool
-    bound: Bound | None
-    bound_note: str
+    reversed: bool | OrNone = None
+    bound: Bound | None = None
+    bound_note: str = ""
     matches_itself: bool
     temperature: float | None = None
     direction_share: float = np.nan
     length_share: float = np.nan
+    top1: Floats
+    top1_interval: Floats
+    top1_replicates: Floats
+    top1_capacity: int
+    tied_share: float
+    copied_share: float
+
+
+def ends_of(one: Representation, task: str) -> Floats:
+    """[lows, highs] of the interval of "p_s", "p_i" or "top1"."""
+    return one.top1_interval if task == "top1" else getattr(one.interval, task)
 
 
 def paired_difference(first: Representation, second: Representation, task: str) -> Floats:
-    """First minus second on "p_s" or "p_i": a row of (difference, low, high) for each n.
+    """First minus second on one score: a row of (difference, low, high) for each n.
 
     Both jackknives left out the same items in the same order, so whatever the choice of items does
     to both cancels. The errors of sampling probes are added as if they did not.
     """
     gaps = getattr(first, task) - getattr(second, task)
+    if task == "top1":  # its jackknife is of the sampled probes, and so includes their error
+        ends = jackknife_ends(gaps, first.top1_replicates - second.top1_replicates)
+        return np.column_stack([gaps, *ends])
     replicates = getattr(first.replicates, task) - getattr(second.replicates, task)
     of_probes = np.hypot(getattr(first.sampling_error, task), getattr(second.sampling_error, task))
     return np.column_stack([gaps, *jackknife_ends(gaps, replicates, of_probes)])
@@ -313,7 +343,14 @@ class Results:
     level: float
     seed: int
     ceiling: Pair
-    theory: Curve
+    theory: Curve | OrNone
     representations: list[Representation]
     notes: list[str]
     warnings: list[str]
+    top1_chance: Floats
+    queries: int = 0
+
+    @property
+    def has_truth(self) -> bool:
+        """Whether true distances were given, and so generalization was measured."""
+        return self.theory is not None

@@ -2,6 +2,7 @@
 
 Every label is drawn equally often, and then one of its samples. Where labels have several
 samples, the probe is never an item itself: it must be matched to another sample of its label.
+Queries are probes from outside the samples, and each counts equally.
 """
 
 from collections.abc import Callable, Iterator
@@ -16,10 +17,10 @@ from tqdm import tqdm
 
 from semres.checks import Floats, Integers
 from semres.scoring.fits import BINS, Profile, binned
-from semres.scoring.pairwise import Pairwise
+from semres.scoring.pairwise import ByRows, Pairwise
 from semres.scoring.rows import Ranking, blocks, in_parallel, rank, score_cuts, score_rows
 
-_MOST_CONFUSED = 10
+MOST_CONFUSED = 10
 _LEAST_TO_SPREAD = 200  # samples; with fewer, threads mostly wait for the interpreter
 
 Round = TypeVar("Round")
@@ -75,6 +76,13 @@ class Samples:
     truth: Pairwise  # between labels
     label: Integers  # each sample's row of `truth`: sorted, and every row occurs
     tolerance: float = 0.0  # true distances this close are ties
+    queries: Integers | None = None  # the label of each query, if those are the probes
+
+    @classmethod
+    def without_truth(cls, label: Integers, queries: Integers | None) -> "Samples":
+        """Labels of which nothing is known but that they differ."""
+        differ = Pairwise(lambda a, b: 1.0 * (a[:, None] != b), np.arange(label[-1] + 1))
+        return cls(differ, label, queries=queries)
 
     def __len__(self) -> int:
         return len(self.label)
@@ -94,16 +102,27 @@ class Samples:
         """Whether some label has several samples."""
         return len(self.label) > len(self.truth)
 
+    @property
+    def leaves_out_probe(self) -> bool:
+        """Whether the probes are samples, which must be matched with others of their label."""
+        return self.has_repeats and self.queries is None
+
     @cached_property
     def probes(self) -> Integers:
-        """The samples that can be probes: all, or with repeats those that have a fellow sample."""
-        if self.has_repeats:
+        """The queries, or else the samples: all, or with repeats those that have a fellow sample."""
+        if self.leaves_out_probe:
             return np.flatnonzero(self.counts[self.label] > 1)
-        return np.arange(len(self))
+        return np.arange(len(self if self.queries is None else self.queries))
+
+    def own(self, probes: Integers) -> Integers:
+        """The labels of these probes."""
+        return (self.label if self.queries is None else self.queries)[probes]
 
     def shares(self, probes: Integers) -> Floats:
-        """Weights for a mean over these probes in which labels count equally."""
-        share = 1 / self.counts[self.label[probes]]
+        """Weights for a mean over these probes in which labels, or else queries, count equally."""
+        share = (
+            1 / self.counts[self.label[probes]] if self.queries is None else np.ones(len(probes))
+        )
         return share / share.sum()
 
     def subset(self, chosen: Integers) -> "Samples":
@@ -117,7 +136,7 @@ class Samples:
 
     def mean_scores(
         self,
-        similarity: Pairwise,
+        similarity: ByRows,
         probes: Integers,
         n: Integers,
         progress: str,
@@ -130,7 +149,7 @@ class Samples:
         return self.shares(probes) @ np.concatenate(list(parts), axis=1)
 
     def map_blocks(
-        self, work: Callable[[Block], Result], similarity: Pairwise, probes: Integers, progress: str
+        self, work: Callable[[Block], Result], similarity: ByRows, probes: Integers, progress: str
     ) -> Iterator[Result]:
         """Apply `work` to blocks of probes, on all cores. If slow, show a bar named `progress`."""
         parts = blocks(probes, len(self))
@@ -149,20 +168,19 @@ class Samples:
         spread = in_parallel if len(self) >= _LEAST_TO_SPREAD else map
         return list(spread(work, rounds))
 
-    def _block(self, similarity: Pairwise, probes: Integers) -> Block:
-        probe_labels, label_count = self.label[probes], len(self.truth)
+    def _block(self, similarity: ByRows, probes: Integers) -> Block:
+        probe_labels, label_count = self.own(probes), len(self.truth)
         weights = 1 / (label_count * self.counts[self.label][None])
-        targets = probes[:, None]
-        if self.has_repeats:
+        fellows = self.counts[probe_labels, None] - self.leaves_out_probe
+        place = np.arange(fellows.max())
+        targets = self.starts[probe_labels, None] + place
+        if self.leaves_out_probe:
             # The probe is not drawn, so its fellow samples share the whole weight of its label.
-            fellows = self.counts[probe_labels, None] - 1
             is_fellow = self.label == probe_labels[:, None]
             weights = np.where(is_fellow, 1 / (label_count * fellows.clip(1)), weights)
             weights[np.arange(len(probes)), probes] = 0
-            place = np.arange(fellows.max())
-            targets = self.starts[probe_labels, None] + place
             targets += targets >= probes[:, None]  # step over the probe itself
-            targets = np.where(place < fellows, targets, -1)
+        targets = np.where(place < fellows, targets, -1)
         return Block(probes, similarity.rows(probes), weights, targets, self)
 
 
@@ -241,7 +259,7 @@ def score_all_probes(
     return ProbeScores(
         scores=shares @ scores,
         raw_scores=shares @ raw_scores[0] if raw_scores else None,
-        sampling_error=_sampling_error(scores, shares, population=len(samples.probes)),
+        sampling_error=sampling_error(scores, shares, population=len(samples.probes)),
         profile=Profile.of(total_sums),
         nearest_accuracy=float(shares @ per_probe.nearest_accuracy),
         nearest_chance=float(shares @ per_probe.nearest_chance),
@@ -259,10 +277,10 @@ def profile_sums(samples: Samples, block: Block, diameter: float) -> Floats:
     return binned(block.distance, block.similarity, weight, diameter)
 
 
-def _sampling_error(scores: Floats, shares: Floats, population: int) -> Floats:
+def sampling_error(scores: Floats, shares: Floats, population: int) -> Floats:
     """The standard error of the mean score of probes that were drawn without replacement."""
     drawn = len(shares)
-    correction = (1 - drawn / population) * drawn / (drawn - 1)
+    correction = (1 - drawn / population) * drawn / max(drawn - 1, 1)
     mean = shares @ scores
     return np.sqrt(correction * (shares**2 @ (scores - mean[:, None]) ** 2))
 
@@ -309,7 +327,7 @@ class _WorstConfusions:
     Probes arrive sorted by label, so each label's mean is complete when the next label begins.
     """
 
-    _ROOM = 2 * _MOST_CONFUSED  # a pair can appear in both directions
+    _ROOM = 2 * MOST_CONFUSED  # a pair can appear in both directions
 
     def __init__(self) -> None:
         self._label = -1
@@ -332,7 +350,7 @@ class _WorstConfusions:
         pairs: dict[frozenset[int], ConfusedPair] = {}
         for pair in self._worst:
             pairs.setdefault(frozenset((pair.probe, pair.rival)), pair)
-        return list(pairs.values())[:_MOST_CONFUSED]
+        return list(pairs.values())[:MOST_CONFUSED]
 
     def _finish_label(self) -> None:
         to_beat = self._worst[-1].chance if len(self._worst) == self._ROOM else 0

@@ -13,6 +13,7 @@ from semres.measuring.results import (
     Confusion,
     Representation,
     Results,
+    ends_of,
     paired_difference,
 )
 from semres.reports import Grid, laid_out
@@ -26,25 +27,34 @@ _KERNEL_WORDS = {
     "softmax": "softmax of the centred cosine",
     "threshold": "threshold on Euclidean distance",
 }
+_BEST_MATCH_WORDS = {
+    "given": "the similarity as given",
+    "cosine": "the plain cosine",
+    "raw-cosine": "the plain cosine",
+    "dot": "the dot product",
+    "softmax": "the centred cosine",
+    "threshold": "the threshold",
+}
 _EQUAL_MASSES = np.array([0.1, 0.25, 0.5])
 _FEW_ITEMS = 8  # with fewer, the test of structure can hardly pass
 _SAME_SCORE = 1e-9
-_SCREEN_LINES, _MOST_ROWS = 25, 6
+_SCREEN_LINES, _MOST_ROWS = 25, 7
 
 
 def one_screen(result: Results) -> str:
     """The findings, the warnings, the scores and how the inputs were read."""
-    if len(result.representations) == 1:
-        scores = _scores_by_n(result, _MOST_ROWS)
-    else:
-        scores = _scores_by_representation(result, _MOST_ROWS)
+    table = _scores_by_n if len(result.representations) == 1 else _scores_by_representation
     more = "For the rest, and what each word means: --details or --report; in Python, .details()."
-    opening: list[str | Grid] = [" ".join(findings(result)), *_warnings(result), scores]
-    read = inputs(result)
-    text = laid_out([*opening, " ".join(read), more])
-    while len(text.splitlines()) > _SCREEN_LINES and len(read) > 2:
-        read.pop()
-        text = laid_out([*opening, " ".join([*read, "…"]), more])
+    opening = [" ".join(findings(result)), *_warnings(result)]
+    whole = inputs(result)
+    # Drop sentences on the inputs, and then rows, until it fits.
+    sizes = [(count, _MOST_ROWS) for count in range(len(whole), 1, -1)]
+    sizes += [(2, rows) for rows in range(_MOST_ROWS - 1, 2, -1)]
+    for sentences, rows in sizes:
+        read = " ".join(whole[:sentences] + ["…"] * (sentences < len(whole)))
+        text = laid_out([*opening, table(result, rows), read, more])
+        if len(text.splitlines()) <= _SCREEN_LINES:
+            break
     return text
 
 
@@ -66,6 +76,8 @@ def findings(result: Results) -> list[str]:
     """What was found about generalization, identification and structure."""
     everything = result.representations
     matches_itself = any(one.matches_itself for one in everything)
+    if not result.has_truth:
+        return _findings_without_truth(result)
     if len(everything) == 1:
         (only,) = everything
         target = "the probe itself" if matches_itself else "another sample of the probe's item"
@@ -76,6 +88,7 @@ def findings(result: Results) -> list[str]:
             f"It picks out {target} {only.p_i[0]:.1%} of the time, against "
             f"{result.ceiling.p_i[0]:.1%} for a perfect encoder.",
             _structure(result, only),
+            _rules(result),
         ]
     identification = (
         "p_I names no winner: a probe is matched with itself here, which pure noise does well."
@@ -87,15 +100,72 @@ def findings(result: Results) -> list[str]:
         identification,
         f"Similarity falls with true distance in {sum(one.structured for one in everything)} of the "
         f"{len(everything)} (the bar is p < {SIGNIFICANCE:g}).",
+        _rules(result),
     ]
 
 
-def _ranking(result: Results, task: str, doing: str) -> str:
-    """The leader on a task at the first n, and also at the first n where another passes it."""
+def _findings_without_truth(result: Results) -> list[str]:
+    """The best match among the most items, and what each rule can bear."""
+    column, (only, *others) = headline_column(result), result.representations
+    n, chance = int(result.n[column]), _percent(result.top1_chance[column])
+    target = "the query's own item" if result.queries else "another sample of the probe's item"
+    if others:
+        opening = f"{_ranking(result, 'top1', f'finding {target}', column)} Chance is {chance}."
+    else:
+        low, high = only.top1_interval[:, column]
+        ends = "" if np.isnan(low) else f" (95% interval {_percent(low)} to {_percent(high)})"
+        opening = (
+            f"Among {'all ' * (n == result.items)}{n:,} items, the best match of {only.name!r} is "
+            f"{target} {_percent(only.top1[column])} of the time{ends}, against {chance} by chance."
+        )
+    return [opening, _rules(result), "With no true distance, generalization is not measured."]
+
+
+def headline_column(result: Results) -> int:
+    """The place of the n that is reported first: with no truth, the largest that can be drawn."""
+    return 0 if result.has_truth else int(np.where(result.n <= result.items, result.n, 0).argmax())
+
+
+def _rules(result: Results) -> str:
+    """Whom each rule of choice suits and, for a lone representation, its capacity."""
+    only, *others = result.representations
+    luce = "Luce's rule (p_S, p_I)" if result.has_truth else "Luce's rule (p_I)"
+    words = (
+        f"{luce} picks in proportion to similarity, as people and sampling models do; the best "
+        "match (top-1) takes the most similar, as a search or classifier does."
+    )
+    if result.has_truth and any(one.matches_itself for one in result.representations):
+        words = f"{words[:-1]}, and has it easy when a probe is matched with itself."
+    return words if others else f"{words} {_capacities(result, only)}"
+
+
+def _capacities(result: Results, one: Representation) -> str:
+    def reach(capacity: int) -> str:
+        return f"up to n = {capacity:,}" if capacity > 1 else "at no n"
+
+    is_all = " (all the items)" * (one.top1_capacity == result.items)
+    return (
+        f"Capacity: p_I is at least {result.level:g} {reach(one.capacity)}, and top-1 "
+        f"{reach(one.top1_capacity)}{is_all}."
+    )
+
+
+def _percent(share: float) -> str:
+    """With more digits where one decimal would pass for none or all.
+
+    >>> _percent(0.97), _percent(0.0001), _percent(0.9996), _percent(1)
+    ('97.0%', '0.01%', '99.96%', '100.0%')
+    """
+    gap = min(share, 1 - share)
+    return f"{share:.{int(np.clip(-np.log10(gap) - 1.001, 1, 4)) if gap > 1e-9 else 1}%}"
+
+
+def _ranking(result: Results, task: str, doing: str, start: int = 0) -> str:
+    """The leader on a task at one n, and also at the first n where another passes it."""
     everything = result.representations
     scores = np.array([getattr(one, task) for one in everything])
-    first = scores[:, 0].argmax()
-    opening, first_is_clear = _lead(result, task, 0)
+    first = scores[:, start].argmax()
+    opening, first_is_clear = _lead(result, task, start)
     for column in np.flatnonzero(scores.max(axis=0) > scores[first] + _SAME_SCORE):
         later, is_clear = _lead(result, task, int(column))
         if first_is_clear or is_clear:  # two leads that are both within noise show no order
@@ -174,6 +244,17 @@ def warnings_for(representations: list[Representation]) -> Iterator[str]:
             "--groups.",
         ),
         (
+            lambda one: one.p_s is None and one.copied_share > 0,
+            "In {names}, up to {copied} of the probes have an exact copy among their own item's "
+            "samples, and even noise finds a copy. Take the copies out.",
+        ),
+        (
+            lambda one: one.p_s is None and one.tied_share > 0,
+            "In {names}, the right item ties with a wrong one for up to {tied} of the probes, as "
+            "duplicates or coarse numbers make it. Ties are split at random, where other tools take "
+            "the first. Give duplicates one label.",
+        ),
+        (
             lambda one: one.length_share >= 0.5,
             "The length of the text explains most of the similarity in {names}, so the scores may "
             "be those of its token count alone. Use texts of one length.",
@@ -192,7 +273,9 @@ def warnings_for(representations: list[Representation]) -> Iterator[str]:
     ]
     for applies, warning in pitfalls:
         if names := [one.name for one in representations if applies(one)]:
-            yield warning.format(names=listing(names))
+            tied = _percent(max(one.tied_share for one in representations))
+            copied = _percent(max(one.copied_share for one in representations))
+            yield warning.format(names=listing(names), tied=tied, copied=copied)
 
 
 def _samples_of_an_item_are_apart(representation: Representation) -> bool:
@@ -210,8 +293,14 @@ def kernel_words(representation: Representation) -> str:
 def inputs(result: Results) -> list[str]:
     """How many items were measured, and how each input was read."""
     size = f"{result.items:,} items"
-    if result.samples > result.items:
+    if result.queries:
+        if result.samples > result.items:
+            size += f" in {result.samples:,} rows; any row with the query's label is right"
+        size = f"{result.queries:,} queries and {size}"
+    elif result.samples > result.items:
         size += f" in {result.samples:,} samples; the probe is identified from a different sample"
+    if result.probes < result.queries:
+        size += f"; {result.probes:,} random queries were scored"
     return [f"{size}.", *(note for note in result.notes if note not in result.warnings)]
 
 
@@ -219,6 +308,8 @@ def comparison(result: Results) -> list[Grid]:
     """For several representations, their scores at the first n: as they are, and thresholded alike."""
     if len(result.representations) == 1:
         return []
+    if not result.has_truth:
+        return [_scores_by_representation(result, len(result.representations))]
     rows = []
     for one in result.representations:
         at = one.sweep.at(_EQUAL_MASSES)
@@ -232,46 +323,73 @@ def comparison(result: Results) -> list[Grid]:
 
 
 def _scores_by_representation(result: Results, most: int) -> Grid:
-    """The scores at the first n, of those `most` representations that generalize best."""
-    everything = result.representations
-    best = sorted(np.argsort([-one.p_s[0] for one in everything], kind="stable")[:most])
-    rows = [
-        [one.name, *_both_scores(one, 0), "yes" if one.structured else "no"]
-        for one in (everything[place] for place in best)
-    ]
-    cut = f": the {most} highest in p_S of {len(everything)}" if len(everything) > most else ""
-    title = f"Scores for n = {result.n[0]}, with 95% intervals{cut}"
-    return Grid(title, ["", "generalization p_S", "identification p_I", "structure"], rows)
+    """The scores at one n, of those `most` representations that lead on the first score."""
+    everything, column = result.representations, headline_column(result)
+    task, name = ("p_s", "p_S") if result.has_truth else ("top1", "top-1")
+    best = sorted(np.argsort([-getattr(x, task)[column] for x in everything], kind="stable")[:most])
+    rows = []
+    for one in (everything[place] for place in best):
+        row = {"": one.name, **_score_cells(result, one, column)}
+        if result.has_truth:
+            row |= {
+                "top-1": _number(one.top1[column]),
+                "structure": "yes" if one.structured else "no",
+            }
+        rows.append(row | {"capacities": f"{one.capacity}, {one.top1_capacity}"})
+    cut = f": the {most} highest in {name} of {len(everything)}" if len(everything) > most else ""
+    title = f"Scores for n = {result.n[column]}, with 95% intervals; capacities by p_I and top-1"
+    return _grid(title + cut, rows)
 
 
 def _scores_by_n(result: Results, most: int) -> Grid:
-    (only,) = result.representations
-    rows = [
-        [str(n), *_both_scores(only, column), _number(only.null.p_s[column])]
-        for column, n in enumerate(result.n[:most])
-    ]
-    cut = f": the first {most} of {len(result.n)}" if len(result.n) > most else ""
-    header = ["n", "generalization p_S", "identification p_I", "p_S with shuffled labels"]
-    return Grid(
-        f"Scores among n items ({kernel_words(only)}), with 95% intervals{cut}", header, rows
+    """A lone representation's scores at the first few n and, with no truth, at the last."""
+    (only,), rows = result.representations, []
+    columns = [*range(len(result.n))]
+    for column in columns[:most] if result.has_truth else columns[:-1][: most - 1] + columns[-1:]:
+        row = {"n": str(result.n[column]), **_score_cells(result, only, column)}
+        if result.has_truth:
+            row["top-1"] = _number(only.top1[column])
+            row["p_S with shuffled labels"] = _number(only.null.p_s[column])
+        else:
+            row["top-1 by chance"] = _chance(result.top1_chance[column])
+        rows.append(row)
+    cut = f": {most} of the {len(result.n)} n" if len(result.n) > most else ""
+    kernel = (
+        kernel_words(only) if result.has_truth else f"top-1 by {_BEST_MATCH_WORDS[only.kernel]}"
     )
+    return _grid(f"Scores among n items ({kernel}), with 95% intervals{cut}", rows)
 
 
-def _both_scores(one: Representation, column: int) -> list[str]:
-    return [
-        format(Estimate(one.p_s[column], *one.interval.p_s[:, column])),
-        format(Estimate(one.p_i[column], *one.interval.p_i[:, column])),
-    ]
+def _score_cells(result: Results, one: Representation, column: int) -> dict[str, str]:
+    """The two main scores with their intervals, by heading."""
+    tasks = {"best match, top-1": "top1", "Luce's rule, p_I": "p_i"}
+    if result.has_truth:
+        tasks = {"generalization p_S": "p_s", "identification p_I": "p_i"}
+    return {
+        heading: format(Estimate(getattr(one, task)[column], *ends_of(one, task)[:, column]))
+        for heading, task in tasks.items()
+    }
+
+
+def _grid(title: str, rows: list[dict[str, str]]) -> Grid:
+    return Grid(title, [*rows[0]], [[*row.values()] for row in rows])
 
 
 def tables_of_one(result: Results, representation: Representation) -> list[str | Grid]:
     """Everything about one representation."""
+    identification: list[str | Grid] = [
+        _top1(result, representation),
+        _scores(result, representation, "p_i", "Identification p_I, by Luce's rule"),
+        _capacities(result, representation),
+    ]
+    if not result.has_truth:
+        title = "Most confused: the share of an item's probes whose best match is the other"
+        return identification + _confusions(representation.confusions, title, "share")
     parts: list[str | Grid] = [
-        _scores(result, representation, "p_s", "Generalization p_S"),
-        _scores(result, representation, "p_i", "Identification p_I"),
+        _scores(result, representation, "p_s", "Generalization p_S, by Luce's rule"),
+        *identification,
         f"Nearest-item accuracy: {representation.nearest_accuracy:.3f} "
         f"(chance {representation.nearest_chance:.3f}).",
-        f"Capacity: p_I is at least {result.level:g} up to n = {representation.capacity}.",
         representation.bound_note,
     ]
     if len(result.representations) > 1:  # or else it is the last of the findings
@@ -280,17 +398,36 @@ def tables_of_one(result: Results, representation: Representation) -> list[str |
         parts.append(_fits(representation))
     if representation.best:
         parts.append(_best_threshold(result, representation.best))
-    if representation.confusions:
-        parts.append(_confusions(representation.confusions))
-    return parts
+    title = "Most confused, in a choice between the two"
+    return parts + _confusions(representation.confusions, title, "chance")
 
 
 def symbols(result: Results) -> list[str]:
     """A definition of each symbol that the tables and figures use."""
+    best_match = (
+        "The best match is the most similar item. Top-1 is how often that is the probe's own item, "
+        "among it and n - 1 different others drawn at random. An item with several samples is as "
+        "similar as the most similar of them, and ties are split at random. Its chance is what random "
+        f"similarities would score. Capacity is the largest n with a score of at least {result.level:g}."
+    )
+    if not result.has_truth:
+        return [
+            "An item is a label, or a row if there are no labels, and its rows are its samples. A "
+            "probe is what is looked up: a query, or else a sample that is left out of its item. "
+            "The cosine is that of the angle between two vectors, and ignores their lengths.",
+            best_match,
+            "Luce's rule chooses one of n samples in proportion to its similarity, and p_I is its "
+            "chance of choosing one that was drawn from the probe's own item. Its null, or chance, is "
+            "1/n. The rivals are drawn with replacement and can be the probe's item too, so even a "
+            "perfect encoder stays at a ceiling below 1. Centred means that the mean vector is first "
+            "subtracted, and rectified that negative values count as 0.",
+        ]
     lines = [
-        "A model sees a probe and n items, and chooses an item in proportion to its similarity. "
-        "Generalization p_S is its chance of choosing the item that is truly nearest to the probe. "
-        "Identification p_I is its chance of choosing the probe's own item when that is among them.",
+        "A model sees a probe and n items, and by Luce's rule chooses an item in proportion to its "
+        "similarity. Generalization p_S is its chance of choosing the item that is truly nearest to "
+        "the probe. Identification p_I is its chance of choosing the probe's own item when that is "
+        "among them.",
+        best_match,
         "The ball mass b is the share of items that count as similar to a probe. The p-value is the "
         "share of shuffles of the labels in which similarity falls with true distance as much.",
         "The centred cosine is taken after the mean vector is subtracted, and the raw cosine without "
@@ -315,6 +452,20 @@ def cautions(result: Results) -> list[str]:
     lines = [
         "Scores are for these items. An interval estimates the mean score over fresh sets of as "
         "many items, drawn as these were; it needs at least 6.",
+    ]
+    if result.n.max() > result.items:
+        lines.append(f"There are only {result.items} items, so top-1 is undefined for a larger n.")
+    if not result.has_truth:
+        return [
+            *lines,
+            f"Each {'query' if result.queries else 'label'} counts equally. Rivals are drawn at "
+            "random from these items, so top-1 says nothing of a larger collection, or of rivals that "
+            "were chosen to be hard.",
+            "p_I depends on the scale of the similarities, which --kernel and --temperature set, and "
+            "top-1 only on their order. So a low p_I is no fault in a search. If yours goes by the "
+            "dot product of vectors that differ in length, give --kernel dot.",
+        ]
+    lines += [
         "Compare p_S with the null (shuffled labels), not with 1/n: an item can be drawn as its own "
         "probe. The ceiling (a perfect encoder) is below 1 because an item can be drawn twice.",
     ]
@@ -348,6 +499,17 @@ def _scores(result: Results, representation: Representation, task: str, title: s
     return Grid(title, list(columns), [list(row) for row in zip(*columns.values(), strict=True)])
 
 
+def _top1(result: Results, one: Representation) -> Grid:
+    rows = [
+        [str(n), _number(top1), _interval(ends), _chance(chance)]
+        for n, top1, ends, chance in zip(
+            result.n, one.top1, one.top1_interval.T, result.top1_chance, strict=True
+        )
+    ]
+    title = f"Identification by the best match, under {_BEST_MATCH_WORDS[one.kernel]}"
+    return Grid(title, ["n", "top-1", "95% interval", "chance"], rows)
+
+
 def _fits(representation: Representation) -> Grid:
     rows = [
         [
@@ -376,10 +538,13 @@ def _best_threshold(result: Results, best: BestThreshold) -> Grid:
     return Grid("The threshold that generalizes best on these items", header, rows)
 
 
-def _confusions(confusions: list[Confusion]) -> Grid:
+def _confusions(confusions: list[Confusion], title: str, heading: str) -> list[Grid]:
     rows = [[pair["probe"], pair["rival"], _number(pair["chance"])] for pair in confusions]
-    header = ["probe", "taken for", "chance"]
-    return Grid("Most confused, in a choice between the two", header, rows)
+    return [Grid(title, ["probe", "taken for", heading], rows)] if rows else []
+
+
+def _chance(value: float) -> str:
+    return f"{value:.1g}" if value < 0.001 else _number(value)
 
 
 def _number(value: float) -> str:

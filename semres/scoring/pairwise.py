@@ -42,6 +42,16 @@ class Pairwise:
         return replace(self, index=self.index[items])
 
 
+@dataclass(frozen=True)
+class Across:
+    """A matrix whose rows are probes from another set than its columns."""
+
+    rows: Rows
+
+
+ByRows = Pairwise | Across
+
+
 def from_matrix(matrix: NDArray[Any]) -> Pairwise:
     """A matrix that is already in memory, or mapped from a file."""
     return Pairwise(
@@ -80,6 +90,38 @@ def from_tree(depth: Floats, fork: Floats) -> Pairwise:
 def from_embeddings(vectors: NDArray[Any], kernel: str, parameter: float = 0.0) -> Pairwise:
     """The similarity by one of `EMBEDDING_KERNELS`. `parameter` is the temperature, or the threshold."""
     return Cloud(vectors).similarity(kernel, parameter)
+
+
+def closeness(probes: NDArray[Any], items: NDArray[Any], kernel: str, parameter: float) -> Across:
+    """What the kernel rectifies or exponentiates, from -1 to 1; for "threshold", the kernel itself."""
+    x, y = np.array(probes, dtype=np.float64), np.array(items, dtype=np.float64)
+    if kernel in ("cosine", "softmax", "threshold"):
+        x -= y.mean(axis=0)
+        y -= y.mean(axis=0)
+    x_squares, y_squares = np.einsum("ij,ij->i", x, x), np.einsum("ij,ij->i", y, y)
+    if kernel == "threshold":
+        reach = parameter**2 + ROUNDING * y_squares.max()
+        return Across(
+            lambda rows: 1.0 * (x_squares[rows, None] + y_squares - 2 * x[rows] @ y.T <= reach)
+        )
+    if kernel == "dot":
+        y_squares[:] = y_squares.max()
+    x /= np.sqrt(np.where(x_squares > 0, x_squares, 1))[:, None]
+    y /= np.sqrt(np.where(y_squares > 0, y_squares, 1))[:, None]
+    return Across(lambda rows: x[rows] @ y.T)
+
+
+def from_queries(
+    queries: NDArray[Any], items: NDArray[Any], kernel: str, parameter: float
+) -> Across:
+    """As `from_embeddings`, up to a factor in each row. Centring is on the mean of the items."""
+    close = closeness(queries, items, kernel, parameter)
+
+    def rows(part: Integers) -> Floats:
+        g = close.rows(part)
+        return np.exp((g - 1) / parameter) if kernel == "softmax" else np.where(g > ROUNDING, g, 0)
+
+    return Across(rows)
 
 
 class Cloud:

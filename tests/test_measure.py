@@ -247,7 +247,7 @@ def test_labels_decide_the_match_and_the_order_of_rows_changes_nothing():
     assert shuffled.p_s == pytest.approx(measure(embeddings=x, coordinates=points).p_s)
     fewer = measure(embeddings=model[1:], coordinates=truth[:-1], shared_only=True)
     assert fewer.items == 8 and "'a'" in fewer.notes[0] and "'j'" in fewer.notes[0]
-    assert "by position" in measure(embeddings=model, coordinates=points).notes[0]
+    assert "by position" in measure(embeddings=model, coordinates=points).notes[-1]
 
 
 def test_an_asymmetric_matrix_and_its_diagonal_are_scored_as_given():
@@ -318,7 +318,7 @@ def named(values, labels):
             "Duplicate labels in embeddings: 'c'",
         ),
         (
-            {"embeddings": named(X, "aabb"), "coordinates": named(X, "aabb")},
+            {"embeddings": named(X, "abab"), "coordinates": named(X, "aabb")},
             "Duplicate labels in coordinates",
         ),
         ({"embeddings": np.ones((100_001, 2)), "coordinates": [1]}, "limit of 100,000"),

@@ -1,6 +1,7 @@
 """The best match in `measure`, and identification from labels or queries alone."""
 
 import json
+import re
 from itertools import combinations, product
 
 import numpy as np
@@ -14,6 +15,7 @@ import semres
 from browsing import faults_of
 from semres import InputError, measure
 from semres.cli import main
+from semres.paths import sources
 
 RNG = np.random.default_rng(0)
 DOCUMENTS = RNG.normal(size=(12, 6)) * RNG.uniform(0.2, 5, (12, 1)) + 1
@@ -267,3 +269,27 @@ def test_the_command_prints_one_screen_and_saves_everything(tmp_path, monkeypatc
         assert len(lines) <= 25 and max(map(len, lines)) <= 100
         assert f"{accuracy:.1%}" in " ".join(lines) and "p_S" not in run(f"{extra} --details")
     assert faults_of(browser, tmp_path / "r.html") == []
+
+
+def blocks_of(page):
+    text = (sources() / "book" / "guide" / page).read_text(encoding="utf-8")
+    return re.findall(r"```python\n(.*?)```", text, re.DOTALL)
+
+
+def test_the_guides_samples_run_and_find_what_it_says(capsys, without_null):
+    names, printed = {}, []
+    for block in blocks_of("measuring.md") + blocks_of("scoring.md"):
+        if "MiniLM" not in block:
+            exec(block, names)
+            printed.append(" ".join(capsys.readouterr().out.split()))
+    assert float(re.search(r"item ([\d.]+)% of the time", printed[0])[1]) > 50
+    assert re.search(r"'whole' \(9.\..%\) is clearly ahead of 'signs'", printed[1])
+    assert "Similarity falls with true distance" in printed[2]
+    assert re.search(r"100 0.91\d+ .* 2 0.14", printed[5])
+
+
+def test_the_guides_months_lie_on_a_circle(downloaded, capsys, without_null):
+    downloaded("sentence-transformers/all-MiniLM-L6-v2")
+    (block,) = (block for block in blocks_of("measuring.md") if "MiniLM" in block)
+    exec(block, {"np": np, "semres": semres})
+    assert "Similarity falls with true distance" in " ".join(capsys.readouterr().out.split())

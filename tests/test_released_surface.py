@@ -110,7 +110,8 @@ def test_the_name_of_a_removed_chapter_says_where_it_went(name):
 @pytest.mark.parametrize("kernel", ["cosine", "softmax"])
 def test_the_json_of_measure_keeps_its_fields_and_its_numbers(measurements, kernel):
     new = json.loads(measurements[kernel].to_json())
-    old = stored(f"measure-{kernel}.json") | {"notes": new["notes"]}  # sentences may change
+    sentences = {key: new[key] for key in ("notes", "warnings")}  # these may change
+    old = stored(f"measure-{kernel}.json") | sentences
     for result in (old, new):
         (representation,) = result["representations"]
         representation["fits"] = {fit["kernel"]: fit for fit in representation["fits"]}

@@ -5,17 +5,24 @@ import sys
 import numpy as np
 import torch
 
-from semres.models.subjects.local import Local
-from semres_book.experiment import as_parameters
-from semres_book.language.llm_years import experiment as llm_years
-from semres_book.language.llm_years.parameters import Design
+from semres.models.local import Local
+from semres_book.experiment import Parameters
+from semres_book.language import llm_years
 from semres_book.publishing import records
 from timing import report, seconds
 
+
+def prompt(names: list[str], years: list[int], probe: int) -> str:
+    """The chapter's question."""
+    births = [f"{name} was born in {year}." for name, year in zip(names, years, strict=True)]
+    return f"{' '.join(births)} Who was born closest to {probe}? Answer with a single name."
+
+
 recorded = records.read(records.committed("llm_years")).run["parameters"]
-design = as_parameters(Design, recorded | {"centres": 1})
+design = Parameters(**recorded | {"centres": 1})
 subject = Local("HuggingFaceTB/SmolLM2-360M-Instruct", "likelihood", False, "cpu")
-batches = [[trial.question for trial in batch] for batch in llm_years.batches(design)]
+trials = llm_years.batches(design, prompt, "You are a useful chatbot assistant.")
+batches = [[trial.question for trial in batch] for batch in trials]
 questions = [question for batch in batches for question in batch]
 subject.answer(questions[:2])  # the check of the fast way, which is made once
 

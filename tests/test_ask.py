@@ -151,10 +151,11 @@ def test_answers_of_a_model_are_neither_kept_nor_resumed_once_it_is_retrained(as
     assert resumed.equals(fresh) and (old.probability != fresh.probability).all()
 
 
-def test_a_table_from_before_answered_by_is_known_and_opens_whole(ask):
+def test_a_table_from_before_answered_by_is_kept_and_opens_whole(ask):
     ask()
     pd.read_csv("trials.csv").drop(columns="answered_by").to_csv("older.csv", index=False)
-    assert "already holds" in ask(out="older.csv")[1]
+    status, said = ask(out="older.csv")
+    assert status == 2 and "earlier version" in said
     older, newer = (
         semres.fit_choices(name, kernels=["exponential"]).fit("exponential")
         for name in ("older.csv", "trials.csv")

@@ -13,7 +13,7 @@ from semres import InputError, concepts
 from semres.concepts import description
 from semres.concepts.attributes import ranking
 from semres.concepts.description import calibrated_curves, fit_layer
-from semres.concepts.lengths import copy_groups, draw_splits, is_longer
+from semres.concepts.lengths import copy_groups, draw_splits, is_longer, lengths_over_splits
 from semres.concepts.orders import Activations, compare_orders, held_out
 from semres.concepts.pixels import duplicate_groups
 
@@ -230,21 +230,34 @@ def test_a_length_belongs_to_its_label_in_any_order_of_the_rows():
     assert "one" in lengths.longer_than["four"] and not lengths.longer_than["one"]
 
 
-@pytest.mark.parametrize("jitter", [0, 0.03])
-def test_copies_of_noise_are_no_better_than_chance(jitter):
+@pytest.mark.parametrize("jitter, centre", [(0, 1), (0.3, 1), (0.2, -1)])  # the last is sparse
+def test_copies_of_noise_are_no_better_than_chance(jitter, centre):
     rng = np.random.default_rng(0)
-    features = rng.random((80, 100)).repeat(3, axis=0) + jitter * rng.random((240, 100))
+    thrice = rng.normal(centre, 1, (80, 100)).repeat(3, axis=0)
+    features = np.maximum(0, rng.normal(thrice, jitter))
     shuffled = rng.permutation(240)
     table = concepts.describe(features[shuffled], np.arange(4).repeat(60)[shuffled])
     assert table.accuracy.mean() == pytest.approx(0.5, abs=0.06)
-    assert not any(table.longer_than)
+    assert not any(table.longer_than) and not table.is_recognised.any()
+
+
+def test_luck_with_a_few_samples_of_noise_is_not_recognition():
+    label, rng = np.arange(2).repeat(6), np.random.default_rng(0)
+    found = [
+        lengths_over_splits(Activations(x, x), label, np.arange(12), 0.05, 0, ("Eq. 3",))
+        for x in rng.random((10, 12, 20))
+    ]
+    assert max(one.by_split("accuracy").mean() for one in found) > 0.625
+    assert not any(one.is_recognised().any() for one in found)
 
 
 def test_samples_that_are_alike_or_along_a_continuum_are_not_all_copies():
     alike = 100 + RNG.random((60, 50))
     assert len(set(copy_groups(alike, [np.arange(60)]))) == 60
+    alike[0] *= 100  # beside it, the rest would all seem near
+    assert len(set(copy_groups(alike, [np.arange(60)]))) == 60
     line = np.linspace(0, 1, 600)[:, None] * np.ones(50)
-    assert np.bincount(copy_groups(line, [np.arange(600)])).max() < 100
+    assert np.bincount(copy_groups(line, [np.arange(600)])).max() < 120
 
 
 def test_neighbouring_seeds_share_no_split():

@@ -8,7 +8,8 @@ from PIL import Image
 import tiny_models
 from browsing import opened
 from semres.cli import main
-from semres.concepts.folder import _strongest_images, describe_folder
+from semres.concepts.folder import _strongest_images, describe_folder, find_copies
+from semres.concepts.orders import Activations
 from semres.concepts.report import details, summary
 from semres.inputs.images import ImageFiles
 from semres_book.concepts import objects
@@ -70,7 +71,13 @@ def test_the_report_stands_alone_and_shows_a_name_as_text(
         assert HOSTILE in page.inner_text("body") and page.locator("img").count() >= 2 + 3 * 3
         drivers = page.locator(".attribute").first.locator("figcaption").all_inner_texts()
         assert drivers[0] == "10"
-        for words in (str(folder), "resnet18.a1_in1k", "over 11 splits", "chance is 33%", "RoA: "):
+        for words in (
+            str(folder),
+            "resnet18.a1_in1k",
+            "over 11 splits",
+            "chance is 1 in 3",
+            "RoA: ",
+        ):
             assert words in page.inner_text("body")
         assert page.evaluate("document.documentElement.scrollWidth <= window.innerWidth")
         assert not faults
@@ -124,6 +131,14 @@ def test_a_folder_that_cannot_be_studied_is_refused_before_a_model_loads(
         (tmp_path / name).parent.mkdir(exist_ok=True)
         objects.render(objects.HOME[place], (place,)).save(tmp_path / name)
     assert words in semres_concepts(capsys, tmp_path, "--model", tmp_path, status=2)
+
+
+def test_images_are_copies_if_their_pixels_or_their_attributes_are_alike():
+    x = np.random.default_rng(0).random((12, 50))
+    x[1] = x[0] + 0.01  # as an image and its mirror
+    by_pixels = np.array([0, 1, 1, 2, 3, 4, 0, 1, 2, 3, 4, 4])
+    groups = find_copies(Activations(x, x), np.arange(2).repeat(6), by_pixels)
+    assert groups.tolist() == [0, 0, 0, 3, 4, 5, 0, 1, 2, 3, 4, 4]
 
 
 def test_the_images_shown_are_those_that_activate_an_attribute_most():

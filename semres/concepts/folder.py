@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 from semres.checks import Integers
 from semres.concepts.attributes import members
 from semres.concepts.description import RULES
-from semres.concepts.lengths import Lengths, draw_splits, lengths_over_splits
-from semres.concepts.orders import MEASURES, Activations, is_usable
+from semres.concepts.lengths import Lengths, copy_groups, lengths_over_splits
+from semres.concepts.orders import MEASURES, Activations, held_out, is_usable
 from semres.concepts.pixels import THUMBNAIL, duplicate_groups, visual_complexity
 from semres.errors import InputError, listing
 from semres.inputs.images import ImageFiles, list_images, square
@@ -51,7 +51,6 @@ class FolderDescription:
     seed: int
     names: list[str]
     images: list[int]
-    tested: list[int]
     complexity: list[float]
     lengths: Lengths
     examples: list[dict[int, list[Example]]]
@@ -89,7 +88,7 @@ class FolderDescription:
             {
                 "name": name,
                 "images": self.images[place],
-                "test_images": self.tested[place],
+                "test_images": int(lengths.tested[place]),
                 "visual_complexity": self.complexity[place],
                 "accuracy": float(hits[place].mean()),
                 "calibrated_accuracy": float(calibrated[place].mean()),
@@ -106,10 +105,11 @@ class FolderDescription:
     def warnings(self) -> list[str]:
         """Which lengths mean nothing."""
         if not is_usable(self.accuracy, len(self.names)):
-            return ["The model is near chance, so it describes none of these concepts."]
+            return ["The model is near chance, so no concept has a length that means anything."]
         if unknown := [one["name"] for one in self.concepts if not one["is_recognised"]]:
             return [
-                f"The model cannot recognise {listing(unknown, 3)}, whose lengths mean nothing."
+                f"These images do not show that the model recognises {listing(unknown, 3)}, and "
+                "without that a length means nothing."
             ]
         return []
 
@@ -139,22 +139,22 @@ def describe_folder(
     if images.paths[0].parent == folder or len(set(labels)) < 2:
         raise InputError(f"{folder} must hold a folder of images for each of 2 or more concepts.")
     names, label = np.unique(labels, return_inverse=True)
-    groups = duplicate_groups(lambda row: square(images[row], THUMBNAIL), labels)
-    tests = draw_splits(labels, groups, seed)
-    if copies := len(label) - len(set(zip(labels, groups, strict=True))):
-        notes.append(
-            f"Images that are near-copies of another, and stay on its side of a split: {copies}."
-        )
+    by_pixels = duplicate_groups(lambda row: square(images[row], THUMBNAIL), labels)
+    held_out(labels, by_pixels, seed)  # refuses a concept of one image before a model is loaded
 
     seen = embed_attributes(model, images, device, notes)
-    lengths = lengths_over_splits(seen, label, tests, tolerance, seed)
+    groups = find_copies(seen, label, by_pixels)
+    lengths = lengths_over_splits(seen, labels, groups, tolerance, seed)
+    if copies := len(label) - lengths.distinct.sum():
+        notes.append(
+            f"Images that look like near-copies of another, and stay on its side of a split: {copies}."
+        )
     return FolderDescription(
         folder=folder,
         model=model,
         seed=seed,
         names=names.tolist(),
         images=np.bincount(label).tolist(),
-        tested=np.bincount(label[tests[0]]).tolist(),
         complexity=[
             visual_complexity(square(images[row], COMPLEXITY_SIZE) for row in rows)
             for rows in members(label, len(label))[1]
@@ -166,6 +166,12 @@ def describe_folder(
         ],
         notes=notes,
     )
+
+
+def find_copies(seen: Activations, label: Integers, by_pixels: Integers) -> Integers:
+    """Join the groups of like pixels that the model sees as alike, such as an image and its mirror."""
+    _, firsts, group = np.unique([label, by_pixels], return_index=True, return_inverse=True, axis=1)
+    return copy_groups(seen.mean[firsts[group.ravel()]], members(label, len(label))[1])
 
 
 def _strongest_images(

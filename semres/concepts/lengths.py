@@ -1,6 +1,5 @@
 """Description lengths over many splits of the samples, and which concepts they tell apart."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import pdist
-from scipy.special import stdtrit
+from scipy.special import ndtri, stdtrit
 from tqdm import tqdm
 
 from semres.checks import Floats, Integers, as_count, as_share
@@ -25,7 +24,9 @@ from semres.concepts.orders import (
 )
 
 SPLITS = 11  # odd, so that a median is a whole number of attributes
-_NEAR = 0.1  # of a concept's mean squared distance; about a correlation of 0.9
+_NEAR = (
+    0.3  # of a concept's median squared distance; mirrored and cropped photographs lie within it
+)
 _MOST_COMPARED = 5000  # distinct samples of a concept; among more, only exact copies are found
 
 
@@ -41,11 +42,17 @@ class Lengths:
         The mean of `Masks.curves` over the splits.
     first
         The masks of the first split.
+    tested
+        How many of each concept's samples the first split holds out.
+    distinct
+        How many samples each concept has, if near-copies count as one.
     """
 
     table: pd.DataFrame
     curves: pd.DataFrame
     first: Masks
+    tested: Integers
+    distinct: Integers
     tolerance: float
 
     def by_split(self, column: str = "calibrated_tolerance") -> Floats:
@@ -61,7 +68,11 @@ class Lengths:
         """Whether each concept is far enough above chance for its length to mean something."""
         accuracy = self.by_split("accuracy").mean(axis=1)
         is_model_usable = is_usable(self.by_split("hits").mean(), len(accuracy))
-        return is_model_usable & is_usable(accuracy, 2) & (accuracy > 0.5 + self.tolerance)
+        # A guesser's standard error on one split. With few samples, luck alone goes far.
+        own, others = TEST_SHARE * self.distinct, TEST_SHARE * (self.distinct.sum() - self.distinct)
+        luck = ndtri(0.95) * np.sqrt(1 / own + 1 / others) / 4
+        is_above_chance = accuracy > 0.5 + np.maximum(luck, self.tolerance)
+        return is_model_usable & is_usable(accuracy, 2) & is_above_chance
 
     def longer_than(self) -> list[Integers]:
         """For each concept, those that are clearly shorter. Only recognised ones are compared."""
@@ -78,13 +89,15 @@ def draw_splits(labels: Any, groups: Integers, seed: int) -> list[NDArray[np.boo
 
 def lengths_over_splits(
     activations: Activations,
-    label: Integers,
-    tests: Sequence[NDArray[np.bool_]],
+    labels: ArrayLike,
+    groups: Integers,
     tolerance: float,
     seed: int,
     orders: tuple[str, ...] = ORDERS,
 ) -> Lengths:
-    """Rank, fit and test in each split. Each has a random order of its own."""
+    """Rank, fit and test in each split, which keeps a concept's `groups` of samples whole."""
+    tests = draw_splits(labels, groups, seed)
+    label = np.unique(labels, return_inverse=True)[1]
     tables, curves = [], []
     for split, test in enumerate(tqdm(tests, unit="split", delay=2, leave=False, disable=None)):
         masks = compare_orders(activations, label, test, orders=orders, seed=seed * SPLITS + split)
@@ -95,7 +108,9 @@ def lengths_over_splits(
         if split == 0:
             first = masks
     mean_curves = pd.concat(curves).groupby(["order", "k"], sort=False, as_index=False).mean()
-    return Lengths(pd.concat(tables), mean_curves, first, tolerance)
+    distinct = np.bincount(np.unique([label, groups], axis=1)[0])
+    tested = np.bincount(label[tests[0]])
+    return Lengths(pd.concat(tables), mean_curves, first, tested, distinct, tolerance)
 
 
 def is_longer(lengths: Floats) -> NDArray[np.bool_]:
@@ -122,12 +137,12 @@ def copy_groups(features: NDArray[np.floating], rows_of_concepts: list[Integers]
     All of a group are near one another, so samples along a continuum do not chain into one.
     """
     groups = np.zeros(len(features), np.int64)
+    spread = features.std(axis=0, dtype=float)
     for rows in rows_of_concepts:
-        distinct, group = np.unique(features[rows].astype(float), axis=0, return_inverse=True)
+        distinct, group = np.unique(features[rows], axis=0, return_inverse=True)
         if 2 < len(distinct) <= _MOST_COMPARED:
-            varying = distinct[:, np.ptp(distinct, axis=0) > 0]
-            squares = pdist(varying / varying.std(axis=0), "sqeuclidean")
-            near = fcluster(linkage(squares, "complete"), _NEAR * squares.mean(), "distance")
+            squares = pdist(distinct / np.where(spread > 0, spread, 1), "sqeuclidean")
+            near = fcluster(linkage(squares, "complete"), _NEAR * np.median(squares), "distance")
             group = near[group]
         # Named by its first row, so that samples with no copy are split as their order says.
         _, firsts, place = np.unique(group.ravel(), return_index=True, return_inverse=True)
@@ -161,7 +176,8 @@ def describe(
         A row for each `concept` and `order` ("Eq. 3", "Eq. 2", "activation", "random").
         `length` is the fewest attributes whose calibrated accuracy is within `tolerance` of
         `accuracy`, which is that with all of them. Chance is 0.5, and a length means nothing
-        near it. `paper_length` is Eq. 5 as printed, and `balanced_length` counts false alarms
+        unless the concept `is_recognised`, well above chance.
+        `paper_length` is Eq. 5 as printed, and `balanced_length` counts false alarms
         at the layer's own threshold; both are misled by the shift that a mask causes.
         `shortest` and `longest` are the extremes of `length` over the splits. `longer_than` lists
         the concepts that are clearly shorter in the order of Eq. 3. If neither of two concepts
@@ -189,8 +205,8 @@ def describe(
     concepts, rows = members(labels, len(activations.mean))
     label = np.empty(len(activations.mean), np.int64)
     label[np.concatenate(rows)] = np.repeat(np.arange(len(rows)), [*map(len, rows)])
-    tests = draw_splits(concepts[label], copy_groups(activations.mean, rows), seed)
-    lengths = lengths_over_splits(activations, label, tests, slack, seed)
+    groups = copy_groups(activations.mean, rows)
+    lengths = lengths_over_splits(activations, concepts[label], groups, slack, seed)
     medians = lengths.medians().reset_index()
     spread = lengths.table.groupby(["order", "concept"], sort=False).calibrated_tolerance
     shorter = lengths.longer_than()
@@ -202,6 +218,7 @@ def describe(
             "accuracy": lengths.by_split("accuracy").mean(axis=1)[medians.concept],
             "paper_length": medians.paper_tolerance.astype(int),
             "balanced_length": medians.balanced_tolerance.astype(int),
+            "is_recognised": lengths.is_recognised()[medians.concept],
             "shortest": spread.min().to_numpy(int),
             "longest": spread.max().to_numpy(int),
             "longer_than": [tuple(concepts[shorter[place]].tolist()) for place in medians.concept],

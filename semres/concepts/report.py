@@ -91,8 +91,8 @@ def _recognised(result: FolderDescription) -> list[dict[str, Any]]:
 def _findings(result: FolderDescription) -> list[str]:
     count, known = len(result.names), _recognised(result)
     accuracy = (
-        f"It gives {result.accuracy:.0%} of held-out images to the right one of the {count} "
-        f"concepts; chance is {1 / count:.0%}."
+        f"With all attributes, {result.accuracy:.0%} of held-out images are given to the right "
+        f"concept; chance is 1 in {count}."
     )
     if not known:
         return [" ".join([*result.warnings, accuracy])]
@@ -136,7 +136,7 @@ def _inputs(result: FolderDescription) -> Grid:
         "images": f"{sum(result.images):,}, of {len(result.names)} concepts",
         "model": f"{result.model}, frozen, with {result.attributes} attributes",
         "splits": f"{SPLITS}, drawn with seed {result.seed}",
-        "tolerance": f"{result.lengths.tolerance:g}",
+        "tolerance": f"{result.lengths.tolerance:g} of accuracy",
     }
     return Grid("What was analysed", ["input", "value"], [*map(list, rows.items())])
 
@@ -149,7 +149,7 @@ def _lengths_table(result: FolderDescription) -> Grid:
         return known + (length if concept["is_recognised"] else ["none", ""])
 
     return Grid(
-        f"Length in attributes: median and range over {SPLITS} splits. Chance accuracy is 0.50.",
+        f"Length in attributes: median and range over {SPLITS} splits. Accuracy against the rest: chance is 0.50.",
         ["concept", "images", "accuracy", "length", "range"],
         [row(concept) for concept in result.concepts],
     )
@@ -177,10 +177,19 @@ def _further_tables(result: FolderDescription) -> list[Grid]:
             ["concept", "is clearly longer than"],
             [[one["name"], ", ".join(one["longer_than"])] for one in known if one["longer_than"]],
         ),
-        Grid("Median length in each order", ["concept", *ORDERS], [*map(by_order, known)]),
+        Grid(
+            "Median length in each order, in attributes",
+            ["concept", *ORDERS],
+            [*map(by_order, known)],
+        ),
         Grid(
             "The paper's measures",
-            ["concept", "paper's length", "its false alarms", "visual complexity (bits)"],
+            [
+                "concept",
+                "paper's length (attributes)",
+                "its false alarms",
+                "visual complexity (bits)",
+            ],
             [*map(as_in_paper, result.concepts)],
         ),
         Grid(
@@ -198,18 +207,22 @@ def _definitions(result: FolderDescription) -> list[str]:
         "Attribute": "one channel of the model's last layer of features, numbered from 0.",
         "Split": "a division of each concept's images. Two thirds, the training images, rank the "
         "attributes and fit a linear classifier. One third is held out to test it.",
-        "RoA": "the representativeness of an attribute for a concept, in nats: the logarithm of how "
-        "much more active it is for that concept than for the others.",
-        "Order": "which attributes come first. Eq. 2 and Eq. 3 are the paper's two forms of RoA; "
-        "Eq. 3 also favours common attributes, and is used unless another is named. Activation "
-        "puts the most active first, and random is the baseline.",
+        "RoA": "the representativeness of an attribute for a concept, as Shi et al. (2023), “the "
+        "paper”, define it. Their Eq. 2 is the natural logarithm (in nats) of how much more active "
+        "the attribute is for that concept than for the others. Eq. 3 adds the logarithm of its "
+        "share of all activity, so it favours common attributes and is mostly below 0.",
+        "Order": "which attributes come first: those with the highest RoA by Eq. 3 or Eq. 2, the most "
+        "active (activation), or any (random). It is Eq. 3 unless another is named.",
         "K": "the number of first attributes that a concept keeps. The rest are set to 0.",
         "Hits, false alarms": "the share of a concept's held-out images that the classifier gives to "
         "it, and the share of the other concepts' that it gives to it wrongly.",
-        "Accuracy": "the mean of hits and 1 − false alarms, at the threshold that was best on the "
-        "training images. Chance is 0.5. The table gives it for all attributes.",
+        "Threshold": "how far the classifier's score for a concept must be above the best other "
+        "concept's, for an image to be given to it. It is 0 unless a new one is fitted.",
+        "Accuracy": "how well one concept is told from the rest: the mean of hits and 1 − false "
+        "alarms, at the threshold that was best on the training images. Chance is 0.5. The table "
+        "gives it for all attributes.",
         "Length": f"the smallest K whose accuracy is within the tolerance, {result.lengths.tolerance:g}, "
-        "of that with all attributes. A concept near chance has none. It depends on the model and "
+        "of that with all attributes. A concept that is not well above chance has none. It depends on the model and "
         "on the other concepts, so compare lengths only within one run.",
         "Range": "the shortest and the longest length among the splits.",
         "Told apart, clearly longer": "a difference that another sample of images would be unlikely "
@@ -247,17 +260,15 @@ def _lengths_figure(result: FolderDescription) -> Captioned:
 
 def _curve_figures(result: FolderDescription) -> list[Captioned]:
     captions = {
-        ("calibrated", "accuracy"): "Accuracy as each concept keeps its first K attributes: a mean "
+        "calibrated": "Accuracy as each concept keeps its first K attributes: a mean "
         "over concepts and splits. The sooner a curve rises, the shorter the description.",
-        ("hits", "hits"): "Hits with no new threshold, which is the paper's accuracy.",
-        (
-            "false_alarms",
-            "false alarms",
-        ): "False alarms with no new threshold. Where they are high, "
-        "the hits flatter the description.",
+        "hits": "Hits with no new threshold, which is the paper's accuracy.",
+        "false_alarms": "False alarms with no new threshold. Where they are high, the hits flatter "
+        "the description.",
     }
     figures = []
-    for (column, label), caption in captions.items():
+    for column, caption in captions.items():
+        label = "accuracy" if column == "calibrated" else column.replace("_", " ")
         figure, axes = panel(legend_rows=2)
         for order, line in result.lengths.curves.groupby("order", sort=False):
             axes.semilogx(line.k, line[column], color=ORDER_COLOURS[order], label=order)

@@ -304,9 +304,11 @@ def _largest_n_in(out: Path, run: str, model: str, weights: str | None) -> int:
             f"{out} exists, and does not hold this model's answers to these questions. {remedy}"
         )
     if "answered_by" not in table:
-        if weights and Path(model).is_dir():
-            raise InputError(f"{out} does not say which weights of {model} answered. {remedy}")
-    elif weights and not str(table.answered_by[0]).endswith(f"@{weights}"):
+        raise InputError(
+            f"{out} is from an earlier version of semres, and does not say which model answered. "
+            f"`semres choices` still reads it. To ask again: {remedy.lower()}"
+        )
+    if weights and not str(table.answered_by[0]).endswith(f"@{weights}"):
         raise InputError(f"{model} has changed since it gave the answers in {out}. {remedy}")
     return largest
 

@@ -2,6 +2,7 @@
 from . import concepts, differentiable, experiments, plots, theory
 from .choices.api import fit_choices
 from .choices.choices import Choices
+from .choices.conditions import Conditions
 from .choices.results import ChoiceFit
 from .errors import InputError
 from .measuring.api import measure
@@ -13,6 +14,7 @@ __version__: str
 __all__ = [
     "ChoiceFit",
     "Choices",
+    "Conditions",
     "Curve",
     "InputError",
     "KernelFit",

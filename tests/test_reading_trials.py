@@ -317,7 +317,7 @@ def test_predictions_stand_in_the_rows_of_the_users_table():
         ({"picked": TRIALS.picked.where(ROWS < 5)}, {}, "Only 5 choices"),
         (dict.fromkeys(OPTIONS), {}, "has no trials"),
         ({}, {"probe": "cues"}, "Did you mean 'cue'"),
-        ({}, {"choice": "c"}, "'c' is named twice"),
+        ({}, {"choice": "cue"}, "'cue' is named twice"),
         ({}, {"choice": None}, "Give choice too"),
         ({}, {"keys": "f,j"}, "a different key for each of the 4"),
         ({}, {"period": 5}, "equally far"),

@@ -36,7 +36,7 @@ def checks(design: Design, probabilities: Floats) -> pd.DataFrame:
         np.ones(len(distance)),
     )
     views = {"distance": _shares(design, probabilities, distance, bins, ones, ones)}
-    for by, values in {"nearest": nearest, "margin": margin}.items():
+    for by, values in () if trials.within else (("nearest", nearest), ("margin", margin)):
         bins = _binned(values, trials.weight, _BINS)
         views[by] = _accuracy_in_parts(design, probabilities, values, bins)
     return pd.concat(views, names=["by"]).reset_index("by").reset_index(drop=True)

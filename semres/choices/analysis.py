@@ -70,6 +70,7 @@ def analyse(design: Design, kernels: Sequence[str], intervals: bool, notes: list
         notes=notes,
         inputs=design.inputs,
         unit=_UNITS.get(round(design.period, 2), "units of distance"),
+        within=trials.within,
         outcome=test.outcome,
         greatest_lead=test.greatest_lead,
         likings=test.likings,

@@ -1,30 +1,45 @@
 """`semres.fit_choices`: check the request, read the trials, align them, and analyse."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
+from typing import Any, overload
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
 from semres.checks import as_floats
-from semres.choices import reading
 from semres.choices.analysis import analyse
 from semres.choices.choices import Choices
-from semres.choices.columns import TrialTable, plain
+from semres.choices.columns import NO_CODE, Mask, TrialTable, flag, holds, plain
+from semres.choices.conditions import Conditions
 from semres.choices.confusions import from_confusions
 from semres.choices.families import NAMES
-from semres.choices.trials import arrange
+from semres.choices.option_rows import from_option_rows
+from semres.choices.reading import Options, note_left_out
+from semres.choices.trial_rows import from_trial_rows
+from semres.choices.trials import arrange, deal_blocks
+from semres.choices.wheel import from_wheel
 from semres.errors import InputError, listing, unknown
 from semres.inputs.options import ReadingOptions
 from semres.inputs.table import FilePath, TableSource
 from semres.labels import as_label, repeated
 from semres.measuring.options import Tree, TruthInput
-from semres.measuring.reading import read_truth
+from semres.measuring.reading import Truth, read_truth
+
+_TRUTHS = "distance, coordinates or tree"
 
 
+@overload
+def fit_choices(trials: FilePath | pd.DataFrame, *, by: str, **others: Any) -> Conditions: ...
+@overload
 def fit_choices(
+    trials: FilePath | pd.DataFrame | None = None, *, by: None = None, **others: Any
+) -> Choices: ...
+def fit_choices(  # type: ignore[misc]  # the overloads do not repeat the other arguments
     trials: FilePath | pd.DataFrame | None = None,
     *,
     probe: str | None = None,
@@ -33,6 +48,7 @@ def fit_choices(
     keys: str | Sequence[str | int] | None = None,
     period: ArrayLike | None = None,
     block: str | None = None,
+    by: str | None = None,
     where: Mapping[str, object] | None = None,
     missing: str | float | Sequence[str | float] | None = None,
     confusions: TableSource | None = None,
@@ -49,7 +65,7 @@ def fit_choices(
     decimal: str | None = None,
     header: bool | str | None = None,
     transpose: str | Sequence[str] | None = None,
-) -> Choices:
+) -> Choices | Conditions:
     """Estimate a chooser's resolution and noise from its choices.
 
     Luce's rule, in which an option is chosen in proportion to g(its distance from the probe), is
@@ -65,7 +81,8 @@ def fit_choices(
     probe, options, choice
         For a table with a row for each trial: the column of the probe's value, the columns of the
         options' values, and the column that holds the chosen value or the name of its column.
-        With `confusions`, `probe` says where the probes are: "rows", "columns" or a list's heading.
+        With a truth, cells name its items. Without `options`, and with a `period`, the choice is
+        any value on a wheel: continuous report. With `confusions`, `probe` says where the probes are: "rows", "columns" or a list's heading.
     keys
         What the column `choice` holds for each of `options`, in their order, if it holds keys or
         places: such as ["d", "f", "j", "k"].
@@ -74,6 +91,8 @@ def fit_choices(
     block
         The column of the independent units, such as subjects or days; by default "block", if there
         is one and no column of subjects beside it. Intervals and held-out losses are over these.
+    by
+        The column of the conditions. Each is fitted alone, and they are compared over their blocks.
     where
         Use only the rows that have, in each of these columns, this value or one of this list.
     missing
@@ -83,9 +102,10 @@ def fit_choices(
         How often each probe (row) drew each response (column), in trials that each offered all
         the items: a matrix, or a list of probe, response and count.
     distance, coordinates, tree
-        The truth for `confusions`, as `measure` takes it.
+        The truth for `confusions`, or for trials whose cells name items, as `measure` takes it.
     shared_only
-        Leave out the labels that only the confusions or only the truth has.
+        Leave out the labels that only the confusions or only the truth has, or the trials that
+        name an item which the truth lacks.
     kernels
         Which to fit, by default all of "step", "linear", "exponential", "gaussian",
         "exponential, no floor", "gaussian, no floor", "power law" and "free".
@@ -95,7 +115,7 @@ def fit_choices(
     intervals
         With False each kernel is fitted only once, with no intervals or held-out losses.
     columns, label_column
-        Which columns of the confusions or their truth hold data and labels, as in `measure`.
+        Which columns of the confusions or the truth hold data and labels, as in `measure`.
     sep, decimal
         The file's separator and decimal mark, if they are not to be detected.
     header, transpose
@@ -103,8 +123,9 @@ def fit_choices(
 
     Returns
     -------
-    Choices
-        The kernels in `fits`, best first, with their rivals and the checks of the fit.
+    Choices or Conditions
+        The kernels in `fits`, best first, with their rivals and the checks of the fit. With `by`,
+        one such result for each condition, and their differences.
 
     Raises
     ------
@@ -130,60 +151,116 @@ def fit_choices(
     notes: list[str] = []
     if trials is not None and confusions is not None:
         raise InputError("Give either a table of trials or confusions, and not both.")
-    if confusions is not None:
-        _refuse("a table of trials", options=options, choice=choice, keys=keys)
-        _refuse("a table of trials", block=block, where=where, missing=missing)
+    truth = None
+    if any(given is not None for given in (confusions, distance, coordinates, tree)):
         truth = read_truth(TruthInput(distance, coordinates, tree, period), notes, dialect)
-        offered = from_confusions(confusions, truth, probe, dialect, shared_only, notes)
-    elif not isinstance(trials, str | os.PathLike | pd.DataFrame):
-        raise InputError("Give the trials as a file or a DataFrame, or give confusions.")
     else:
-        _refuse("confusions", distance=distance, coordinates=coordinates, tree=tree)
-        _refuse("confusions", columns=columns, label_column=label_column, transpose=transpose)
-        _refuse("confusions", shared_only=shared_only or None)
-        wanted = _checked_where(where)
-        table = TrialTable.read(trials, dialect)
-        table = replace(table, missing=tuple(map(plain, _texts(missing))), settled=tuple(wanted))
-        notes += table.source.notes
-        is_wanted = table.where(wanted)
-        table = table.take(is_wanted)
-        offered = _read_trials(table, probe, options, choice, keys, period, block, notes)
-        inputs = {
-            "trials": "a DataFrame" if isinstance(trials, pd.DataFrame) else table.source.name,
-            **offered.inputs,
-            "keys": ", ".join(_texts(keys)),
-            "rows": "; ".join(f"{name} = {', '.join(values)}" for name, values in wanted.items()),
-            "missing": ", ".join(table.missing),
-        }
-        inputs = {name: text for name, text in inputs.items() if text}
-        offered = replace(offered.among(is_wanted), inputs=inputs)
-    return analyse(arrange(offered, position_bias, notes), names, intervals, notes)
+        _refuse(_TRUTHS, columns=columns, label_column=label_column, transpose=transpose)
+        _refuse(_TRUTHS, shared_only=shared_only or None)
+    if confusions is not None and truth:
+        _refuse("a table of trials", options=options, choice=choice, keys=keys)
+        _refuse("a table of trials", block=block, by=by, where=where, missing=missing)
+        offered = from_confusions(confusions, truth, probe, dialect, shared_only, notes)
+        return analyse(arrange(offered, position_bias, notes), names, intervals, notes)
+    if not isinstance(trials, str | os.PathLike | pd.DataFrame):
+        raise InputError("Give the trials as a file or a DataFrame, or give confusions.")
+
+    reader = _reader(probe, options, choice, keys, truth, period, shared_only)
+    wanted = _checked_where(where)
+    table = TrialTable.read(trials, dialect)
+    settled = (*wanted, *([] if by is None else [by]))
+    table = replace(table, missing=tuple(map(plain, _texts(missing))), settled=settled)
+    notes += table.source.notes
+    source = "a DataFrame" if isinstance(trials, pd.DataFrame) else table.source.name
+    choosing = {
+        "keys": ", ".join(_texts(keys)),
+        "rows": "; ".join(f"{name} = {', '.join(values)}" for name, values in wanted.items()),
+        "missing": ", ".join(table.missing),
+    }
+
+    def read(rows: Mask, notes: list[str]) -> Options:
+        offered = reader(table.take(rows), block=block, notes=notes).among(rows)
+        inputs = {"trials": source, **offered.inputs, **choosing}
+        return replace(offered, inputs={name: text for name, text in inputs.items() if text})
+
+    is_wanted = table.where(wanted)
+    if by is None:
+        design = arrange(read(is_wanted, notes), position_bias, notes)
+        return analyse(design, names, intervals, notes)
+
+    shared_notes: list[str] = []
+    conditions = _conditions(table, by, is_wanted, shared_notes)
+    each, own_notes, designs = {}, {name: [*notes] for name in conditions}, {}
+    for name, rows in conditions.items():
+        with _in_condition(by, name):
+            each[name] = read(rows, own_notes[name])
+    group_of = deal_blocks([each[name].block_names for name in sorted(each)])
+    for name, offered in each.items():
+        with _in_condition(by, name):
+            designs[name] = arrange(offered, position_bias, own_notes[name], group_of)
+    fits = {name: analyse(designs[name], names, intervals, own_notes[name]) for name in designs}
+    return Conditions(by, fits, group_of, shared_notes)
 
 
-def _read_trials(
-    table: TrialTable,
+def _reader(
     probe: str | None,
     options: Sequence[str] | None,
     choice: str | None,
     keys: object,
+    truth: Truth | None,
     period: ArrayLike | None,
-    block: str | None,
-    notes: list[str],
-) -> reading.Options:
-    """The options of a table, in the layout that the arguments imply."""
+    shared_only: bool,
+) -> Callable[..., Options]:
+    """What reads the layout that the arguments imply, given a table, its `block` and `notes`."""
     layout = {"probe": probe, "options": options, "choice": choice}
     absent = [name for name, value in layout.items() if value is None]
     if len(absent) == len(layout):
         _refuse("probe, options and choice", keys=keys, period=period)
-        return reading.from_option_rows(table, block, notes)
+        _refuse("confusions, or probe, options and choice", **{_TRUTHS: truth})
+        return from_option_rows
+    space = truth or (None if period is None else _checked_period(period))
+    if absent == ["options"] and space and not truth:
+        _refuse("options", keys=keys)
+        if probe == choice:
+            raise InputError(f"The column {probe!r} is named twice. Give each its own column.")
+        return partial(from_wheel, probe=probe, choice=choice, period=space)
     if probe is None or options is None or choice is None:
+        wheel = " For continuous report on a wheel, give only probe, choice and period."
         raise InputError(
             "A table with a row for each trial needs probe, options and choice. "
-            f"Give {' and '.join(absent)} too."
+            f"Give {' and '.join(absent)} too.{wheel if options is None else ''}"
         )
     options = _checked_options(probe, options, choice)
-    keys, period = _checked_keys(keys, options), _checked_period(period)
-    return reading.from_trial_rows(table, probe, options, choice, keys, period, block, notes)
+    layout |= {"options": options, "keys": _checked_keys(keys, options)}
+    return partial(from_trial_rows, **layout, space=space, shared_only=shared_only)
+
+
+def _conditions(table: TrialTable, by: str, is_wanted: Mask, notes: list[str]) -> dict[str, Mask]:
+    """The rows of each condition. "None" may well name one, so only an empty cell names none."""
+    is_blank = holds(table.column(by), ["", *({*table.missing} - {NO_CODE})])
+    note_left_out(f"nothing in the column {by!r}", table, is_wanted & is_blank, notes)
+    is_wanted = is_wanted & ~is_blank
+    codes, values = table.take(is_wanted).codes(by)
+    if len(values) < 2:
+        raise InputError(
+            f"The column {by!r} does not hold two conditions to compare. Name another, or leave "
+            "out --by."
+        )
+    condition = np.full(len(table), -1)
+    condition[is_wanted] = codes
+    return {as_label(value): condition == code for code, value in enumerate(values)}
+
+
+@contextmanager
+def _in_condition(by: str, name: str) -> Iterator[None]:
+    """Say which condition was refused."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(
+            f"Where {by} is {name!r}: {error} To fit only some conditions, list them with "
+            f"{flag('where', f'{by}=A', 'B')}."
+        ) from None
 
 
 def _refuse(case: str, **arguments: object) -> None:
@@ -205,7 +282,7 @@ def _checked_options(probe: str, options: Sequence[str], choice: str) -> list[st
     names = _texts(options)
     if len(names) < 2:
         raise InputError(f"options must name two or more columns, not {options!r}.")
-    if twice := repeated([*names, choice]) or repeated([probe, choice]):
+    if twice := repeated(names) or repeated([probe, choice]):
         raise InputError(f"The column {listing(twice)} is named twice. Give each its own column.")
     return names
 
@@ -236,9 +313,9 @@ def _texts(given: object) -> list[str]:
     return [] if given is None else [as_label(given)]
 
 
-def _checked_period(period: ArrayLike | None) -> float:
+def _checked_period(period: ArrayLike) -> float:
     """The period of the stimulus values; 0 for none."""
-    periods = as_floats(0 if period is None else period, "period").ravel()
+    periods = as_floats(period, "period").ravel()
     if len(periods) != 1 or not 0 <= periods[0] < np.inf:
         raise InputError(f"period must be one positive number, not {period!r}.")
     return float(periods[0])

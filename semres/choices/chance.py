@@ -52,7 +52,7 @@ def compare_with_guesser(design: Design) -> ChanceTest:
     trials = design.trials
     nearness_at = _nearness_scale(trials)
     nearness = _centred(trials, nearness_at(trials.levels)[trials.level])
-    features = _likings(design, nearness_at)
+    features = _likings(design, nearness_at) if design.guesses is None else {}
     perfect = trials.is_nearest / trials.repeated(trials.total(1.0 * trials.is_nearest))
     perfect *= trials.repeated(trials.weight)
     while True:  # in some designs, such as those with one probe, a liking is nearness itself
@@ -64,6 +64,10 @@ def compare_with_guesser(design: Design) -> ChanceTest:
 
     guesses = regression.fitted(trials.chosen / trials.repeated(trials.weight))
     guesses += trials.repeated(1 / trials.n)
+    likings = [*features]
+    if design.guesses is not None:  # a wheel, whose options no longer show their values
+        guesses, likings = design.guesses, ["values"]
+        surprise -= trials.repeated(trials.total(guesses * surprise))
     surprise /= np.clip(perfect @ surprise / trials.weight.sum(), _ROUNDING, _FULL_LEAD)
     surprise -= trials.repeated(trials.total(guesses * surprise))
     lead = trials.total(trials.chosen * surprise)
@@ -78,6 +82,7 @@ def compare_with_guesser(design: Design) -> ChanceTest:
             "chance": trials.weight * trials.total(1.0 * trials.is_nearest) / trials.n,
             "lead": lead,
             "variance": variance,
+            "guessed": trials.weight * trials.total(guesses * surprise**2) * trials.are_counts,
         }
     )
     (whole,) = _tested(per_trial.sum().to_frame().T).to_dict("records")
@@ -95,7 +100,7 @@ def compare_with_guesser(design: Design) -> ChanceTest:
         outcome=_outcome(p, whole["greatest_lead"]),
         p=p,
         greatest_lead=whole["greatest_lead"],
-        likings=[*features],
+        likings=likings,
         guesses=guesses,
         outcome_over_blocks=over_blocks,
         by_block=by_block,
@@ -113,7 +118,9 @@ def _outcome(p: float, greatest_lead: float) -> str:
 def _tested(sums: pd.DataFrame) -> pd.DataFrame:
     """The accuracy and the one-sided test of each row of sums over independent choices."""
     lead = sums.lead / sums["count"]
-    error = np.maximum(np.sqrt(sums.variance) / sums["count"], _ROUNDING)
+    # A few choices that happen to miss the rare, very near options would seem to vary too little.
+    variance = np.maximum(sums.variance, sums.guessed)
+    error = np.maximum(np.sqrt(variance) / sums["count"], _ROUNDING)
     p, greatest = ndtr(-lead / error), lead + 1.96 * error
     shares = sums[["observed", "chance"]].div(sums["count"], axis=0)
     table = pd.concat([sums["count"].round().astype(int), shares], axis=1)

@@ -12,6 +12,7 @@ from semres.choices import summary
 from semres.choices.fitting import Chooser
 from semres.choices.results import ChoiceFit, Results, fit_named, loss_difference
 from semres.choices.trials import Design
+from semres.errors import InputError
 from semres.reports import for_json, report_path, write_report
 
 FORMAT = 1
@@ -70,6 +71,8 @@ class Choices(Results):
         For each `n`: the `count` of trials, the share `observed` to go to a nearest option with
         its interval (`low`, `high`), the share `predicted` by `best` or else by the guesser, the `p`
         of their gap, and the share by `chance`.
+    within
+        In continuous report, any response this near to the probe counts as nearest. Otherwise 0.
     checks : DataFrame
         The same in bins whose mean is `at`, `by` an option's "distance", by the distance of the
         "nearest", and by the "margin" between the nearest two.
@@ -175,7 +178,7 @@ class Choices(Results):
         Raises
         ------
         InputError
-            If that kernel was not fitted.
+            If that kernel was not fitted, or for continuous report, whose table lists no options.
 
         Examples
         --------
@@ -187,6 +190,8 @@ class Choices(Results):
         array([0.256, 0.256, 0.256, 0.026])
         """
         chooser = self._choosers[self.fit(kernel).kernel]
+        if not self._design.shape:
+            raise InputError("Continuous report lists no options. Use the fit's `similarity`.")
         probabilities = np.full(self._design.shape, np.nan)
         probabilities.flat[self._design.place] = chooser.probabilities(self._design.trials)
         return probabilities

@@ -1,9 +1,12 @@
 """The HTML report of fitted choices, and its figures."""
 
 import matplotlib as mpl
+import numpy as np
 import pandas as pd
+from matplotlib.figure import Figure
 
-from semres.choices import summary
+from semres.choices import comparison_summary, summary
+from semres.choices.comparison import ENDS, MEASURES, Comparison
 from semres.choices.families import FREE
 from semres.choices.results import Results, fit_named
 from semres.plots.theme import BLACK, BLUE, GREY, SERIES, STYLE, shared_legend
@@ -47,6 +50,54 @@ def html(result: Results) -> str:
             tables=summary.tables(result),
             glossary=summary.glossary(result),
         )
+
+
+def comparison_html(comparison: Comparison) -> str:
+    """The page for several conditions."""
+    sections = comparison_summary.sections(comparison)
+    if len(comparison.shown) < len(comparison.table):
+        sections["Every pair"] = [comparison_summary.table(comparison, comparison.table)]
+    with mpl.rc_context(STYLE):
+        return render(
+            "choices/report.jinja",
+            "choices",
+            answer=comparison_summary.answer(comparison),
+            grounds=comparison_summary.grounds(comparison),
+            consequences=[comparison_summary.table(comparison, comparison.shown)],
+            notes=comparison_summary.notes(comparison),
+            inputs=comparison_summary.inputs(comparison),
+            figures=[_conditions(comparison)] if comparison.kernel else [],
+            tables=[],
+            sections=sections,
+            glossary=comparison_summary.glossary(comparison),
+        )
+
+
+def _conditions(comparison: Comparison) -> Captioned:
+    """The comparison's table as points and intervals: ε above, and Δ below."""
+    table = comparison.shown.dropna(subset="resolution")
+    labels = [comparison_summary.short_label(row) for row in table.to_dict("records")]
+    rows, is_pair = np.arange(len(table)), (table.minus != "").to_numpy()
+    figure = Figure(figsize=(4.2, 1.5 + 0.45 * len(table)), layout="constrained")
+    unit = next(iter(comparison.results.values())).unit
+    names = f"ε ({unit})", "floor Δ (share of the peak)"
+    for axes, measure, name in zip(figure.subplots(2), MEASURES, names, strict=True):
+        value, *ends = (table[measure + end].to_numpy(float) for end in ENDS)
+        axes.axvline(0, color=GREY, lw=0.8)
+        axes.plot(value[~is_pair], rows[~is_pair], "o", color=BLACK)
+        axes.plot(value[is_pair], rows[is_pair], "D", color=BLUE)
+        axes.update_datalim([(end, 0) for end in np.ravel(ends) if np.isfinite(end)])
+        axes.autoscale_view()
+        limits = axes.set_xlim(axes.get_xlim())  # which an open end runs to
+        colours = [BLUE if pair else BLACK for pair in is_pair]
+        axes.hlines(rows, *np.clip(ends, *limits), colors=colours, lw=1)
+        axes.set_yticks(rows, labels, parse_math=False)
+        axes.set(xlabel=name, ylim=(len(rows) - 0.5, -0.5))
+    caption = (
+        f"Each condition (dots) and the differences (diamonds) by the {comparison.kernel} kernel, "
+        "with 95% intervals. A difference is clear if its bar does not cross 0."
+    )
+    return Captioned("conditions", figure, "ε and Δ in each condition, and differences", caption)
 
 
 def _kernels(result: Results) -> Captioned:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from semres.checks import Floats, Integers
@@ -97,6 +98,7 @@ class Results:
     notes: list[str]
     inputs: dict[str, str]
     unit: str
+    within: float
     outcome: str
     greatest_lead: float
     likings: list[str]
@@ -124,3 +126,9 @@ def loss_difference(result: Results, first: str, second: str) -> Estimate:
     if not differences.size:
         raise InputError("Nothing was held out. Fit again without intervals=False.")
     return ratio(differences * result.group_sizes, result.group_sizes)
+
+
+def overall_accuracy(result: Results) -> Floats:
+    """The accuracy over all the trials, and what it would be by chance."""
+    table = result.accuracy
+    return np.average(table[["observed", "chance"]], axis=0, weights=table["count"])

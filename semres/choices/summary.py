@@ -5,12 +5,12 @@ import numpy as np
 from semres.checks import Floats
 from semres.choices.chance import ABOVE, AT, BELOW, SIGNIFICANCE, TOO_FEW
 from semres.choices.families import FREE, NAMES
-from semres.choices.results import ChoiceFit, Results, fit_named, loss_difference
+from semres.choices.results import ChoiceFit, Results, fit_named, loss_difference, overall_accuracy
 from semres.errors import listing
 from semres.reports import Grid, laid_out
 from semres.scoring.intervals import Estimate
 
-_MEANINGS = {
+MEANINGS = {
     "step": "the distance up to which similarity stays at its peak",
     "linear": "the distance at which similarity, falling in a straight line, reaches its floor",
     "exponential": "the distance over which similarity above the floor falls to 37%",
@@ -47,7 +47,7 @@ _WORDS = {
     "decay with no floor, such as a power law, predicts clearly worse.",
     "resolution ε": "How far from the probe similarity stays above the floor; smaller is finer. Each "
     "kernel measures this in its own way, so compare values only within one kernel. "
-    + " ".join(f"For the {name} kernel it is {meaning}." for name, meaning in _MEANINGS.items())
+    + " ".join(f"For the {name} kernel it is {meaning}." for name, meaning in MEANINGS.items())
     + " With no floor, ε is only the scale of a decay.",
     "loss": "Minus the natural logarithm of the chance that a kernel gave to the choice made, in "
     "nats a trial. Less is better. Held out means on trials that were left out of the fit.",
@@ -60,7 +60,7 @@ _WORDS = {
     "G²": "How far the counts of responses are from the fitted ones. If the fit is right, it is "
     "near its degrees of freedom.",
 }
-_SCREEN = 25  # lines
+SCREEN = 25  # lines
 _MOST_LISTED_BLOCKS = 100
 _NOTABLE_MISS = 0.01  # in a share of choices
 _NOTABLE_BIAS = 1.2
@@ -75,7 +75,7 @@ def one_screen(result: Results) -> str:
         rest = f"the tables, and {hidden} more of these notes" if hidden else "the tables"
         pointer = f"--details, or .details() in Python, adds {rest}."
         text = laid_out(filter(None, [*paragraphs, " ".join(result.notes[:shown]), pointer]))
-        if text.count("\n") < _SCREEN:
+        if text.count("\n") < SCREEN:
             break
     return text
 
@@ -100,7 +100,7 @@ def answer(result: Results) -> list[str]:
             f"The {result.best} kernel fits best. Without intervals nothing tests that, or whether "
             "there is a floor, so no resolution is announced."
         ]
-    good = [fit for fit in result.fits if _is_as_good(fit)]
+    good = [fit for fit in result.fits if is_as_good(fit)]
     if not result.has_floor:
         text = f"These trials do not show a floor, so they give no resolution: {_why_no_floor(result, good)}."
         if good:
@@ -108,7 +108,7 @@ def answer(result: Results) -> list[str]:
     elif len(good) == 1:
         (fit,) = good
         text = (
-            f"The resolution is ε = {_resolution(fit)} {result.unit}: {_MEANINGS[fit.kernel]} "
+            f"The resolution is ε = {_resolution(fit)} {result.unit}: {MEANINGS[fit.kernel]} "
             f"({fit.kernel} kernel). The floor is Δ = {_noise(fit)} of the peak, lapses included."
         )
     else:
@@ -131,7 +131,12 @@ def grounds(result: Results) -> list[str]:
     """How far the answer can be trusted: the test of chance, the blocks, and the fit."""
     sentences = [_against_chance(result), *_blocks(result)]
     if result.best is not None:
-        sentences.append(_adequacy(result, result.best))
+        faults = "; ".join(misfits(result))
+        sentences.append(
+            f"There is a misfit, so take any ε and Δ as a rough summary: {faults}."
+            if faults
+            else "The checks of the fit against the trials find no clear misfit."
+        )
         if (fitted := len(result.fits) + len(result.rivals)) < len(NAMES):
             sentences.append(f"Only {fitted} of the {len(NAMES)} kernels took part.")
     return sentences
@@ -203,6 +208,8 @@ def glossary(result: Results) -> dict[str, str]:
     if result.best is None:
         unused = dict.fromkeys([*unused, "kernel", "loss", "position bias"], True)
     words = {word: meaning for word, meaning in _WORDS.items() if not unused.get(word)}
+    if result.within:
+        words["accuracy"] = f"How often the response was {_within(result)}."
     return words | {"[low, high]": brackets}
 
 
@@ -219,7 +226,7 @@ def _kernel_name(kernel: str) -> str:
     )
 
 
-def _is_as_good(fit: ChoiceFit) -> bool:
+def is_as_good(fit: ChoiceFit) -> bool:
     """Whether held-out trials fail to show that it is worse than the best kernel with a floor."""
     return bool(fit.behind_interval[0] <= 0)
 
@@ -228,7 +235,7 @@ def _why_no_floor(result: Results, good: list[ChoiceFit]) -> str:
     if not good:
         return "no kernel with a floor was fitted"
     for rival in result.rivals:
-        if rival.kernel != FREE and _is_as_good(rival):
+        if rival.kernel != FREE and is_as_good(rival):
             rank = "better than" if rival.behind_interval[1] < 0 else "about as well as"
             return (
                 f"a decay that never levels off ({rival.kernel.partition(',')[0]}) predicts held-out "
@@ -238,13 +245,16 @@ def _why_no_floor(result: Results, good: list[ChoiceFit]) -> str:
     return f"by the {fit.kernel} kernel the floor may be 0, with Δ = {_noise(fit)} of the peak"
 
 
+def _within(result: Results) -> str:
+    return f"within {result.within:.3g} {result.unit} of the probe"
+
+
 def _against_chance(result: Results) -> str:
-    table = result.accuracy
-    observed, chance = np.average(table[["observed", "chance"]], axis=0, weights=table["count"])
-    text = (
-        f"A nearest option was chosen in {observed:.1%} of {result.trials:,} trials, where chance "
-        f"is {chance:.1%}."
+    observed, chance = overall_accuracy(result)
+    event = (
+        f"The response was {_within(result)}" if result.within else "A nearest option was chosen"
     )
+    text = f"{event} in {observed:.1%} of {result.trials:,} trials, where chance is {chance:.1%}."
     guesser = "a guesser who ignores the probe"
     if result.likings:
         guesser += f" and may favour {', '.join(result.likings)}"
@@ -276,7 +286,7 @@ def _blocks(result: Results) -> list[str]:
     return [f"{text}.", *others]
 
 
-def _adequacy(result: Results, best: str) -> str:
+def misfits(result: Results) -> list[str]:
     """Whether a free kernel beats every formula, and the best kernel's worst miss."""
     faults = []
     if result.fits and result.tied == [FREE]:
@@ -295,11 +305,9 @@ def _adequacy(result: Results, best: str) -> str:
         worst = missed.loc[missed.miss.idxmax()]
         faults.append(
             f"{_VIEWS[worst['by']].format(at=worst['at'])} {worst.observed:.1%} of the time, where "
-            f"{_kernel_name(best)} says {worst.predicted:.1%}"
+            f"{predictor(result)} says {worst.predicted:.1%}"
         )
-    if faults:
-        return f"There is a misfit, so take any ε and Δ as a rough summary: {'; '.join(faults)}."
-    return "The checks of the fit against the trials find no clear misfit."
+    return faults
 
 
 def _block_table(result: Results) -> Grid:

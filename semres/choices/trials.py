@@ -4,8 +4,10 @@ Nothing here depends on the order of the trials. Every function appends to `note
 or left out.
 """
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from typing import TypeVar
 
 import numpy as np
@@ -15,7 +17,7 @@ from scipy.sparse import csr_array
 from scipy.special import ndtri
 
 from semres.checks import Floats, Integers
-from semres.choices.columns import named
+from semres.choices.columns import named, plain
 from semres.choices.reading import Options
 from semres.errors import InputError
 from semres.scoring.intervals import UNKNOWN, Estimate, jackknife
@@ -43,6 +45,7 @@ class Trials:
     distance: Floats  # of each option from its probe
     chosen: Floats  # how often each option was chosen; a probability is a part of one choice
     slot: Integers  # options in one slot share a position bias; all 0 if none is fitted
+    within: float = 0.0  # on a wheel, all the options this near to the probe count as nearest
 
     @cached_property
     def n(self) -> Integers:
@@ -87,7 +90,8 @@ class Trials:
     @cached_property
     def is_nearest(self) -> NDArray[np.bool_]:
         """Whether each option is its trial's nearest, or ties for that."""
-        return self.distance - self.repeated(self.nearest) <= 10.0**-_TIE_DECIMALS * self.levels[-1]
+        reach = self.repeated(self.nearest).clip(self.within)
+        return self.distance - reach <= 10.0**-_TIE_DECIMALS * self.levels[-1]
 
     @cached_property
     def is_square(self) -> bool:
@@ -137,6 +141,7 @@ class Design:
     shape: tuple[int, ...]  # of that table
     inputs: dict[str, str]
     period: float
+    guesses: Floats | None  # only on a wheel: the chance of each option, for a guesser
 
     @property
     def is_over_blocks(self) -> bool:
@@ -144,13 +149,23 @@ class Design:
         return len(self.block_names) >= LEAST_BLOCKS
 
 
-def arrange(options: Options, position_bias: bool, notes: list[str]) -> Design:
-    """Leave out the trials that say nothing, and sort and group the rest."""
+def arrange(
+    options: Options,
+    position_bias: bool,
+    notes: list[str],
+    group_of: Mapping[str, int] | None = None,
+) -> Design:
+    """Leave out the trials that say nothing, and sort and group the rest.
+
+    `group_of` comes from `deal_blocks`, if other conditions must have the same groups.
+    """
     usable = _usable(options, notes)
     kept = np.flatnonzero(usable[options.trial])
     order = kept[np.lexsort([options.distance[kept], options.trial[kept]])]
     starts = np.append(0, np.bincount(options.trial, minlength=len(usable))[usable].cumsum())
     trials = Trials(starts, options.distance[order], options.chosen[order], np.zeros_like(order))
+    if options.wheel:
+        trials = replace(trials, within=options.wheel.within)
     if np.allclose(trials.nearest, trials.distance[starts[1:] - 1], rtol=1e-6, atol=0):
         raise InputError(
             "In every trial all the options are equally far from the probe, so the choices say "
@@ -166,16 +181,18 @@ def arrange(options: Options, position_bias: bool, notes: list[str]) -> Design:
                 trials, slot_names = replace(trials, slot=slot), names
 
     block, block_names = None, []
-    if options.block is not None:
+    if options.block is not None and options.block_names:
         present, block = np.unique(options.block[usable], return_inverse=True)
         block_names = [options.block_names[code] for code in present]
     if block is not None and len(block_names) >= LEAST_BLOCKS:
-        groups = _deal_units(trials, block)
+        group_of = group_of or deal_blocks([block_names])
+        numbers = [group_of[plain(name)] for name in block_names]
+        groups = _groups(trials, np.unique(numbers, return_inverse=True)[1][block])
     else:
         groups = _deal_choices(trials)
         notes.append(_independence(options, len(block_names)))
 
-    items = None
+    items, guesses = None, options.wheel.guesses if options.wheel else None
     if options.stimuli is not None and options.probe is not None and options.item is not None:
         items = Items(options.stimuli, options.probe[usable], options.item[order])
     return Design(
@@ -190,7 +207,19 @@ def arrange(options: Options, position_bias: bool, notes: list[str]) -> Design:
         shape=options.shape,
         inputs=options.inputs,
         period=options.period,
+        guesses=None if guesses is None else guesses[order],
     )
+
+
+def deal_blocks(conditions: Sequence[Sequence[str]]) -> dict[str, int]:
+    """The group of each block, by its `plain` name, given the blocks of each condition.
+
+    Blocks that are in the same conditions are dealt in a row, so each condition gets even groups.
+    """
+    blocks = [[*map(plain, names)] for names in conditions]
+    names = [*dict.fromkeys(chain(*blocks))]
+    order = np.lexsort([_shuffled(len(names)), *(np.isin(names, own) for own in blocks)])
+    return dict(zip(names, (order.argsort() % _GROUPS).tolist(), strict=True))
 
 
 def sums_by(place: NDArray[np.integer], values: Floats, size: int = 0) -> Floats:
@@ -229,7 +258,8 @@ def _usable(options: Options, notes: list[str]) -> NDArray[np.bool_]:
     ]
     notes += reasons
     usable = ~is_single & (totals > 0)
-    if (choices := round(totals[usable].sum())) < LEAST_TRIALS or usable.sum() < 2:
+    is_alone = usable.sum() < 2 and not options.wheel
+    if (choices := round(totals[usable].sum())) < LEAST_TRIALS or is_alone:
         raise InputError(
             f"Only {choices} choices in {usable.sum()} trials can be used. Give at least "
             f"{LEAST_TRIALS}, in more than one trial. {' '.join(reasons)}".strip()
@@ -294,18 +324,21 @@ def _independence(options: Options, blocks: int) -> str:
     text = "Intervals take the choices as independent, and say nothing of other subjects"
     if blocks:
         return f"{text}: for that they need at least {LEAST_BLOCKS} blocks, not {blocks}."
-    if options.position is None:  # a confusion matrix
+    if "confusions" in options.inputs:
         return f"{text}."
     return f"{text}. If there are several subjects or sessions, name their column with --block."
 
 
-def _deal_units(trials: Trials, unit: Integers) -> csr_array:
-    """Groups of whole units, given each trial's unit from 0."""
-    if (units := unit.max() + 1) > _GROUPS:  # at random, since every twentieth may be alike
-        unit = np.random.default_rng(0).permutation(units)[unit] % _GROUPS
+def _shuffled(units: int) -> Integers:
+    """The order of dealing: random if units must share groups, as every twentieth may be alike."""
+    return np.random.default_rng(0).permutation(units) if units > _GROUPS else np.arange(units)
+
+
+def _groups(trials: Trials, group: Integers) -> csr_array:
+    """The choices in each group, given each trial's group from 0."""
     picked = np.flatnonzero(trials.chosen)
-    cells = trials.repeated(unit)[picked], picked
-    return csr_array((trials.chosen[picked], cells), shape=(unit.max() + 1, len(trials.chosen)))
+    cells = trials.repeated(group)[picked], picked
+    return csr_array((trials.chosen[picked], cells), shape=(group.max() + 1, len(trials.chosen)))
 
 
 def _deal_choices(trials: Trials) -> csr_array:
@@ -320,7 +353,8 @@ def _deal_choices(trials: Trials) -> csr_array:
     option_key = hash_array(1 + trials.rank * (slot.max() + 1) + slot)
     if not trials.are_counts:
         answer_key = hash_array(option_key + (trials.chosen * 1e4).round().astype(np.uint64))
-        return _deal_units(trials, trials.total(answer_key).argsort().argsort())
+        rank = trials.total(answer_key).argsort().argsort()
+        return _groups(trials, _shuffled(len(rank))[rank] % _GROUPS)
 
     picked = np.flatnonzero(trials.chosen)
     key = hash_array(trials.repeated(trials.total(option_key))[picked]) + option_key[picked]

@@ -34,6 +34,7 @@ def _conditions(
     "--period", metavar="P", callback=numbers(float), help="Where values wrap, such as 360."
 )
 @click.option("--block", metavar="COL", help="The subject or session; intervals are over these.")
+@click.option("--by", metavar="COL", help="Fit each condition, and compare them over the blocks.")
 @click.option(
     "--where",
     metavar="COL=A,B",
@@ -45,9 +46,9 @@ def _conditions(
     "--missing", metavar="A,B", help="What stands for no option or no answer, such as -1."
 )
 @click.option("--confusions", metavar="FILE", help="Instead of FILE: counts, a probe to a row.")
-@click.option("--distance", metavar="FILE", help="The confusions' truth, as a distance matrix.")
-@click.option("--coordinates", metavar="FILE", help="Their truth, as one point to a row.")
-@click.option("--tree", metavar="FILE", help="Their truth, as a Newick or Nexus tree.")
+@click.option("--distance", metavar="FILE", help="The distances between named items, as a matrix.")
+@click.option("--coordinates", metavar="FILE", help="The named items, as one point to a row.")
+@click.option("--tree", metavar="FILE", help="The named items, as a Newick or Nexus tree.")
 @click.option("--shared-only", is_flag=True, help="Leave out labels that only one side has.")
 @click.option("--kernel", "kernels", multiple=True, help="Fit only this kernel; repeatable.")
 @click.option(
@@ -67,7 +68,9 @@ def choices(
 
     FILE has a row for each option, with the columns trial, distance, and chosen, probability or
     count; block and position are optional. With --probe, --options and --choice it has a row for
-    each trial, whose cells are stimulus values. It may be CSV, TSV or xlsx.
+    each trial, whose cells are stimulus values or, with --distance, --coordinates or --tree, name
+    items. With only --probe, --choice and --period it holds continuous report on a wheel. It may be
+    CSV, TSV or xlsx.
     """
     from semres.choices.api import fit_choices
     from semres.reports import report_path, save_table, table_path

@@ -10,6 +10,7 @@ smoke:
   dimensions: {most: 3, trials: 5000}
   any_kernel: {trials: 5000}
   attention: {source: run, seeds: [0, 1], n: [4], noise: [0.1], widths: [8], head_steps: 10, steps: 10, trials: 100}
+  measure: {source: run, encoder: timm/resnet18.a1_in1k, species: 6, photographs: 6, dimensions: [1, 4], bits: [1, 2]}
   brains: {source: run, recordings: 1, probes: 10, draws: 1, simulated: 100}
   people: {source: run, shuffles: 2}
   behaviour: {source: run, trials: 3000, folds: 4, random_kernels: 5}
@@ -44,6 +45,7 @@ cpu:
   vlm_space: {source: run}
   vlm_colour: {source: run}
   birds: {source: run}
+  measure: {source: run}
   brains: {source: run}
   people: {source: run}
   behaviour: {source: run}
@@ -92,6 +94,7 @@ paper:
   new_concepts: {source: run}
   people: {source: run}
   behaviour: {source: run}
+  measure: {source: run}
   brains: {source: run}
   hidden_states: {source: run}
 

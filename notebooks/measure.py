@@ -14,6 +14,7 @@
 # items. It scores both tasks, and fits a resolution if similarity falls with distance.
 #
 # This tutorial runs on **synthetic data made in its own cells**, so that we know the right answers.
+# Its last section takes a real encoder, and asks how many dimensions and bits each task needs.
 # {doc}`../guide/measuring` is the manual, and {doc}`../api` lists every field of the result.
 
 # %% tags=["parameters"]
@@ -21,17 +22,25 @@ items: int = 90  # hues on the circle [12, 2000]
 resolution: float = 40.0  # planted resolution, in degrees [10, 170]
 noise: float = 0.1  # planted noise [0.01, 0.9]
 seed: int = 0  # seed of the synthetic data [0, 4294967295]
-device: str = "cpu"  # where the small network runs {auto, cpu, cuda, mps}
-out: str = ""  # folder for figures and their numbers
+source: str = "recorded"  # draw the recorded run on the birds, or really run it {recorded, run}
+encoder: str = "facebook/dinov2-small"  # embeds the birds
+species: int = 0  # use at most this many species; 0 for all [0, 100000]
+photographs: int = 12  # of each species [6, 100000]
+dimensions: list[int] = [1, 2, 4, 8, 16, 32, 64, 128, 384]  # that a code keeps [1, 100000]
+bits: list[int] = [1, 2, 8]  # for each dimension [1, 12]
+device: str = "cpu"  # where the networks run {auto, cpu, cuda, mps}
+results: str = ""  # folder of a stored run to draw, in place of the book's (path)
+out: str = ""  # folder for figures, their numbers and the results
 
 # %%
-from semres.measuring import report
-from semres.models.devices import choose_device
 from semres_book import Chapter
 
 page = Chapter("measure", globals())  # checks the parameters
 
 # %% tags=["hide-input"]
+from semres.measuring import report
+from semres.models.devices import choose_device
+
 device = choose_device(device).type
 page.quote(resolution=f"{resolution:g}", noise=f"{noise:g}")
 
@@ -220,9 +229,109 @@ result = semres.measure(embeddings=traits[::-1], tree=tree, n=2)
 page.table(pd.DataFrame(result.representations[0].confusions[:4]))
 
 # %% [markdown]
+# ## No true distance, and the best match
+#
+# Often there are only labels, or queries and their documents. Then `measure` gives identification alone,
+# under two rules. Luce's rule, which the scores above use, suits a chooser who samples. A search or a
+# classifier takes the **best match**, and `top1` is its accuracy. Here each of 300 made-up documents has one
+# noisy query. The same vectors are good for the one chooser, and poor for the other.
+
+# %%
+documents = rng.normal(size=(300, 32))
+result = semres.measure(embeddings=documents, queries=rng.normal(documents, 0.9))
+page.table(result.table()[["n", "top1", "top1_low", "top1_high", "top1_chance", "p_i"]])
+
+# %% [markdown]
+# ## Precision is a resolution
+#
+# The paper names finite precision as one cause of a limited resolution. For the best match that is
+# literal: items that get the same code are tied, and {doc}`any_kernel` shows that such ties are the ball
+# of Theorem 3. So we cut embeddings down, and see what each task loses. Copy this cell for your own.
+
+# %% tags=["method"]
+import numpy as np
+from scipy.spatial.distance import cdist
+
+import semres
+
+
+def compress(vectors, known, dimensions, bits):
+    """Keep the first principal components of `known`, and round each to 2**bits levels."""
+    mean = known.mean(axis=0)
+    axes = np.linalg.svd(known - mean, full_matrices=False)[2][:dimensions].T
+    code, seen = (vectors - mean) @ axes, (known - mean) @ axes
+    for axis in range(axes.shape[1]):
+        # Each level stands for an equal share of the known values, and lies at their median.
+        marks = np.quantile(seen[:, axis], np.linspace(0, 1, 2 * 2**bits + 1))
+        code[:, axis] = marks[1::2][np.searchsorted(marks[2:-1:2], code[:, axis])]
+    return code
+
+
+def best_match(probes, items, own, distance, n):
+    """Both scores of a chooser who takes the item whose code is nearest to the probe's."""
+    similarity = 1 / (1 + cdist(probes, items))
+    return semres.score(similarity, distance[own], n, own=own, rule="best")
+
+
+# %% [markdown]
+# Try it on 400 random points. One bit for each of $k$ dimensions makes $2^k$ cells, so a share $b = 2^{-k}$
+# of the items ties with a probe. Theorem 3 then says that $p_I$ falls as $1/(nb)$, once $n$ passes $1/b$.
+# So $n \, p_I$ should level off at 2, 4 and 8.
+
+# %%
+points = np.random.default_rng(0).normal(size=(400, 8))
+many = np.array([2, 10, 1000])
+for kept in (1, 2, 3):
+    code = compress(points, points, dimensions=kept, bits=1)
+    scores = best_match(code, code, np.arange(400), cdist(points, points), many)
+    print(f"{kept} × 1 bit: n p_I = {(many * scores.p_i).round(2)} at n = {many}")
+
+# %% [markdown]
+# Now a real encoder, on photographs of birds {cite:p}`wah2011cub`, with their family tree as the truth.
+# Embeddings are scaled to length 1. Half of each species' photographs fit the code, and their mean is the
+# item. The other half are the probes. Intervals are over species, with the code held fixed.
+
+# %%
+from semres_book.birds.precision import EXPERIMENT
+
+method = {"compress": compress, "best_match": best_match}
+if page.changed.keys() <= {"items", "resolution", "noise", "seed"}:  # which the birds do not use
+    tables = page.recorded("measure", **method).tables
+else:
+    tables, _ = page.tables(EXPERIMENT, **method)
+
+# %% tags=["hide-input", "remove-output"]
+from semres_book.birds import precision_figures as figures
+
+codes = tables["scores"]
+page.figure("precision", *figures.cost_of_compression(codes))
+page.figure("fall", *figures.fall_with_items(tables["curves"], codes))
+page.quote(encoder=codes.encoder.iloc[0], species=codes.labels.iloc[0], probes=codes.probes.iloc[0])
+
+# %% [markdown]
+# ```{glue:figure} precision
+# :alt: Generalization and identification against the number of dimensions kept, for several numbers of bits.
+#
+# What {glue:text}`encoder` keeps of each score, on {glue:text}`probes` probes of {glue:text}`species`
+# species, with 95% intervals.
+# ```
+
+# %% tags=["hide-input"]
+page.say(figures.what_is_enough(codes))
+page.table(figures.costs_table(codes))
+
+# %% [markdown]
+# ```{glue:figure} fall
+# :width: 32em
+# :alt: Identification against the number of items, on logarithmic axes. Each curve bends into a line of slope minus one, and later for a code of more bits.
+#
+# Where the fall as $1/n$ begins.
+# ```
+#
 # ## On your own files
 #
 # ```bash
+# semres measure --embeddings photos.npy --labels species.txt
 # semres measure --embeddings layer3.npy --coordinates hue.csv --period 360 --report report.html
 # semres measure --images birds/ --model timm/resnet50.a1_in1k --layers all --tree birds.nwk \
 #   --csv scores.csv --figures figures/

@@ -204,7 +204,7 @@ def _queries_by_position(documents: Items, queries: Items) -> Match:
         one.names for one in theirs if documents.repeats_are_samples or not repeated(one.names)
     ]
     names = usable[0] if usable else [str(row) for row in range(documents.size)]
-    return Match(names, names, "Query i belongs to row i.")
+    return Match(names, names, "Query i belongs to row i, counting from 0.")
 
 
 def _require_shared_labels(

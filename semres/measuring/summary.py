@@ -335,9 +335,9 @@ def _scores_by_representation(result: Results, most: int) -> Grid:
                 "top-1": _number(one.top1[column]),
                 "structure": "yes" if one.structured else "no",
             }
-        rows.append(row | {"capacities": f"{one.capacity}, {one.top1_capacity}"})
+        rows.append(row | {"capacities": f"{one.capacity} / {one.top1_capacity}"})
     cut = f": the {most} highest in {name} of {len(everything)}" if len(everything) > most else ""
-    title = f"Scores for n = {result.n[column]}, with 95% intervals; capacities by p_I and top-1"
+    title = f"Scores for n = {result.n[column]}, with 95% intervals; capacities by p_I / top-1"
     return _grid(title + cut, rows)
 
 

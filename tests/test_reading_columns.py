@@ -593,3 +593,41 @@ def test_every_result_says_how_each_input_was_read(tmp_path):
     page = result.report(tmp_path / "r.html").read_text("utf-8")
     for text in (result.details(), " ".join(json.loads(result.to_json())["notes"]), page):
         assert all(sentence in " ".join(text.split()) for sentence in sentences)
+
+
+AS_R_WRITES = {"sep": " ", "index_label": False}
+NUMBERED = pd.DataFrame(E)
+
+
+@pytest.mark.parametrize(
+    "frame, how",
+    [
+        (NUMBERED.add_prefix("f").assign(word=NAMES), AS_R_WRITES),
+        (NUMBERED.add_prefix("f").assign(kind=[*"ab"] * 6, fruit=NAMES), AS_R_WRITES),
+        (NUMBERED.assign(label=NAMES), AS_R_WRITES),
+        (NUMBERED.assign(label=NAMES), {}),
+        (pd.DataFrame(E, NAMES).reset_index(), {}),
+        (pd.DataFrame(E, NAMES, range(400, 700, 50)), AS_R_WRITES),
+        (pd.DataFrame(E, NAMES, np.arange(6) / 10), AS_R_WRITES),
+    ],
+)
+def test_row_names_and_numbered_headings_shift_no_column(frame, how):
+    assert_right(embeddings=saved("e.txt", frame, **how), coordinates=COORDINATES)
+
+
+@pytest.mark.parametrize("how", [{"index": False}, AS_R_WRITES])
+def test_headings_from_1_above_fractions_are_no_item(how):
+    assert_right(
+        embeddings=saved("e.txt", pd.DataFrame(E, columns=COUNT[:6]), **how), coordinates=XY
+    )
+
+
+@pytest.mark.parametrize(
+    "how", [{}, {"newline": ",", "fmt": "%d"}, {"newline": " ", "fmt": "%d"}, {"header": "item"}]
+)
+def test_labels_are_read_as_savetxt_writes_them_down_or_across(how):
+    items = np.tile(ORDER, 2)
+    np.savetxt("labels.txt", items, **how)
+    truth = pd.DataFrame(XY, pd.Index(range(12), name="label"), ["x", "y"])
+    given = {"embeddings": E[items], "labels": "labels.txt", "coordinates": truth}
+    assert_right(E[items], D[np.ix_(items, items)], **given)

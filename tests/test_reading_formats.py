@@ -564,3 +564,64 @@ def test_every_sample_in_the_guide_holds_the_same_four_items():
     notes = aligned(embeddings="embeddings.csv", coordinates="positions.csv")[2]
     assert notes == " ".join(samples["Inputs"].split())
     assert len(samples) == 14
+
+
+@pytest.mark.parametrize("is_lower", [True, False])
+def test_a_triangle_with_a_header_alone_keeps_its_empty_row(is_lower):
+    below = np.tri(12, k=-1, dtype=bool)
+    triangle = pd.DataFrame(D, columns=NAMES).where(below if is_lower else below.T)
+    assert_distance(saved("d.csv", triangle, index=False))
+
+
+@pytest.mark.parametrize("index", [True, False])
+def test_a_triangle_below_pandas_numbers_needs_no_option(index):
+    triangle = pd.DataFrame(D).where(np.tri(12, k=-1, dtype=bool))
+    assert_distance(saved("d.csv", triangle, index=index), similarity=G)
+
+
+def test_a_triangle_with_row_numbers_alone_is_read_by_the_remedy():
+    file = saved("d.csv", pd.DataFrame(D).where(np.tri(12, k=-1, dtype=bool)), header=False)
+    with pytest.raises(InputError, match="--label-column distance=1"):
+        assert_distance(file, similarity=G)
+    assert_distance(file, similarity=G, label_column="distance=1")
+
+
+def test_a_misspelt_item_among_pairs_is_named():
+    pairs = pd.DataFrame({"a": np.take(NAMES, UPPER[0]), "b": np.take(NAMES, UPPER[1])})
+    pairs.loc[40, "b"] = "mangoe"
+    with pytest.raises(InputError, match="the pair 'mangoe', "):
+        read_square(pairs.assign(distance=D[UPPER]), "distance")
+
+
+def test_two_columns_of_vectors_are_not_joined_and_lists_of_words_are_no_vectors():
+    frame = pd.DataFrame({"word": NAMES, "tags": [["a", "b"]] * 12, "late": [*E]})
+    frame.to_parquet("one.parquet")
+    assert_embeddings("one.parquet")
+    frame.assign(early=[*E[:, ::-1]]).to_parquet("two.parquet")
+    with pytest.raises(InputError, match="'late', 'early'") as caught:
+        assert_embeddings("two.parquet")
+    assert_embeddings("two.parquet", **remedies(caught.value)[0])
+    frame.assign(tokens=[[1] * size for size in range(1, 13)]).to_parquet("ragged.parquet")
+    with pytest.raises(InputError, match="'tokens' has lists of different lengths"):
+        assert_embeddings("ragged.parquet")
+    assert_embeddings("ragged.parquet", columns="embeddings=late")
+
+
+def test_a_shuffled_parquet_file_is_not_matched_by_position():
+    pd.DataFrame(E).add_prefix("f").iloc[ORDER].to_parquet("e.parquet")
+    with pytest.raises(InputError, match="numbered out of order"):
+        aligned(embeddings="e.parquet", coordinates=XY)
+
+
+@pytest.mark.parametrize("shape", [(12, 1, 6), (12, 6, 1, 1)])
+def test_axes_of_length_1_are_dropped_from_embeddings(shape):
+    assert read_points(saved("e.npy", E.reshape(shape)), "embeddings").values == pytest.approx(E)
+
+
+@pytest.mark.filterwarnings("ignore:.*parse tensor")
+def test_a_sparse_tensor_is_not_called_damaged():
+    import torch
+
+    torch.save(torch.tensor(E).to_sparse(), "e.pt")
+    with pytest.raises(InputError, match="to_dense"):
+        read_points("e.pt", "embeddings")

@@ -291,3 +291,12 @@ def test_texts_keep_their_commas_and_a_stray_one_is_refused(saved):
     assert read('text,label\n"a, b",x\nc,y\n') == (["x", "y"], ["a, b", "c"])
     with pytest.raises(InputError, match="needs quotes"):
         read("label,text\nx,a, b\n")
+
+
+def test_trials_keep_their_cells_as_typed_and_their_lines(tmp_path):
+    path = tmp_path / "trials.csv"
+    path.write_text('subject;note;cue\n1.1;"a\nb";0,5\n\n 1.10 ;NA;None\n1.1;;1.000,5\n')
+    table = read_columns(path, TableOptions("trials"))
+    assert table.text(0) == ["1.1", "1.10", "1.1"] and table.text(1) == ["a\nb", "NA", ""]
+    assert table.numbers([2])[:, 0] == pytest.approx([0.5, np.nan, 1000.5], nan_ok=True)
+    assert table.take([False, True, True]).place(1, 2) == "line 6, column 3"

@@ -51,7 +51,7 @@ def read_arrays(source: FilePath, options: TableOptions) -> Table:
             return Table(
                 path.name, vectors, labels, notes=notes, details=["an array for each item"]
             )
-        key = key or _values_key(entries, path, options)
+        key = (key or "").lstrip("/") or _values_key(entries, path, options)
         values = _entry(entries, key, path)
         if len(values.shape) > 1 and min(values.shape) > 1:  # before it is loaded or filled in
             require_size(values.shape[-options.transpose], path.name)
@@ -165,7 +165,7 @@ def _tensor(path: Path, dtype: str, shape: list[int], data: bytes) -> "NDArray[A
     return np.frombuffer(data, code).reshape(shape)
 
 
-def _tensors(name: str, value: Any) -> Iterator[tuple[str, NDArray[Any]]]:
+def _tensors(name: str, value: Any) -> Iterator[tuple[str, "NDArray[Any] | InputError"]]:
     """What torch saved, or all the arrays inside it if it is a dict."""
     if isinstance(value, Mapping):
         for key, inner in value.items():
@@ -174,6 +174,8 @@ def _tensors(name: str, value: Any) -> Iterator[tuple[str, NDArray[Any]]]:
         yield name or "values", np.array(value, dtype=str)
     elif isinstance(value, list | tuple) and len({np.shape(entry) for entry in value}) > 1:
         yield from _tensors(name, dict(enumerate(value)))  # such as (embeddings, labels)
+    elif "sparse" in str(getattr(value, "layout", "")):
+        yield name or "values", InputError("A sparse tensor is not read. Save tensor.to_dense().")
     elif isinstance(value, list | tuple) or hasattr(value, "detach"):
         yield name or "values", as_array(value, name)
 

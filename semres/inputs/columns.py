@@ -164,16 +164,20 @@ class Frame(Columns):
     """A DataFrame, with its index after the last of its columns."""
 
     frame: "pd.DataFrame"
+    is_file: bool
 
     @classmethod
-    def of(cls, frame: "pd.DataFrame", name: str, options: TableOptions) -> "Frame":
+    def of(
+        cls, frame: "pd.DataFrame", name: str, options: TableOptions, is_file: bool = False
+    ) -> "Frame":
         """The columns of a DataFrame. An index of several levels becomes columns."""
         if frame.empty:
             raise InputError(f"{name} is empty.")
         if frame.index.nlevels > 1:
             frame = frame.reset_index(allow_duplicates=True)
         headings = [clean(as_label(heading)) for heading in (*frame, frame.index.name or "")]
-        return cls(name, options, [], headings, frame.shape[1], np.arange(len(frame)) + 1, frame)
+        lines = np.arange(len(frame)) + 1
+        return cls(name, options, [], headings, frame.shape[1], lines, frame, is_file)
 
     def text(self, column: int) -> list[str]:
         cells = self.frame.index if column == self.index else self.frame.iloc[:, column]
@@ -202,16 +206,25 @@ class Frame(Columns):
         return not self._is_numeric(column) and super().is_text(column)
 
     def vectors(self, column: int) -> NDArray[Any] | None:
-        if column != self.index and np.ndim(self.frame.iloc[0, column]):
-            return as_array([*self.frame.iloc[:, column]], self.name)
-        return super().vectors(column)
+        if column == self.index or not np.ndim(self.frame.iloc[0, column]):
+            return super().vectors(column)
+        cells = self.frame.iloc[:, column].tolist()
+        if any(isinstance(entry, str | dict) for entry in cells[0]):
+            return None
+        if len({*map(np.shape, cells)}) > 1:
+            raise InputError(
+                f"In {self.name}, {self.title(column)} has lists of different lengths. Name the "
+                f"data, as with {self.options.flag('columns', 'NAME')}, or make them equally long."
+            )
+        return as_array(cells, self.name)
 
     def labels(self, column: int) -> Labels:
         labels = super().labels(column)
         if column != self.index:
             return labels
-        # A shuffled DataFrame goes with the arrays taken from it, so its index is no fault.
-        return Labels(labels.names, "the index", is_numbering(labels.names))
+        # A shuffled DataFrame goes with the arrays taken from it, but a file may not.
+        is_saved_index = self.is_file and not self.headings[column]
+        return Labels(labels.names, "the index", is_saved_index or is_numbering(labels.names))
 
     def __post_init__(self) -> None:
         self._kinds = [dtype.kind for dtype in self.frame.dtypes]

@@ -64,6 +64,8 @@ def find_header(head: Head) -> tuple[int | None, int]:
         if _lacks_only_corner(head, first):
             return None if is_given is False else first, first + 1
         first += 1
+    if is_given is not False and _are_numbers_without_corner(head, first):
+        return first, first + 1
     if is_given is None and head.layout == "headed" and not any(map(is_text, rows[first])):
         raise InputError(f"{head.name} has no header. Add a first line that names the columns.")
     if is_given or (is_given is None and head.layout == "headed"):
@@ -87,6 +89,14 @@ def _lacks_only_corner(head: Head, place: int) -> bool:
     return is_numbered or head.is_text_above_numbers(place)
 
 
+def _are_numbers_without_corner(head: Head, place: int) -> bool:
+    """Whether R's write.table has put numbers, such as wavelengths, above rows that have names."""
+    cells, names = head.rows[place], [row[0] for row in head.rows[place + 1 :]]
+    if head.layout != "points" or head.delimiter not in " \t" or len(cells) != head.width - 1:
+        return False
+    return (are_mostly_text(names) or counts_up(names)) and _could_be_headings(cells)
+
+
 def _is_another_header(head: Head, place: int) -> bool:
     """Whether a row below a header is one too, and not a spoilt row of data."""
     if place >= len(head.rows) - 1 or not (head.numeric and head.is_text_above_numbers(place)):
@@ -100,7 +110,7 @@ def _heads_points(head: Head, place: int) -> bool:
     """Whether a row with numbers in it names the columns, as pandas' 0, 1, 2, ... does."""
     (corner, *rest), below = head.rows[place], head.rows[place + 1 :]
     if not corner and all(row[0] for row in below):
-        return counts_up(rest) or (len(rest) > 1 and _could_be_headings(rest))
+        return counts_up(rest) or _could_be_headings(rest)
     if _is_word_above_numbers(corner, below) or is_label_heading(corner):
         return bool(rest) and all(is_whole(cell) or is_text(cell) for cell in rest)
     if is_text(corner):
@@ -108,7 +118,9 @@ def _heads_points(head: Head, place: int) -> bool:
     # A short count could be a point, unless it goes on with a word or only fractions follow.
     count = [cell for cell in (corner, *rest) if not is_text(cell)]
     is_point = len(count) > len(rest) and any(is_whole(cell) for row in below for cell in row)
-    return is_numbering(count) and len(count) > (3 if is_point else 1)
+    if is_numbering(count):
+        return len(count) > (3 if is_point else 1)
+    return counts_up(count) and len(count) > 3 and not is_point
 
 
 def _heads_matrix(head: Head, place: int) -> bool:
@@ -117,7 +129,7 @@ def _heads_matrix(head: Head, place: int) -> bool:
     corner, *rest = cells
     if not corner and all(row[0] for row in below):
         diagonal = ("".join(row[number : number + 1]) for number, row in enumerate(below, 1))
-        if all(is_number(row[0]) for row in below) and not any(diagonal):
+        if all(is_number(row[0]) for row in below) and not (any(diagonal) or is_numbering(rest)):
             yes, no = (head.options.flag("header", answer) for answer in ("yes", "no"))
             raise InputError(
                 f"{head.name} has an empty diagonal and only numbers, so its first row and column "
@@ -127,6 +139,8 @@ def _heads_matrix(head: Head, place: int) -> bool:
     if is_text(corner):
         are_names = len(rest) == size and are_mostly_text(rest)
         return are_names or _is_word_above_numbers(corner, below)
+    if is_numbering(cells) and [*map(len, below[:3])] == [1, 2, 3]:
+        return True  # above a lower triangle
     # With no corner cell, the matrix is square only without this row.
     if not (len(cells) == len({*cells}) == size > 2 and len(below[0]) >= size):
         return False
@@ -157,7 +171,9 @@ def _has_fractions(row: list[str]) -> bool:
 
 
 def _could_be_headings(cells: list[str]) -> bool:
-    """Whether the cells are distinct whole numbers, or numbers in rising order."""
+    """Whether, words aside, there are several distinct whole numbers, or numbers in rising order."""
+    if len(cells := [cell for cell in cells if not is_text(cell)]) < 2:
+        return False
     are_codes = all(map(str.isdecimal, cells)) and len({*cells}) == len(cells)
     numbers = parse([cell.replace(",", ".") for cell in cells], ".")
     return are_codes or bool((np.diff(numbers) > 0).all())

@@ -161,9 +161,10 @@ def _from_columns(columns: Columns) -> Table:
     data = [column for column in range(len(columns.headings)) if column != columns.index]
     headings = columns.headings
     if label == 0 and not any(headings) and len(columns) == len(data) and not columns.is_text(0):
-        # The labels are all round, with a number in the corner.
-        headings = [columns.take(slice(1)).labels(column).names[0] for column in data]
-        columns = columns.take(slice(1, None))
+        top = columns.take(slice(1))
+        if top.text(data[-1])[0]:  # the labels are all round, with a number in the corner
+            headings = [top.labels(column).names[0] for column in data]
+            columns = columns.take(slice(1, None))
     texts = [column for column in (columns.index, *data) if column is not None]
     texts = [column for column in texts if columns.is_text(column)]
     if label is None and texts:
@@ -207,7 +208,11 @@ def _begins_with_labels(columns: Columns, data: list[int]) -> bool:
     if isinstance(columns, Frame):
         return is_label_heading(heading) or is_corner
     cells = columns.text(first)
-    return bool(heading) or (all(map(is_whole, cells)) and not repeated(cells))
+    # A triangle without its diagonal is a row short too, since its empty row was passed over.
+    is_triangle = not (any(cells) and any(columns.text(data[-1])))
+    return (bool(heading) and not is_triangle) or (
+        all(map(is_whole, cells)) and not repeated(cells)
+    )
 
 
 def _items_with(pairs: int) -> int | None:
@@ -253,11 +258,14 @@ def _expand_condensed(table: Table) -> None:
 def _mirror_pairs(table: Table) -> None:
     """Give a pair that is listed in one order only the same value in the other."""
     table.values = np.where(np.isnan(table.values), table.values.T, table.values)
-    if len(gaps := np.argwhere(np.triu(np.isnan(table.values), 1))):
-        first, second = (table.labels[0].names[item] for item in gaps[0])
+    gaps = np.isnan(table.values)
+    np.fill_diagonal(gaps, False)
+    if gaps.any():
+        worst = gaps.sum(axis=1).argmax()  # a misspelt label lacks the most
+        first, second = (table.labels[0].names[item] for item in (worst, gaps[worst].argmax()))
         raise InputError(
-            f"{table.name} has no value for the pair {first!r}, {second!r}; {len(gaps):,} such in "
-            "all. Add every pair, or leave out the items that lack some."
+            f"{table.name} has no value for the pair {first!r}, {second!r}; {gaps.sum() // 2:,} such "
+            "in all. Add every pair, or leave out the items that lack some."
         )
 
 
@@ -270,6 +278,8 @@ def _mirror_triangle(table: Table, diagonal_is_absent: bool) -> None:
     size = max(values.shape)
     if size - min(values.shape) > 1:
         return
+    if len(values) < size and not rows and np.isnan(values[:, -1]).all():
+        values = np.pad(values, [(1, 0), (0, 0)], constant_values=np.nan)  # its first row was empty
     values = np.pad(values, [(0, size - n) for n in values.shape], constant_values=np.nan)
     if (~np.isnan(values) == np.tri(size, dtype=bool)[::-1]).all():
         # An upper triangle whose rows were pushed to the left.

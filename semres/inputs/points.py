@@ -42,6 +42,8 @@ def read_points(
     """One row for each item. `role` is "embeddings" or "coordinates"; `name` is for an object."""
     options = reading.for_role(role)
     table = _load(source, options, name or role)
+    if table.values.ndim > 2 and table.values.shape[1:].count(1) >= table.values.ndim - 2:
+        table.values = table.values.reshape(len(table.values), -1)  # such as (items, units, 1, 1)
     if table.values.ndim == 1 or (table.values.ndim == 2 and len(table.values) == 1):
         table.values = table.values.reshape(-1, 1)
     if table.values.ndim != 2 or not table.values.size:
@@ -79,7 +81,7 @@ def _load(source: Any, options: TableOptions, name: str) -> Table:
     if options.transpose and isinstance(columns, Frame):
         frame = columns.frame
         frame = frame.set_index(frame.columns[0]) if columns.is_text(0) else frame
-        columns = Frame.of(frame.T, columns.name, options)
+        columns = Frame.of(frame.T, columns.name, options, is_file)
     require_size(len(columns), columns.name)
     is_array = isinstance(columns, Frame) and is_numbering(columns.headings[:-1])
     return describe_sheet(_from_columns(columns, may_doubt=not is_array), columns)
@@ -126,6 +128,11 @@ def _from_columns(columns: Columns, may_doubt: bool) -> Table:
         if wanted or not data or values.shape[1] > 4  # else such as (255, 0, 0), which is a label
     }
     data = [column for column in data if column not in vectors]
+    if len(vectors) > 1 and not wanted:
+        raise InputError(
+            f"{columns.name} has a vector in each of {listing(map(columns.keys, vectors))}. Choose "
+            f"one, as with {columns.options.flag('columns', columns.keys(min(vectors)))}."
+        )
     if not (data or vectors):
         data = _labels_as_data(columns, texts, chosen)
     parts = [*vectors.values()]
@@ -149,7 +156,7 @@ def _from_columns(columns: Columns, may_doubt: bool) -> Table:
     if any(columns.headings) and not vectors:
         table.columns = [columns.headings[column] for column in data]
     keys = columns.keys(*sorted([*data, *vectors])).replace(",", ", ").replace(":", " to ")
-    table.details.append(f"data in column{'s' * (len(data) > 1)} {keys}")
+    table.details.append(f"data in column{'s' * (len(data) + len(vectors) > 1)} {keys}")
     return table
 
 

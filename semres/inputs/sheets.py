@@ -1,6 +1,7 @@
 """Delimited text and workbooks as columns of cells."""
 
 import csv
+import io
 import os
 import re
 from collections.abc import Iterator, Sequence
@@ -28,7 +29,7 @@ from semres.inputs.numbers import (
     parse,
 )
 from semres.inputs.options import TableOptions
-from semres.inputs.table import MOST_ITEMS, clean, counts_up, require_size
+from semres.inputs.table import MOST_ITEMS, clean, require_size
 from semres.labels import as_label
 
 WORKBOOKS = (".xlsx", ".xlsm")
@@ -36,6 +37,7 @@ PARQUET = (".parquet", ".pq")
 DELIMITERS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 # A row's cells stay joined by this, which takes a fraction of the memory. `strip` takes it off.
 _JOIN = "\x1f"
+_ROW_END = "\r"  # a quoted cell may hold a line feed, but no cell holds this
 _OF_WORDS = ("texts", "labels", "groups")  # whose lines may hold numbers, spaces and "#"
 _QUOTED = re.compile(r'(?<![^,;|\s])"((?:[^"]|"")*)"(?![^,;|\s])')
 
@@ -48,7 +50,7 @@ def read_columns(source: Any, options: TableOptions, layout: Layout = "headed") 
     if key is not None and path.suffix.lower() not in WORKBOOKS:
         raise InputError(f"{path.name} has no sheets or arrays to choose from. Drop ':{key}'.")
     if path.suffix.lower() in PARQUET:
-        return Frame.of(read_parquet(path), path.name, options)
+        return Frame.of(read_parquet(path), path.name, options, is_file=True)
     notes: list[str] = []
     most = 3 * MOST_ITEMS if layout == "points" else None  # with room for blank lines
     if path.suffix.lower() in WORKBOOKS:
@@ -61,10 +63,12 @@ def read_columns(source: Any, options: TableOptions, layout: Layout = "headed") 
         else:
             delimiter = _find_delimiter(text, path.name, options)
         rows, lines = _split(text, delimiter, most, path.name, options)
+        del text
     if len(rows) == most:
         require_size(len(rows), path.name)
     sheet = Sheet(path.name, options, notes, [], None, lines, rows, delimiter)
-    return _with_header(_only_table(sheet, layout), layout)
+    sheet = _with_header(_only_table(sheet, layout), layout)
+    return TextFrame.of_sheet(sheet) if options.role == "trials" else sheet
 
 
 def read_parquet(path: Path) -> Any:
@@ -108,7 +112,7 @@ class Sheet(Columns):
         return super().place(row, column + self.margin)
 
     def numbers(self, columns: Sequence[int], strict: bool = True) -> Floats:
-        mark = self._decimal_mark(columns)
+        mark = self.decimal_mark(columns)
         plain: Any = self.rows
         if mark == ",":
             self.details = ("decimal commas",)
@@ -133,13 +137,17 @@ class Sheet(Columns):
         count = min(200, max(20, 10_000 // len(self.headings)))
         return [row.split(_JOIN) for row in self.rows[:count]]
 
-    def _decimal_mark(self, columns: Sequence[int]) -> str:
+    @cached_property
+    def _has_commas(self) -> bool:
+        return any(map(str.__contains__, self.rows, repeat(",")))
+
+    def decimal_mark(self, columns: Sequence[int]) -> str:
         """The mark that some cell proves. "1,234" proves none, nor "1.234" between semicolons."""
         given = self.options.decimal
         if given and "decimal" in self.options.own:
             return given
         may_group = self.delimiter == ";" or (given == "," and self.delimiter != ",")
-        if not may_group and not any(map(str.__contains__, self.rows, repeat(","))):
+        if not (may_group or self._has_commas):
             return "."
         doubt = ""
         for cell, row, column in self._cells_with_marks(columns):
@@ -167,6 +175,45 @@ class Sheet(Columns):
             for column in columns:
                 if "," in cells[column] or "." in cells[column]:
                     yield cells[column].strip(), row, column
+
+
+@dataclass
+class TextFrame(Frame):
+    """A sheet whose columns are categories of text, so that a cell which repeats is parsed once."""
+
+    sheet: Sheet
+    row_word = "line"
+
+    @classmethod
+    def of_sheet(cls, sheet: Sheet) -> Self:
+        """Split all the rows in one pass."""
+        import pandas as pd
+
+        cells = pd.read_csv(
+            io.BytesIO(_ROW_END.join(["", *sheet.rows, ""]).encode()),
+            sep=_JOIN,
+            lineterminator=_ROW_END,
+            quoting=csv.QUOTE_NONE,
+            header=None,
+            dtype=object,
+            na_filter=False,
+        )
+        for column in cells:
+            codes, texts = pd.factorize(cells[column])
+            if (stripped := [*map(str.strip, texts.tolist())]) != texts.tolist():
+                codes, texts = pd.factorize(pd.Index(stripped, dtype=object)[codes])
+            cells[column] = pd.Categorical.from_codes(codes, texts)
+        shared = sheet.name, sheet.options, sheet.notes, sheet.headings
+        return cls(*shared, index=None, lines=sheet.lines, frame=cells, is_file=True, sheet=sheet)
+
+    def numbers(self, columns: Sequence[int], strict: bool = True) -> Floats:
+        mark, values = self.sheet.decimal_mark(columns), np.empty((len(self), len(columns)))
+        for place, column in enumerate(columns):
+            cells = self.frame[column].array
+            values[:, place] = parse(cells.categories.tolist(), mark)[cells.codes]
+            for row in np.flatnonzero(np.isnan(values[:, place])).tolist() if strict else ():
+                self._require_number(cells[row], row, column)
+        return values
 
 
 def _cells(row: str) -> list[str]:
@@ -398,9 +445,12 @@ def _with_header(sheet: Sheet, layout: Layout) -> Sheet:
 def _has_row_names(body: Sheet, layout: Layout) -> bool:
     """Whether it is the first column that has no heading, and not the last."""
     names, cells = [row.partition(_JOIN)[0] for row in body.rows], _cells(body.rows[0])
-    if len({*names}) < len(names) or (is_text(cells[-1]) and not is_text(cells[0])):
-        return layout == "headed" and counts_up(names)
-    return layout != "headed" or names[-1].isdecimal()
+    if len({*names}) < len(names):
+        return False
+    if all(map(str.isdecimal, names)):
+        return True
+    # Below a header of texts, a cell too many is more likely an unquoted comma.
+    return body.options.role not in _OF_WORDS and (is_text(cells[0]) or not is_text(cells[-1]))
 
 
 def _make_rectangular(sheet: Sheet) -> None:

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 from numpy.typing import ArrayLike, NDArray
 
 from semres.errors import InputError
-from semres.labels import is_numbering
+from semres.labels import as_label, is_numbering
 
 FilePath: TypeAlias = str | os.PathLike[str]
 TableSource: TypeAlias = FilePath | ArrayLike  # DataFrames and tensors are array-like
@@ -20,6 +20,7 @@ _LABEL_HEADING = re.compile(
     r"(label|name|item|word|file|filename|image|sample)s?|(.* )?ids?"
     r"|stimulus|stimuli|class|classes|category|species"
 )
+_SCIENTIFIC = re.compile(r"-?\d\.\d+e[-+]\d\d")  # as NumPy and MATLAB save any number
 _INDEX_HEADING = re.compile(r"unnamed: [\d.]+|level_\d+|index|\.\.\.\d+|row\.?names?|#")
 
 
@@ -88,8 +89,14 @@ def is_label_heading(heading: str) -> bool:
 
 
 def clean(label: str) -> str:
-    """A label without outer spaces, with accents in one standard form, and with 434.0 as 434."""
+    """A label without outer spaces, with accents in one standard form, and with 434.0 as 434.
+
+    >>> clean(" 434.0"), clean("4.340000e+02"), clean("1.10")
+    ('434', '434', '1.10')
+    """
     label = unicodedata.normalize("NFC", label.strip().strip("\u200b\ufeff").replace("\xa0", " "))
+    if _SCIENTIFIC.fullmatch(label):
+        return as_label(float(label))
     return re.sub(r"^(-?[0-9]+)\.0+$", r"\1", label) if label.endswith("0") else label
 
 

@@ -15,7 +15,7 @@ from semres.inputs.arrays import holds_arrays, read_label_array
 from semres.inputs.columns import Columns
 from semres.inputs.files import read_text, resolve_path_and_key
 from semres.inputs.options import NO_LABELS, TableOptions
-from semres.inputs.sheets import PARQUET, WORKBOOKS, read_columns
+from semres.inputs.sheets import DELIMITERS, PARQUET, WORKBOOKS, read_columns
 from semres.inputs.table import FilePath, Labels, clean, counts_up, is_label_heading, require_size
 from semres.labels import as_label, axis_labels
 
@@ -101,7 +101,7 @@ def _list_in_file(
     else:
         lines = read_lines(path, [])
         if len(lines) == 1 < rows:
-            raise InputError(f"{path.name} has only one line. Give a line for each of {rows} rows.")
+            return [Labels(_entries_in_line(lines[0], rows, path.name), path.name)]
         if numbered := _numbered_list(lines, rows, path.name):
             return numbered
         has_header = options.header or (options.header is None and len(lines) > rows)
@@ -119,6 +119,16 @@ def _list_in_file(
     if is_header if options.header is None else options.header:
         lines = rest
     return [Labels([*map(clean, lines)], path.name)]
+
+
+def _entries_in_line(line: str, rows: int, name: str) -> list[str]:
+    """A list that is all on one line, as MATLAB saves a row vector."""
+    for delimiter in DELIMITERS:
+        cells = line.strip(delimiter).split(None if delimiter == " " else delimiter)
+        entries = [clean(cell.strip(' "')) for cell in cells]
+        if len(entries) == rows and all(entries):
+            return entries
+    raise InputError(f"{name} has only one line. Give a line for each of {rows} rows.")
 
 
 def _numbered_list(lines: list[str], rows: int, name: str) -> list[Labels] | None:

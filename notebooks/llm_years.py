@@ -255,9 +255,7 @@ if len(with_fit) > 1:
 # time: $g$ is 1.05 for a birth in the probe's century, and 0.05 for any other. Fit it as the paper does.
 
 # %%
-asked = task.simulate(
-    "exponential", resolution=40, noise=0.05, **design
-)  # only its trials are used
+asked = task.simulate("exponential", resolution=40, noise=0.05, **design)  # for its trials
 same_century = accounts.matches_in(asked).century
 by_century = accounts.answered_by(asked, same_century + 0.05).assign(model="compares centuries")
 page.table(fits.decay_table(by_century, {"compares centuries": fits.decay(by_century)}))
@@ -297,7 +295,7 @@ _, leads = accounts.compare(
 page.table(leads)
 
 # %% [markdown]
-# Each is found to have just what it was given. Now the models.
+# Each is found to have just what it was given. Now the models, with those of the run on size above.
 
 # %% tags=["hide-input"]
 subjects = dict(iter(table.groupby("model", sort=False)))
@@ -313,7 +311,7 @@ page.table(leads)
 # **No recorded model is shown to have a floor.** For each size of flan-t5, the decay with none predicts
 # better than the paper's kernel. Digits matter to the two smaller sizes, and are all that is shown for the
 # smallest. Distance adds much for flan-t5-base, and a little for the largest. "Not shown" is not "absent":
-# a floor could lie beyond the distances that were asked.
+# a floor could lie beyond the distances that were asked, or be lost in answers noisier than our made-up ones.
 #
 # This does not show that the paper's models match digits. They are far larger, and we have not run them.
 # It shows that their curves alone do not establish a resolution, and the last section has the command that

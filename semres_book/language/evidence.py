@@ -73,7 +73,7 @@ def variants_of(
             remaining[model] = answers.where(wanted)
         return measure(remaining)
 
-    variants = {}
+    variants: dict[str, Measures] = {}
     for column, unit in left_out.items():
         labelled = trials.assign(**{unit: _singly_or_in_fifths(trials[column])})
         variants |= leaving_one_out(labelled, unit, measure_on)

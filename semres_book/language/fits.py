@@ -31,8 +31,9 @@ def fit_kernels(table: pd.DataFrame, **options: Any) -> Choices | None:
 
     The paper's model has no position bias, so by default none is fitted.
     """
+    options.setdefault("position_bias", False)
     try:
-        result = fit_choices(table, **{"position_bias": False} | options)
+        result = fit_choices(table, **options)
     except InputError:  # the subject answered too few trials
         return None
     return result if result.fits else None

@@ -88,7 +88,7 @@ def lapsing_rule_losses(
     np.add.at(counts, (fold[trial], cell.ravel()), chosen[trial, option])
     picked = np.arange(len(distinct)), distinct[:, 0].astype(int)
     scale = np.median(distance[distance > 0])
-    bounds = np.log([[scale / 100, scale * 100], [0.1, 10], [1e-6, 1], [1e-6, 1]])
+    bounds = np.log(np.array([[scale / 100, scale * 100], [0.1, 10], [1e-6, 1], [1e-6, 1]]))
 
     def loss(logs: Floats, count: Floats) -> float:
         return float(-count @ np.log(rule(distinct[:, 1:], *np.exp(logs))[picked]) / count.sum())

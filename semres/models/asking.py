@@ -71,8 +71,8 @@ def _require_commas_between_values(given: str, numbers: list[float]) -> None:
     inside = re.search(r"(?<![\d.])[1-9]\d{0,2},\d{3}(?!\d)", given)
     is_in_order = sorted(numbers) in (numbers, numbers[::-1])
     padded = re.search(r"(?<![\d.])[1-9]\d{0,2},0\d\d(?!\d)", given)
-    spaced = ", " in given and re.search(r"\d,\d", given)
-    spaced = spaced and all(_WITH_COMMAS.fullmatch(part.strip()) for part in given.split(", "))
+    is_mixed = ", " in given and re.search(r"\d,\d", given)
+    spaced = is_mixed and all(_WITH_COMMAS.fullmatch(part.strip()) for part in given.split(", "))
     if padded or spaced or (inside and not is_in_order):
         raise InputError(
             f"In --values {given[:60]!r}, a comma may be part of a number. Write numbers with a "

@@ -262,7 +262,7 @@ def _require_row_for_each_item(columns: Columns, data: list[int], others: list[i
 
 
 def _in_series(columns: Columns, data: list[int]) -> set[int]:
-    """The columns whose headings differ only by a number, or else by an axis, if most of them do."""
+    """The columns whose headings differ only by a number, or else by an axis, if half or more do."""
 
     def without_number(heading: str) -> str:
         return re.sub(r"-?\d+(\.\d+)?", "<>", heading)

@@ -295,7 +295,7 @@ for kept in (1, 2, 3):
 from semres_book.birds.precision import EXPERIMENT
 
 method = {"compress": compress, "best_match": best_match}
-if page.changed.keys() <= {"items", "resolution", "noise", "seed"}:  # which the birds do not use
+if page.changed.keys() <= {"items", "resolution", "noise", "seed", "device"}:  # no new run
     tables = page.recorded("measure", **method).tables
 else:
     tables, _ = page.tables(EXPERIMENT, **method)

@@ -179,6 +179,9 @@ def test_queries_go_by_label_in_any_order_and_never_silently_by_position():
     numbered, asked = pd.DataFrame(DOCUMENTS), pd.DataFrame(QUERIES)
     for pair in ((numbered[::-1], asked), (numbered, asked[::-1])):
         assert top1_of_all(embeddings=pair[0], queries=pair[1]) == pytest.approx(expected)
+    columns_reversed = queries.add_prefix("f").iloc[:, ::-1]
+    found = top1_of_all(embeddings=documents.add_prefix("f"), queries=columns_reversed)
+    assert found == pytest.approx(expected)
     by_topic = numbered.assign(category=list("ab") * 6)  # which does not make a whole topic right
     assert top1_of_all(embeddings=by_topic, queries=QUERIES) == pytest.approx(expected)
 
@@ -213,6 +216,8 @@ def test_queries_go_by_label_in_any_order_and_never_silently_by_position():
         ({"queries": QUERIES[:5]}, "share no label"),
         ({"queries": QUERIES[:, :5]}, "one model"),
         ({"queries": QUERIES * (np.arange(12) != 3)[:, None]}, "as a query for item '3'"),
+        ({"queries": QUERIES[0]}, "at least two"),
+        ({"embeddings": None, "texts": NAMES, "model": len, "queries": QUERIES}, "texts too"),
         ({"queries": QUERIES, "n": 13}, "12 items"),
         ({"queries": QUERIES, "coordinates": range(12)}, "no true distance"),
         ({"queries": QUERIES, "groups": [0, 1] * 6}, "not with queries"),

@@ -174,11 +174,16 @@ def _read_queries(
     key = name if by_key else [*tables][names.index(name)]
     table = read_points(tables[key], "embeddings", reading, f"{key} queries" if by_key else key)
     width = documents.values.shape[1]
+    if table.values.shape == (width, 1) and width > 1:  # as a lone row is read
+        raise InputError(f"{table.name} seems to hold one query. Give at least two.")
     if table.values.shape[1] != width:
         raise InputError(
             f"A row of {table.name} has {table.values.shape[1]} numbers, but one of "
             f"{documents.name} has {width}. Embed both with one model."
         )
+    ours, theirs = table.columns or [], documents.columns or []
+    if ours != theirs and sorted(ours) == sorted(theirs) and len({*ours}) == width:
+        table.values = table.values[:, [ours.index(heading) for heading in theirs]]
     return table
 
 
@@ -188,6 +193,8 @@ def _read_for_models(given: ModelInput, notes: list[str], reading: ReadingOption
     models = _by_name(given.model, "model")
     if given.queries is None:
         return Source(items, partial(encode, given, models, stimuli, items.labels))
+    if given.texts is not None and getattr(given.queries, "ndim", 1) > 1:
+        raise InputError("With texts, the queries must be texts too: a list of them, or a file.")
     kind: dict[str, Any] = {items.role: given.queries}
     asked, queries = _read_stimuli(replace(given, **kind), notes, reading)
     if asked.name == asked.role:

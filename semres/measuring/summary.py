@@ -37,6 +37,7 @@ _BEST_MATCH_WORDS = {
 }
 _EQUAL_MASSES = np.array([0.1, 0.25, 0.5])
 _FEW_ITEMS = 8  # with fewer, the test of structure can hardly pass
+_NOTABLE_SHARE = 0.001  # of the probes; fewer ties or copies hardly move a score
 _SAME_SCORE = 1e-9
 _SCREEN_LINES, _MOST_ROWS = 25, 7
 
@@ -113,7 +114,9 @@ def _findings_without_truth(result: Results) -> list[str]:
         opening = f"{_ranking(result, 'top1', f'finding {target}', column)} Chance is {chance}."
     else:
         low, high = only.top1_interval[:, column]
-        ends = "" if np.isnan(low) else f" (95% interval {_percent(low)} to {_percent(high)})"
+        ends = f" (95% interval {_percent(low)} to {_percent(high)})"
+        if np.isnan(low):
+            ends = f" ({result.probes:,} probes, of too few items for an interval)"
         opening = (
             f"Among {'all ' * (n == result.items)}{n:,} items, the best match of {only.name!r} is "
             f"{target} {_percent(only.top1[column])} of the time{ends}, against {chance} by chance."
@@ -244,12 +247,12 @@ def warnings_for(representations: list[Representation]) -> Iterator[str]:
             "--groups.",
         ),
         (
-            lambda one: one.p_s is None and one.copied_share > 0,
+            lambda one: one.p_s is None and one.copied_share >= _NOTABLE_SHARE,
             "In {names}, up to {copied} of the probes have an exact copy among their own item's "
             "samples, and even noise finds a copy. Take the copies out.",
         ),
         (
-            lambda one: one.p_s is None and one.tied_share > 0,
+            lambda one: one.p_s is None and one.tied_share >= _NOTABLE_SHARE,
             "In {names}, the right item ties with a wrong one for up to {tied} of the probes, as "
             "duplicates or coarse numbers make it. Ties are split at random, where other tools take "
             "the first. Give duplicates one label.",
@@ -299,6 +302,8 @@ def inputs(result: Results) -> list[str]:
         size = f"{result.queries:,} queries and {size}"
     elif result.samples > result.items:
         size += f" in {result.samples:,} samples; the probe is identified from a different sample"
+    if result.n.max() > result.items:
+        size += "; top-1 is undefined for a larger n than the items"
     if result.probes < result.queries:
         size += f"; {result.probes:,} random queries were scored"
     return [f"{size}.", *(note for note in result.notes if note not in result.warnings)]
@@ -453,8 +458,6 @@ def cautions(result: Results) -> list[str]:
         "Scores are for these items. An interval estimates the mean score over fresh sets of as "
         "many items, drawn as these were; it needs at least 6.",
     ]
-    if result.n.max() > result.items:
-        lines.append(f"There are only {result.items} items, so top-1 is undefined for a larger n.")
     if not result.has_truth:
         return [
             *lines,

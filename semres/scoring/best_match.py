@@ -81,4 +81,6 @@ def _generalization(masses: Floats, weights: Floats, n: int) -> Floats:
         r = np.exp(-t)
         farther, as_far = farther_less + r * farther_equal, as_far_less + r * as_far_equal
         wins += step * t * r * wins_with_replacement(farther, (as_far - farther).clip(0), n)
-    return np.bincount(matters.nonzero()[0], n * weights[matters] * wins, len(weights))
+    by_item = np.zeros(weights.shape)
+    by_item[matters] = wins
+    return n * (weights * by_item).sum(axis=1)

@@ -13,11 +13,13 @@
 # for identification among $n$ items, follows the fall of working-memory accuracy roughly. But so it
 # would if memory did not decline at all, and standard models predict new subjects better.
 #
-# Nothing here is the paper's own result. All of it is **computed**, on other people's data.
+# Nothing here is the paper's own result. All of it is **computed**, on published data or on yours.
 # {doc}`brains` goes on to neurons, and {doc}`behaviour` to choices among several items.
 
 # %% tags=["parameters"]
 source: str = "recorded"  # draw the recorded run, or really run it {recorded, run}
+file: str = ""  # your own trials, with the columns subject, set_size, probe and response (path)
+period: float = 360  # a full turn of the wheel, in the units of your file [0.001, 100000]
 shuffles: int = 20  # shuffles of each subject's errors [1, 1000]
 seed: int = 0  # seed of the shuffles [0, 4294967295]
 results: str = ""  # folder of a stored run to draw, in place of the book's (path)
@@ -32,11 +34,26 @@ page = Chapter("people", globals())  # checks the parameters
 # ## Working memory
 #
 # In delayed estimation a person sees $n$ colours or orientations, waits, and reproduces one of them
-# on a circular scale. We use {glue:text}`trials` trials with two or more items, from
-# {glue:text}`subjects` subjects in {glue:text}`experiments` experiments of the benchmark of
-# {cite:t}`vandenberg2014factorial`. We leave out its experiment by Rademaker and colleagues, for
+# on a wheel. Unless you give a `file` of your own, the trials are those of the benchmark of
+# {cite:t}`vandenberg2014factorial`, without its experiment by Rademaker and colleagues, for
 # which we could not confirm the other items' values. The run keeps aggregates only, and
 # {doc}`../guide/data` says where to get the trials.
+#
+# We look at them in two ways. The first takes a response as a choice among all the places on the wheel,
+# and fits a resolution and a floor at each set size, as {doc}`semres choices <../guide/trials>` does.
+
+# %% tags=["method"]
+import semres
+
+
+def fit_wheel(trials, period):
+    """A row for each set size, with its ε and Δ, and one for each difference between two."""
+    columns = {"probe": "probe", "choice": "response", "block": "subject", "by": "set_size"}
+    return semres.fit_choices(trials, **columns, period=period).table()
+
+
+# %% [markdown]
+# The second takes it as a choice among the $n$ items that were shown.
 #
 # ```{admonition} The scoring rule is ours
 #
@@ -88,6 +105,23 @@ page.table(pd.DataFrame(rows, columns=["n", "by the rule", "Eq. 8"]), 2)
 # So under our rule, a memory whose precision does *not* depend on $n$ can obey Eq. 8. Its accuracy falls
 # only because more items crowd the circle.
 #
+# ### Does the resolution depend on the set size?
+#
+# The table gives ε and Δ with the fewest items and with the most, and their difference with its 95%
+# interval, paired over subjects. Each experiment has the kernel that predicts it best, so compare
+# along a row and not down a column. Where no floor is shown, ε is only the width of that shape.
+
+# %%
+from semres_book.living import people_evidence as evidence
+from semres_book.living.people import EXPERIMENT
+
+tables, run = page.tables(EXPERIMENT, fit_wheel=fit_wheel, correct=correct)
+page.say(evidence.what_was_read(tables["memory"], run))
+changes = evidence.fewest_to_most(tables["wheel"])
+page.table(changes)
+page.say(evidence.wheel_finding(changes))
+
+# %% [markdown]
 # ### Fitting Eq. 8
 #
 # Eq. 8 is $p_I = (1 - (1 - b)^n)/(nb)$, from {doc}`theorem_3`. We fit it, and its noisy form from
@@ -95,10 +129,6 @@ page.table(pd.DataFrame(rows, columns=["n", "by the rule", "Eq. 8"]), 2)
 # over subjects.
 
 # %%
-from semres_book.living import people_evidence as evidence
-from semres_book.living.people import EXPERIMENT
-
-tables, _ = page.tables(EXPERIMENT, correct=correct)
 memory = tables["memory"]  # each subject's accuracy at each set size
 page.table(evidence.fitted_parameters(memory))
 
@@ -133,8 +163,6 @@ predictions = evidence.predict_held_out(memory)  # each subject, from fits to th
 # %% tags=["hide-input", "remove-output"]
 from semres_book.living import figures
 
-page.quote(trials=f"{memory.trials.sum():,}", experiments=memory.experiment.nunique())
-page.quote(subjects=memory.groupby(["experiment", "subject"]).ngroups)
 page.figure("memory", *figures.memory(memory, predictions))
 page.figure("residuals", *figures.residuals(predictions))
 
@@ -166,6 +194,7 @@ page.table(evidence.by_experiment(advantage))
 #
 # Our rule turns a report into a choice that nobody made, so a poor fit of Eq. 8 does not count against
 # Theorem 3. The rivals have more parameters than Eq. 8, which is why they are judged on other subjects.
+# On the wheel, a report of the wrong item counts towards the floor, as a guess does.
 #
 # ## Verdict
 
@@ -205,4 +234,12 @@ page.table(subject.drop(columns="trials"), 2)
 #
 # ```bash
 # semres run people --profile cpu
+# ```
+#
+# Your own file needs a row for each trial, with the columns `subject`, `set_size` (at most 8), `probe` and
+# `response`. Give the values of the other items as `other_1`, `other_2` and so on. Without those, the other
+# items are drawn at random round the wheel, which is right only if yours were.
+#
+# ```bash
+# semres run people -p source run -p file trials.csv -p period 360
 # ```

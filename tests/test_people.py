@@ -12,7 +12,7 @@ from semres_book.living import people_evidence as evidence
 from semres_book.living.people_evidence import SIZES, models
 from settings import method, parameters, recorded
 
-correct = method("people").correct
+correct, fit_wheel = method("people").correct, method("people").fit_wheel
 
 
 def trials(errors, subjects=6, each=1500):
@@ -88,22 +88,56 @@ def test_planted_equation_8_is_recovered():
     assert tuple(model.parameters.iloc[model.fit(table)]) == pytest.approx((0.3, 0.06))
 
 
+def own_file(path, width, with_others):
+    """Orientations, whose errors have the standard deviation `width(n)`."""
+    rng, n = np.random.default_rng(0), np.tile([2, 5], 1000)
+    shown = np.where(np.arange(5) < n[:, None], rng.uniform(0, 180, (2000, 5)), np.nan)
+    table = pd.DataFrame(shown, columns=["probe", *(f"other_{k}" for k in range(1, 5))])
+    table = table.assign(subject=np.repeat([*"abcde"], 400), set_size=n)
+    table["response"] = rng.normal(table.probe, width(n)) % 180
+    table.filter(regex="." if with_others else "^(?!other)").to_csv(path, index=False)
+    return table
+
+
+@pytest.mark.parametrize("declines", [True, False])
+def test_a_readers_file_is_fitted_scored_and_credited_to_nobody_else(
+    tmp_path, monkeypatch, declines
+):
+    monkeypatch.setenv("SEMRES_DATA", str(tmp_path))
+    path = tmp_path / "mine.csv"
+    table = own_file(path, lambda n: 4 * n if declines else 10, with_others=declines)
+    settings = parameters("people").replace(file=str(path), period=180, shuffles=1)
+    outcome = people.run(Checkpoints(), settings, fit_wheel, correct)
+    memory, changes = outcome.tables["memory"], evidence.fewest_to_most(outcome.tables["wheel"])
+    assert changes["rise of ε"][0].value == pytest.approx(12 if declines else 0, abs=1.5)
+    assert f"widens in {int(declines)} of 1" in evidence.wheel_finding(changes)
+    said = evidence.what_was_read(memory, settings)
+    assert [*outcome.data] == ["mine.csv"] and not people.plan(settings).data
+    assert "mine.csv" in said and "benchmark" not in said and ("stand-in" in said) != declines
+    away = (table.filter(regex="probe|other").sub(table.response, axis=0) + 90) % 180 - 90
+    is_right = away.abs().idxmin(axis=1) == "probe"
+    assert memory.accuracy.mean() == pytest.approx(is_right.mean(), abs=1e-3 if declines else 0.03)
+
+
 def test_errors_in_degrees_are_refused(tmp_path):
     trials(lambda rng, n, count: rng.normal(0, 30, count), 1, 5).to_csv(
         tmp_path / "t.csv", index=False
     )
     with pytest.raises(InputError, match="in radians"):
-        people.read_trials(tmp_path / "t.csv")
+        people.read_benchmark(tmp_path / "t.csv")
 
 
 def test_without_data_a_run_says_what_to_put_where(tmp_path, monkeypatch):
     monkeypatch.setenv("SEMRES_DATA", str(tmp_path))
     with pytest.raises(InputError, match=f"van den Berg.*{tmp_path}/people/vandenberg2014"):
-        people.run(Checkpoints(), parameters("people"), correct=correct)
+        people.run(Checkpoints(), parameters("people"), fit_wheel, correct)
 
 
-def test_a_rerun_gives_the_recorded_rows(data_set):
+def test_a_rerun_gives_the_recorded_rows(data_set, monkeypatch):
     data_set(people.DATA)
     tables, settings = recorded("people")
-    rerun = people.run(Checkpoints(), settings, correct=correct).tables["memory"]
-    pd.testing.assert_frame_equal(rerun, tables["memory"], check_dtype=False, atol=1e-7)
+    monkeypatch.setattr(people, "LEFT_OUT", ("E1", "E3", "E7", "E8", "E9", "E10"))
+    for name, rerun in people.run(Checkpoints(), settings, fit_wheel, correct).tables.items():
+        stored = tables[name].query("experiment == 'E2'").reset_index(drop=True)
+        tolerance = {"memory": 1e-7, "wheel": 1e-2}[name]
+        pd.testing.assert_frame_equal(rerun, stored, check_dtype=False, atol=tolerance)

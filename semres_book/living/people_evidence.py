@@ -7,6 +7,7 @@ subjects is one matrix product. The findings are the book's own, and no claim of
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -14,12 +15,15 @@ from scipy.special import gammaincinv, i0e, i1e, rel_entr
 
 from semres import theory
 from semres.checks import Floats
-from semres.scoring.intervals import mean_interval
+from semres.labels import as_markdown
+from semres.scoring.intervals import UNKNOWN, Estimate, mean_interval
+from semres_book.experiment import Parameters
 from semres_book.findings import Evidence, Measures, leaving_one_out
 
 SIZES = np.arange(2, 9)
 REFERENCE, SHUFFLED = "Eq. 8", "shuffled errors"
 RIVALS = ("fixed slots", "variable precision")
+OWN, DRAWN = "your trials", "your trials, with random other items"
 _KAPPA = np.append(0, np.geomspace(1e-3, 1e4, 500))
 
 
@@ -109,6 +113,49 @@ def von_mises_accuracy(kappa: Floats) -> Floats:
 
 def _grid(**axes: Floats) -> pd.DataFrame:
     return pd.DataFrame(product(*axes.values()), columns=list(axes))
+
+
+def what_was_read(memory: pd.DataFrame, run: Parameters) -> str:
+    """Whose trials these are, as Markdown."""
+    subjects = memory.groupby(["experiment", "subject"]).ngroups
+    size = f"{memory.trials.sum():,} trials with two or more items, from {subjects} subjects"
+    if not run.file:
+        experiments = memory.experiment.nunique()
+        return f"The run has {size} in {experiments} experiments of the benchmark. ε is in degrees of the wheel."
+    drawn = " It gives no other items, so those are a stand-in, drawn at random."
+    return (
+        f"**These are your own trials**, from {as_markdown(Path(run.file).name)}: {size}."
+        f"{drawn if (memory.name == DRAWN).any() else ''} The tables, figures and verdict are yours; "
+        "the prose and the captions still describe the book's run."
+    )
+
+
+def fewest_to_most(wheel: pd.DataFrame) -> pd.DataFrame:
+    """Each experiment's ε and Δ at its smallest and its largest fitted set size, and their rise."""
+    rows = []
+    for experiment, study in wheel.groupby("experiment"):
+        study = study.dropna(subset="resolution").set_index(["n", "minus"])
+        row = {"": experiment, "kernel": "-", "n": "-", "rise of ε": UNKNOWN, "rise of Δ": UNKNOWN}
+        if len(study) > 1:
+            fits = study.xs(0, level="minus")
+            fewest, most = fits.index.min(), fits.index.max()
+            row = {"": experiment, "kernel": fits.kernel[most], "n": f"{fewest} to {most}"}
+            for name, symbol, form in (("resolution", "ε", ".3g"), ("noise", "Δ", ".3f")):
+                row[symbol] = f"{fits[name][fewest]:{form}} to {fits[name][most]:{form}}"
+                rise = study.filter(like=name).loc[(most, fewest), :]
+                row[f"rise of {symbol}"] = Estimate(*rise)
+            row["a floor is shown at n ="] = ", ".join(map(str, fits.index[fits.has_floor])) or "-"
+        rows.append(row)
+    return pd.DataFrame(rows)
+
+
+def wheel_finding(changes: pd.DataFrame) -> str:
+    """As Markdown, from the table of `fewest_to_most`."""
+    wider, higher = (sum(rise.low > 0 for rise in changes[f"rise of {name}"]) for name in "εΔ")
+    return (
+        f"On the wheel, from the fewest items to the most, ε clearly widens in {wider} of "
+        f"{len(changes)} experiments and the floor Δ rises in {higher}. Eq. 8 holds both fixed."
+    )
 
 
 def fitted_parameters(table: pd.DataFrame) -> pd.DataFrame:

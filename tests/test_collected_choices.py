@@ -201,6 +201,7 @@ def fit_triplets(table, **truth):
         (NAMES, {"coordinates": LABELLED.sort_index()}),
         (NAMES, {"coordinates": LABELLED.reindex([*NAMES, "spare"], fill_value=0)}),
         (NAMES, {"distance": pd.DataFrame(DISTANCE, NAMES, NAMES)}),
+        ([f"e\u0301{name}" for name in NAMES], {"coordinates": LABELLED.add_prefix("é", axis=0)}),
         (range(12), {"distance": DISTANCE}),
         (np.arange(1.0, 13), {"coordinates": POINTS}),
         (range(12, 0, -1), {"coordinates": pd.DataFrame(POINTS, range(12, 0, -1))}),

@@ -195,8 +195,9 @@ def fit_choices(  # type: ignore[misc]  # the overloads do not repeat the other 
         with _in_condition(by, name):
             each[name] = read(rows, own_notes[name])
     group_of = deal_blocks([each[name].block_names for name in sorted(each)])
+    remedy = f" To fit only some conditions, list them with {flag('where', f'{by}=A', 'B')}."
     for name, offered in each.items():
-        with _in_condition(by, name):
+        with _in_condition(by, name, remedy):
             designs[name] = arrange(offered, position_bias, own_notes[name], group_of)
     fits = {name: analyse(designs[name], names, intervals, own_notes[name]) for name in designs}
     return Conditions(by, fits, group_of, shared_notes)
@@ -219,7 +220,7 @@ def _reader(
         _refuse("confusions, or probe, options and choice", **{_TRUTHS: truth})
         return from_option_rows
     space = truth or (None if period is None else _checked_period(period))
-    if absent == ["options"] and space and not truth:
+    if options is None and probe and choice and isinstance(space, float) and space:
         _refuse("options", keys=keys)
         if probe == choice:
             raise InputError(f"The column {probe!r} is named twice. Give each its own column.")
@@ -231,8 +232,15 @@ def _reader(
             f"Give {' and '.join(absent)} too.{wheel if options is None else ''}"
         )
     options = _checked_options(probe, options, choice)
-    layout |= {"options": options, "keys": _checked_keys(keys, options)}
-    return partial(from_trial_rows, **layout, space=space, shared_only=shared_only)
+    return partial(
+        from_trial_rows,
+        probe=probe,
+        options=options,
+        choice=choice,
+        keys=_checked_keys(keys, options),
+        space=space,
+        shared_only=shared_only,
+    )
 
 
 def _conditions(table: TrialTable, by: str, is_wanted: Mask, notes: list[str]) -> dict[str, Mask]:
@@ -252,15 +260,12 @@ def _conditions(table: TrialTable, by: str, is_wanted: Mask, notes: list[str]) -
 
 
 @contextmanager
-def _in_condition(by: str, name: str) -> Iterator[None]:
+def _in_condition(by: str, name: str, remedy: str = "") -> Iterator[None]:
     """Say which condition was refused."""
     try:
         yield
     except InputError as error:
-        raise InputError(
-            f"Where {by} is {name!r}: {error} To fit only some conditions, list them with "
-            f"{flag('where', f'{by}=A', 'B')}."
-        ) from None
+        raise InputError(f"Where {by} is {name!r}: {error}{remedy}") from None
 
 
 def _refuse(case: str, **arguments: object) -> None:

@@ -20,14 +20,14 @@ _LONGEST_NAME = 16  # letters, in a table for one screen or a figure
 def one_screen(comparison: Comparison) -> str:
     """The findings, and as much of the table and the notes as fits. The first note always does."""
     rows, remarks = comparison.shown, notes(comparison)
+    opening, doubts = (" ".join(part(comparison)) for part in (answer, grounds))
     sizes = [(len(rows), count) for count in range(len(remarks), 0, -1)]
     for kept, shown in [*sizes, *((count, 1) for count in range(len(rows), 1, -1))]:
         rest = "more rows, " * (kept < len(comparison.table))
         rest += "more notes, " * (shown < len(remarks))
         pointer = f"--details, or .details() in Python, adds {rest}{'and ' * bool(rest)}each one's own fit."
         grid = table(comparison, rows[:kept], short_label)
-        parts = [" ".join(answer(comparison)), grid, " ".join(grounds(comparison))]
-        text = laid_out(filter(None, [*parts, " ".join(remarks[:shown]), pointer]))
+        text = laid_out(filter(None, (opening, grid, doubts, " ".join(remarks[:shown]), pointer)))
         if text.count("\n") < summary.SCREEN:
             break
     return text
@@ -35,8 +35,8 @@ def one_screen(comparison: Comparison) -> str:
 
 def details(comparison: Comparison) -> str:
     """Everything, for a terminal."""
-    parts = [*answer(comparison), table(comparison, comparison.table), *grounds(comparison)]
-    parts += notes(comparison)
+    parts: list[str | Grid] = [*answer(comparison), table(comparison, comparison.table)]
+    parts += [*grounds(comparison), *notes(comparison)]
     for heading, own in sections(comparison).items():
         parts += [f"== {heading} ==", *own]
     return laid_out([*parts, *(f"{word}: {text}" for word, text in glossary(comparison).items())])
@@ -184,7 +184,7 @@ def inputs(comparison: Comparison) -> Grid:
 
 def glossary(comparison: Comparison) -> dict[str, str]:
     """The words and symbols of all the conditions."""
-    words = {}
+    words: dict[str, str] = {}
     for result in comparison.results.values():
         words |= summary.glossary(result)
     return words | {

@@ -1,5 +1,7 @@
 """Cells that name items: finding each in the truth, and its distance from the probe."""
 
+from unicodedata import normalize
+
 import numpy as np
 import pandas as pd
 
@@ -68,8 +70,10 @@ def _names(table: TrialTable, column: str) -> np.ndarray:
 
 
 def _rows(names: list[str], labels: Labels) -> Integers:
-    row_of = {label: row for row, label in enumerate(labels.names)}
-    return np.array([row_of.get(name, UNKNOWN_ITEM) for name in respelt(names, labels.names)])
+    """The row of each name. A Mac may write é as two characters, and a web page has its own space."""
+    ours, theirs = ([normalize("NFKC", name) for name in side] for side in (names, labels.names))
+    row_of = {label: row for row, label in enumerate(theirs)}
+    return np.array([row_of.get(name, UNKNOWN_ITEM) for name in respelt(ours, theirs)])
 
 
 def _numbering(names: list[str], truth: Items) -> Labels:

@@ -255,10 +255,12 @@ from scipy.spatial.distance import cdist
 import semres
 
 
-def compress(vectors, known, dimensions, bits):
+def compress(vectors, known, dimensions, bits, rotate=True):
     """Keep the first principal components of `known`, and round each to 2**bits levels."""
     mean = known.mean(axis=0)
     axes = np.linalg.svd(known - mean, full_matrices=False)[2][:dimensions].T
+    if rotate:  # at random: no distance changes, but the axes get more equal shares of the variance
+        axes = axes @ np.linalg.qr(np.random.default_rng(0).normal(size=(axes.shape[1],) * 2))[0]
     code, seen = (vectors - mean) @ axes, (known - mean) @ axes
     for axis in range(axes.shape[1]):
         # Each level stands for an equal share of the known values, and lies at their median.
@@ -290,6 +292,8 @@ for kept in (1, 2, 3):
 # Now a real encoder, on photographs of birds {cite:p}`wah2011cub`, with their family tree as the truth.
 # Embeddings are scaled to length 1. Half of each species' photographs fit the code, and their mean is the
 # item. The other half are the probes. Intervals are over species, with the code held fixed.
+# A loss could be the fault of how we round, and not of the bits. So each code is tried on the principal axes
+# themselves, and after the rotation.
 
 # %%
 from semres_book.birds.precision import EXPERIMENT
@@ -317,7 +321,7 @@ page.quote(encoder=codes.encoder.iloc[0], species=codes.labels.iloc[0], probes=c
 # ```
 
 # %% tags=["hide-input"]
-page.say(figures.what_is_enough(codes))
+page.table(figures.what_is_enough(codes))
 page.table(figures.costs_table(codes))
 
 # %% [markdown]

@@ -24,14 +24,14 @@ def scores_of(centres, distance, codes, noise):
 
 def test_a_code_has_as_many_equally_full_levels_as_its_bits_allow():
     x = np.random.default_rng(0).normal(size=(64, 5)) * [1, 9, 1, 1, 1]
-    code = METHOD.compress(x, x, 2, 3)
+    code = METHOD.compress(x, x, 2, 3, rotate=False)
     assert [np.unique(column, return_counts=True)[1].tolist() for column in code.T] == [[8] * 8] * 2
     assert abs(np.corrcoef(code[:, 0], x[:, 1])[0, 1]) > 0.95
 
 
 def test_the_fall_begins_at_the_number_of_cells_unless_noise_blurs_them():
     corners = np.array([*product([-1, 1], repeat=5)]) * [16, 8, 4, 2, 1.0]
-    world = corners, cdist(corners, corners), [(1, 1), (3, 1), (5, 1)]
+    world = corners, cdist(corners, corners), [(kept, 1, False) for kept in (1, 3, 5)]
     assert scores_of(*world, noise=0.01).told_apart.tolist() == pytest.approx([2, 8, 32], rel=0.1)
     assert scores_of(*world, noise=100).told_apart.max() < 2.5  # as many cells, but no use
 
@@ -40,12 +40,12 @@ def test_generalization_needs_fewer_dimensions_only_if_the_truth_lies_in_the_fir
     rng = np.random.default_rng(0)
     clade = np.where(np.arange(32) < 16, 6.0, -6.0)
     centres = np.column_stack([clade, rng.normal(size=(32, 7))])
-    codes = [(1, 8), (8, 8)]
+    codes = [(1, 8, True), (8, 8, True)]
     by_clade = cdist(clade[:, None], clade[:, None]) + 1 - np.eye(32)
     by_the_rest = cdist(centres[:, 1:], centres[:, 1:])
     for truth, needed in ((by_clade, 1), (by_the_rest, 8)):
         scores = scores_of(centres, truth, codes, noise=0.2)
-        assert [fewest_dimensions(scores, task, 8) for task in ("p_s", "p_i")] == [needed, 8]
+        assert [fewest_dimensions(scores, task) for task in ("p_s", "p_i")] == [needed, 8]
 
 
 def test_a_slice_of_the_record_is_reproduced(data_set, downloaded):
@@ -56,4 +56,4 @@ def test_a_slice_of_the_record_is_reproduced(data_set, downloaded):
     del birds.files.paths[precision.SLICE * settings.photographs :]
     vectors = precision.embeddings(settings, birds)
     rerun = precision.score_slice(vectors, birds, METHOD.compress, METHOD.best_match)
-    assert rerun.to_numpy() == pytest.approx(tables["slice"].to_numpy(), abs=5e-3)
+    assert rerun.to_numpy(float) == pytest.approx(tables["slice"].to_numpy(float), abs=5e-3)

@@ -20,13 +20,13 @@ _CURVE_N = 2 ** np.arange(11)
 _ENDLESS = 1_000_000  # so many items that n·p_I has reached its limit
 _GROUPS = 10  # of species, which the jackknife leaves out in turn
 
-Compress = Callable[[Floats, Floats, int, int], Floats]
+Compress = Callable[[Floats, Floats, int, int, bool], Floats]
 BestMatch = Callable[[Floats, Floats, Integers, Floats, Sequence[int]], Scores]
 
 
 def plan(parameters: Parameters) -> Plan:
     """What a run needs."""
-    codes = len(parameters.dimensions) * len(parameters.bits)
+    codes = 2 * len(parameters.dimensions) * len(parameters.bits)
     work = (
         f"{parameters.photographs} photographs of each species embedded, and {codes} codes scored"
     )
@@ -50,7 +50,7 @@ def run(
     require_distinct(dimensions=parameters.dimensions, bits=parameters.bits)
     birds = photographs_of(parameters)
     vectors = checkpoints.array("embeddings", lambda: embeddings(parameters, birds))
-    codes = [*product(parameters.dimensions, parameters.bits)]
+    codes = [*product(parameters.dimensions, parameters.bits, (False, True))]
     tables = score_codes(vectors, birds.species, birds.distance, codes, compress, best_match)
     tables["scores"]["encoder"] = parameters.encoder
     tables["slice"] = score_slice(vectors, birds, compress, best_match)
@@ -73,18 +73,18 @@ def score_slice(
     """Two codes on the first few species alone, which a test can afford to embed again."""
     label = birds.species[birds.species < SLICE]
     first = vectors[: len(label)], label, birds.distance[:SLICE, :SLICE]
-    return score_codes(*first, [(1, 8), (2, 1)], compress, best_match)["scores"]
+    return score_codes(*first, [(1, 8, False), (2, 1, False)], compress, best_match)["scores"]
 
 
 def score_codes(
     vectors: Floats,
     label: Integers,
     distance: Floats,
-    codes: Sequence[tuple[int, int]],
+    codes: Sequence[tuple[int, int, bool]],
     compress: Compress,
     best_match: BestMatch,
 ) -> dict[str, pd.DataFrame]:
-    """The tables `scores` and `curves`, for each code of so many dimensions and bits.
+    """The tables `scores` and `curves`, for each code of (dimensions, bits, rotate).
 
     Every other sample is a probe. The rest fit the code, and each label's mean of them is its item.
     """
@@ -110,9 +110,9 @@ def score_codes(
     whole = both_scores(probes, items)
     scores, curves = [], []
     most = min(known.shape)
-    for dimensions, bits in dict.fromkeys((min(count, most), bits) for count, bits in codes):
-        asked, offered = (compress(x, known, dimensions, bits) for x in (probes, items))
-        code = {"dimensions": dimensions, "bits": bits}
+    for dimensions, bits, rotate in dict.fromkeys((min(d, most), b, r) for d, b, r in codes):
+        asked, offered = (compress(x, known, dimensions, bits, rotate) for x in (probes, items))
+        code = {"dimensions": dimensions, "bits": bits, "rotated": rotate}
         n = [*_CURVE_N.tolist(), _ENDLESS]
         *p_i, limit = np.ravel(best_match(asked, offered, own, distance, n).p_i)
         curves.append(pd.DataFrame(code | {"n": _CURVE_N, "p_i": p_i}))

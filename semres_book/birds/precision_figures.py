@@ -1,5 +1,7 @@
 """The figures and words of the `measure` chapter's section on precision."""
 
+from itertools import product
+
 import pandas as pd
 
 from semres import theory
@@ -8,15 +10,16 @@ from semres.scoring.intervals import Estimate
 from semres_book.birds.precision import GENERALIZATION_N, IDENTIFICATION_N
 
 _TASKS = {"p_s": GENERALIZATION_N, "p_i": IDENTIFICATION_N}
-_TOLERATED = 0.02  # the loss of a score that counts as small
+_AXES = {False: "principal axes", True: "rotated axes"}
+TOLERATED = 0.02  # the loss of a score that counts as small
 _MOST_CURVES = 5
 
 
 def cost_of_compression(scores: pd.DataFrame) -> Drawn:
     """Each score against the dimensions kept, with a line for each number of bits."""
-    figure, both = panels(2, height=3.3)
-    for axes, (task, n) in zip(both, _TASKS.items(), strict=True):
-        by_bits = scores.sort_values("dimensions").groupby("bits")
+    figure, grid = panels(2, 2, height=2.9, sharey="col")
+    for axes, (rotated, (task, n)) in zip(grid.flat, product(_AXES, _TASKS.items()), strict=True):
+        by_bits = scores[scores.rotated == rotated].sort_values("dimensions").groupby("bits")
         for colour, (bits, rows) in zip(shades(len(by_bits)), by_bits, strict=True):
             axes.plot(rows.dimensions, rows[task], "o-", color=colour, label=_bits(bits))
             ends = rows[f"{task}_low"], rows[f"{task}_high"]
@@ -24,18 +27,19 @@ def cost_of_compression(scores: pd.DataFrame) -> Drawn:
         whole = (scores[task] - scores[f"{task}_change"]).iloc[0]
         axes.axhline(whole, color=BLACK, ls="--", lw=1, label="uncompressed")
         axes.axhline(1 / n, color=GREY, ls=":", label="a guess")
-        axes.set(xscale="log", xlabel="dimensions kept", ylabel=LABEL[task], title=f"$n$ = {n}")
+        title = f"{_AXES[rotated]}, $n$ = {n}"
+        axes.set(xscale="log", xlabel="dimensions kept", ylabel=LABEL[task], title=title)
         axes.xaxis.set_major_formatter("{x:g}")
     shared_legend(figure, 3)
     return figure, scores
 
 
 def fall_with_items(curves: pd.DataFrame, scores: pd.DataFrame) -> Drawn:
-    """p_I against n for the smallest codes of fewest bits, each with the line that it tends to."""
+    """p_I against n for the smallest rotated codes of fewest bits, each with the line that it tends to."""
     figure, axes = panels(height=3.8)
-    coarsest = scores[scores.bits == scores.bits.min()].sort_values("dimensions")
+    coarsest = scores[scores.rotated & (scores.bits == scores.bits.min())].sort_values("dimensions")
     shown = coarsest.head(_MOST_CURVES)
-    table = curves.merge(shown[["dimensions", "bits", "told_apart"]])
+    table = curves.merge(shown[["dimensions", "bits", "rotated", "told_apart"]])
     for colour, (count, rows) in zip(shades(len(shown)), table.groupby("dimensions"), strict=True):
         axes.loglog(rows.n, rows.p_i, color=colour, label=f"{count} × {_bits(rows.bits.iloc[0])}")
         knee, last = rows.told_apart.iloc[0], rows.n.max()
@@ -51,31 +55,27 @@ def fall_with_items(curves: pd.DataFrame, scores: pd.DataFrame) -> Drawn:
     return figure, table
 
 
-def fewest_dimensions(scores: pd.DataFrame, task: str, bits: int) -> int | None:
+def fewest_dimensions(scores: pd.DataFrame, task: str) -> int | None:
     """The fewest at which a score's loss is small, even at the far end of its interval."""
-    enough = scores[(scores.bits == bits) & (scores[f"{task}_change_low"] > -_TOLERATED)]
+    enough = scores[scores[f"{task}_change_low"] > -TOLERATED]
     return int(enough.dimensions.min()) if len(enough) else None
 
 
-def what_is_enough(scores: pd.DataFrame) -> str:
-    """Sentences on how many dimensions each task needs, at the most bits and at the fewest."""
-    sentences = []
-    for bits in dict.fromkeys([scores.bits.max(), scores.bits.min()]):
-        p_s, p_i = (
-            fewest_dimensions(scores, task, bits) or "none of those tried" for task in _TASKS
-        )
-        sentences.append(
-            f"At {_bits(bits)} it is {p_s} for generalization, and {p_i} for identification."
-        )
-    opening = (
-        f"What is the fewest dimensions with which a score is shown to lose less than {_TOLERATED}?"
+def what_is_enough(scores: pd.DataFrame) -> pd.DataFrame:
+    """How many dimensions each task needs, for each way of rounding."""
+    return pd.DataFrame(
+        {"axes": _AXES[bool(rotated)].split()[0], "bits": bits}
+        | {
+            f"dimensions for {task}": str(fewest_dimensions(rows, task) or "none is enough")
+            for task in _TASKS
+        }
+        for (rotated, bits), rows in scores.groupby(["rotated", "bits"])
     )
-    return " ".join([opening, *sentences])
 
 
 def costs_table(scores: pd.DataFrame) -> pd.DataFrame:
-    """The change in each score from the uncompressed embeddings', at the fewest and the most bits."""
-    rows = scores[scores.bits.isin([scores.bits.min(), scores.bits.max()])]
+    """The change in each score from the uncompressed one, for some of the rotated codes."""
+    rows = scores[scores.rotated & scores.bits.isin([scores.bits.min(), scores.bits.max()])]
     rows = rows[rows.dimensions.isin([*rows.dimensions.unique()[::2], rows.dimensions.max()])]
     changes = {
         f"change in {task}": [

@@ -14,7 +14,7 @@ import pandas as pd
 import semres
 from semres.scoring import kernels
 
-sets = int(sys.argv[1]) if sys.argv[1:] else 150
+sets = int(sys.argv[1]) if sys.argv[1:] else 100
 
 
 @dataclass(frozen=True)

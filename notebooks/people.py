@@ -18,10 +18,10 @@
 
 # %% tags=["parameters"]
 source: str = "recorded"  # draw the recorded run, or really run it {recorded, run}
-file: str = ""  # your own trials, with the columns subject, set_size, probe and response (path)
-period: float = 360  # a full turn of the wheel, in the units of your file [0.001, 100000]
 shuffles: int = 20  # shuffles of each subject's errors [1, 1000]
 seed: int = 0  # seed of the shuffles [0, 4294967295]
+file: str = ""  # your own trials, with the columns subject, set_size, probe and response (path)
+period: float = 360  # a full turn of the wheel, in the units of your file [0.001, 100000]
 results: str = ""  # folder of a stored run to draw, in place of the book's (path)
 out: str = ""  # folder for figures, their numbers and the results
 

@@ -40,6 +40,8 @@ def run(
         path, period = Path(parameters.file).expanduser(), parameters.period
         trials = read_own(path, period, parameters.seed)
         data = {path.name: sha256(path.read_bytes()).hexdigest()}
+    elif parameters.period != 360:
+        raise InputError("`period` describes your own `file`. Give one, or leave `period` out.")
     else:
         require(DATA)
         trials, period = read_benchmark(DATA_SETS[DATA].paths[0]), 360

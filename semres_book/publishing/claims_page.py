@@ -18,6 +18,7 @@ class Findings:
     evidence: Mapping[str, Evidence]
     yours: Mapping[str, Evidence]  # from a reader's own runs
     chapters: Mapping[str, Notebook]  # those that the build shows
+    whose: Mapping[str, str]  # what to call the run behind `yours`, by chapter
 
     @cached_property
     def _claims(self) -> dict[str, Claim]:
@@ -79,7 +80,7 @@ class Findings:
         summary = f'<span class="verdict">{claim.worded(verdict)}</span> {claim.says}'
         text = [claim.finding(found), claim.caveat and f"*Caveat:* {claim.caveat}"]
         if yours:
-            own = f"**Your run: {claim.worded(claim.verdict(yours))}.**"
+            own = f"**{self.whose[claim.chapter].capitalize()}: {claim.worded(claim.verdict(yours))}.**"
             summary += f" {own}"
             text.append(f"{own} {yours.found} {claim.doubt(yours)} *Scale:* {yours.scale}.")
         parts = [

@@ -4,19 +4,25 @@ import json
 import re
 from copy import deepcopy
 from dataclasses import replace
+from pathlib import Path
 
 import nbformat
 from docutils.nodes import make_id
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from semres_book.publishing import myst, origin
+from semres_book.publishing import myst, origin, records
 from semres_book.publishing.cache import Job
 from semres_book.publishing.catalogue import Notebook
 from semres_book.publishing.execution import OUTPUT
+from semres_book.vision import published
 
 YOURS = "_yours"  # ends the name of a page that shows a reader's own run
 _INJECTED = "injected-parameters"
+# A label, where it is defined or where a solution names its exercise.
+_LABEL = re.compile(
+    r"^(:label: \S+|:name: \S+|`+\{solution(-start)?\} \S+|\(\S+(?=\)=$))", re.MULTILINE
+)
 _FIGURE_FILES = {"pdf": "PDF", "csv": "Numbers (CSV)"}
 _WHOSE_RESULTS = (
     "Figures, tables and verdicts are computed by the run. The prose and captions were written for "
@@ -70,13 +76,22 @@ def for_site(job: Job, notebook: NotebookNode) -> NotebookNode:
     return numbered([*cells, ending], notebook.metadata)
 
 
+def whose_run(job: Job) -> str:
+    """What the site calls the stored run that a job draws."""
+    run = records.read(Path(str(job.settings["results"]))).run
+    return "the authors' run" if run.get("device") == published.DEVICE else "your run"
+
+
 def for_own_run(job: Job) -> NotebookNode:
     """The same chapter drawn from a reader's run, to stand beside the recorded one."""
     name, notebook = job.notebook.name, merged(job)
-    cells = _with_links(notebook, f"{name}{YOURS}")
-    cells[0].source = cells[0].source.replace("\n", ": your run\n", 1)
-    note = f"**This is your run**, and not {{doc}}`the recorded one <{name}>`. {_WHOSE_RESULTS}"
+    cells, whose = _with_links(notebook, f"{name}{YOURS}"), whose_run(job)
+    cells[0].source = cells[0].source.replace("\n", f": {whose}\n", 1)
+    note = f"**This is {whose}**, and not {{doc}}`the recorded one <{name}>`. {_WHOSE_RESULTS}"
     _open_with_the_question(cells, note)
+    for cell in cells:
+        if cell.cell_type == "markdown":  # the recorded page has the same labels
+            cell.source = _LABEL.sub(r"\1-yours", cell.source)
     # The injected cell would show a local path.
     cells = [cell for cell in cells if _INJECTED not in cell.metadata.get("tags", [])]
     return numbered(cells, notebook.metadata)

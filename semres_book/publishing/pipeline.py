@@ -168,6 +168,7 @@ def _publish(edition: Edition, out: Path, report: Report) -> None:
         evidence,
         overview.evidence_of(edition.yours),
         {name: job.notebook for name, job in edition.current.items()},
+        {name: pages.whose_run(job) for name, job in edition.yours.items()},
     )
     computed: dict[str, Callable[[], str]] = {
         "main findings": findings.main,

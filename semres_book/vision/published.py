@@ -24,6 +24,7 @@ from semres_book.language.tasks import Task
 
 DATA = "vlm-trials"
 PREFIX = "published:"
+DEVICE = "the authors' published files"  # what a stored run says in place of a device
 GEMMA, QWEN = VISION_MODELS = "google/gemma-3-12b-it", "Qwen/Qwen2.5-VL-7B-Instruct"
 _MODELS = {"gemma": GEMMA, "qwen": QWEN}  # by the name in their files
 _LETTERS = list(ascii_uppercase)
@@ -64,7 +65,7 @@ class AskedOrPublished:
         return Outcome(
             {"trials": pd.concat(tables, ignore_index=True), "refused": refused},
             data={DATA: DATA_SETS[DATA].fingerprint()},
-            device="the authors' published files",
+            device=DEVICE,
         )
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from semres.files import digest, fingerprint, write_atomically
 from semres.models.hub import revision
 from semres.paths import cache_home, data_home, sources
-from semres_book import PACKAGES
+from semres_book.publishing import PACKAGES
 from semres_book.publishing.parameters import OUT, Parameter
 
 WORK = ".semres"  # the cache, the lock and the stage, inside an output folder

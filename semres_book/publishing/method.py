@@ -21,7 +21,7 @@ import yaml
 from semres.errors import InputError
 from semres.files import digest
 from semres.paths import sources
-from semres_book import PACKAGES
+from semres_book.publishing import PACKAGES
 
 
 def source_of(

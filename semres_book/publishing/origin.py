@@ -13,7 +13,7 @@ import yaml
 from semres import __version__
 from semres.errors import InputError
 from semres.paths import sources
-from semres_book import PACKAGES
+from semres_book.publishing import PACKAGES
 from semres_book.publishing.catalogue import Notebook
 
 ARCHIVE = "semres-source.zip"  # at the root of the site

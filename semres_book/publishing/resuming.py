@@ -17,8 +17,7 @@ from pathlib import Path
 from semres.checkpoints import Checkpoints
 from semres.errors import InputError, listing
 from semres.files import digest, fingerprint, read_or_discard, write_atomically
-from semres_book import PACKAGES
-from semres_book.publishing import records
+from semres_book.publishing import PACKAGES, records
 from semres_book.publishing.dependencies import Dependencies, Inputs, revised, stamps_as_read
 from semres_book.publishing.kernel import watching
 

@@ -1,0 +1,1 @@
+from .publishing.chapter import Chapter as Chapter

@@ -790,10 +790,12 @@ head-does-tasks:
   says: One attention head on a frozen vision encoder can do the paper's colour tasks.
   chapter: vlm_colour
   shown_in: leads
-  criterion: On fresh images, the 95% interval of its lead over chance lies above zero, both for the same colour and for the most similar one.
+  criterion: >-
+    On fresh images, it beats both chance and the same head trained and tested on blank images, by a
+    95% interval, for the same colour and for the most similar one.
   rules: {reproduced: least_low > 0, not reproduced: least_high < 0}
   expected: reproduced
-  plain: A small head that is told where to look finds the same colour, and the closest one, in images that it never saw.
+  plain: A small head that is told where to look often finds the same colour, and the closest one, in images that it never saw.
   caveat: It is trained on the tasks and reads no prompt, so it decides nothing about the paper's models.
   set_after_results: true
 

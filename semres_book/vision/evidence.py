@@ -199,25 +199,30 @@ def _near_minus_far(wrong: pd.DataFrame, radius: float) -> Estimate:
     return difference(wrong, "score", wrong.distance <= radius, wrong.distance > radius)
 
 
-def head(table: pd.DataFrame) -> dict[str, Evidence]:
-    """Whether the attention head beats chance at both colour tasks, on the fresh images of `table`."""
-    answers = Answers.of(table)
-    models = {table.model.iloc[0]: answers}
+def head(tables: Mapping[str, pd.DataFrame]) -> dict[str, Evidence]:
+    """Whether the attention head beats chance at both colour tasks, and its score on blank images."""
+    models = {name: Answers.of(tables[name].assign(model=name)) for name in ("trials", "blank")}
 
-    def leads(trials: pd.DataFrame) -> dict[str, Estimate]:
+    def leads(changed: Models, column: str) -> dict[str, Estimate]:
+        seen, blank = (changed[name].trials.set_index("trial") for name in models)
+        both = seen.assign(gain=seen.accuracy - blank.accuracy)
         return {
-            question: block_mean(trials[trials.task == task], "lead")
+            question: block_mean(both[both.task == task], column)
             for task, question in QUESTIONS.items()
         }
 
     def measures(changed: Models) -> Measures:
-        (only,) = changed.values()
-        return {"least": least(leads(only.trials).values())}
+        return {
+            "least": least([*leads(changed, "lead").values(), *leads(changed, "gain").values()])
+        }
 
-    found = "; ".join(f"{question} {lead}" for question, lead in leads(answers.trials).items())
+    def listed(column: str) -> str:
+        return "; ".join(f"{question} {one}" for question, one in leads(models, column).items())
+
     evidence = Evidence.of(
-        f"Its lead over chance on fresh images: {found}.",
-        f"{len(answers.trials):,} fresh trials, one head",
+        f"Its lead over chance on fresh images: {listed('lead')}. Its lead over the same head, "
+        f"trained and tested on blank images: {listed('gain')}.",
+        f"{len(models['trials'].trials):,} fresh trials, one head",
         [],
         measures(models),
         variants_of(models, _BLOCKS, GREEDY, measures),

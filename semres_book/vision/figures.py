@@ -9,7 +9,7 @@ from semres_book.language.analysis import curve, per_trial
 from semres_book.language.figures import by_model
 from semres_book.language.tasks import Task
 from semres_book.vision.evidence import wrong_options
-from semres_book.vision.vlm_space import CANVAS, CORNERS
+from semres_book.vision.vlm_space import CANVAS
 
 _HUE_BIN = 0.05  # turns
 

@@ -1,6 +1,8 @@
 """An attention head on a frozen vision encoder, as a subject that can do the colour tasks."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import lru_cache
 from math import isqrt
 from typing import cast
 
@@ -46,34 +48,43 @@ def run(task: Task, logits: Logits, parameters: Parameters) -> Outcome:
 def train_and_test(
     task: Task, read: Callable[[Sequence[Scene]], Tokens], logits: Logits, parameters: Parameters
 ) -> dict[str, pd.DataFrame]:
-    """The `trials` of fresh images, and the `leads` over chance.
+    """The `trials` of fresh images, the same trials with `blank` ones, and the `leads` over chance.
 
-    `leads` also has the training images, and a control: a head that was taught random answers.
+    The head is told where the squares are, which alone might give the answer away. So one control
+    is trained and tested on white images. Another, only in `leads`, is taught random answers.
     """
     trials = {
         images: task.all_trials(n=parameters.n, trials=parameters.trials, seed=seed)
         for images, seed in (("fresh", parameters.seed), ("training", parameters.seed + 1))
     }
-    tokens = {
-        images: read([cast(Scene, trial.question) for trial in some])
-        for images, some in trials.items()
-    }
+    white = [Image.new("RGB", (parameters.size, parameters.size), "white")] * 2
+    seen, blank = {}, {}
+    for images, some in trials.items():
+        scenes = [cast(Scene, trial.question) for trial in some]
+        seen[images] = read(scenes)
+        blank[images] = read([replace(scene, images=lambda: white) for scene in scenes])
     distances = [trial.question.distance for trial in trials["training"]]
-    rng = np.random.default_rng(parameters.seed)
-    lessons: dict[str, Integers] = {
-        "right answers": np.array([distance.argmin() for distance in distances]),
-        "random answers": rng.integers([len(distance) for distance in distances]),
+    right = np.array([distance.argmin() for distance in distances])
+    random = np.random.default_rng(parameters.seed).integers([len(one) for one in distances])
+    lessons = {
+        "right answers": (seen, right),
+        "random answers": (seen, random),
+        "on blank images": (blank, right),
     }
     name = f"head on {short(parameters.encoder)}"
     tables, leads = {}, []
-    for taught, answers in lessons.items():
+    for taught, (tokens, answers) in lessons.items():
         head = train(tokens["training"], answers, logits, parameters)
         for images, some in trials.items():
             tables[taught, images] = ask(_Attending(head, tokens[images]), some, name)
             for key, rows in per_trial(tables[taught, images]).groupby("task", sort=False):
                 lead = {"question": QUESTIONS[str(key)]} | vars(block_mean(rows, "lead"))
                 leads.append(lead | {"taught": taught, "images": images})
-    return {"trials": tables["right answers", "fresh"], "leads": pd.DataFrame(leads)}
+    return {
+        "trials": tables["right answers", "fresh"],
+        "blank": tables["on blank images", "fresh"],
+        "leads": pd.DataFrame(leads),
+    }
 
 
 class TokenReader:
@@ -83,22 +94,22 @@ class TokenReader:
         self.name, self.size = name, size
         self.encoder = load_encoder(name, texts=False, device=device)
         self.scaling = Standardise(*self.encoder.pixel_scale)
+        self._map = lru_cache(2)(self._encode)  # both tasks ask about one reference image
 
     def __call__(self, scenes: Sequence[Scene]) -> Tokens:
         """The tokens at each scene's target and squares."""
         tokens = []
-        reference = features = None
         for scene in tqdm(scenes, "images", leave=False, disable=None):
-            first, second = scene.images()
-            if features is None or first != reference:  # both tasks ask about one reference
-                reference, features = first, self._map(first)
-            probe = self._at(self._map(second), _CENTRE)
-            tokens.append(np.vstack([probe, self._at(features, scene.places)]))
+            reference, query = (
+                self._map(image.resize((self.size, self.size), Image.Resampling.LANCZOS).tobytes())
+                for image in scene.images()
+            )
+            tokens.append(np.vstack([self._at(query, _CENTRE), self._at(reference, scene.places)]))
         return tokens
 
-    def _map(self, image: Image.Image) -> torch.Tensor:
+    def _encode(self, pixels: bytes) -> torch.Tensor:
         """The patch tokens of the whole image, uncropped, as (1, features, rows, columns)."""
-        small = np.array(image.resize((self.size, self.size), Image.Resampling.LANCZOS))
+        small = np.frombuffer(pixels, np.uint8).reshape(self.size, self.size, 3)
         with torch.no_grad():
             layers, _ = self.encoder.forward(
                 self.scaling(torch.tensor(small).permute(2, 0, 1)[None])

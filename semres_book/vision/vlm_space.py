@@ -12,10 +12,12 @@ from semres_book.experiment import Experiment, Parameters
 from semres_book.language.tasks import Task
 from semres_book.vision import published
 
-CANVAS = 900  # pixels, as in the paper's code
-CORNERS = CANVAS * np.array([[1, 1], [5, 1], [5, 5], [1, 5]]) / 6
+# In pixels, as in the authors' trials for Figure 5c.
+CANVAS = 900
+_MARGIN = 25  # from the edge to the centre of a shape, and at least that to the cross
+_CLEARANCE = 50  # at least, between the centres of the cross and a shape
+_CORNERS = _MARGIN + (CANVAS - 2 * _MARGIN) * np.array([[0, 0], [1, 0], [1, 1], [0, 1]])
 SHAPES = ("square", "triangle", "heart", "star")
-_MARGIN = 25  # pixels, at least, between the centre of the cross and the edge
 
 Draw = Callable[[dict[str, Floats], Floats], list[Image]]  # of the shapes' places and the cross's
 
@@ -43,11 +45,13 @@ def batches(design: Parameters, prompt: str, draw: Draw) -> Iterator[list[Trial]
     for block in range(design.blocks):
         rng = np.random.default_rng([design.seed, block])
         order = rng.permutation(4)
-        quadrant_start = np.where(CORNERS[block % 4] < CANVAS / 2, _MARGIN, CANVAS / 2)
+        corner = _CORNERS[block % 4]
         batch = []
         for turn in range(4):
-            cross = quadrant_start + rng.random(2) * (CANVAS / 2 - _MARGIN)
-            places = CORNERS[np.argsort(np.roll(order, turn))]
+            cross = corner
+            while np.linalg.norm(cross - corner) < _CLEARANCE:
+                cross = corner + rng.random(2) * (CANVAS / 2 - corner)
+            places = _CORNERS[np.argsort(np.roll(order, turn))]
             images = partial(draw, dict(zip(SHAPES, places, strict=True)), cross)
             question = Question(prompt, SHAPES, np.linalg.norm(places - cross, axis=1), "", images)
             batch.append(Trial(question, {"block": block, "x": cross[0], "y": cross[1]}))

@@ -821,12 +821,14 @@ space-core:
   chapter: vlm_space
   shown_in: the-model
   criterion: >-
-    Both beat chance, and a logistic curve of accuracy against distance falls to 90% nearer the
-    shape for Gemma, with the intervals apart.
+    Both beat chance, and the likeliest logistic curve of accuracy against distance, with its floor at
+    chance, falls to 90% nearer the shape for Gemma, with the intervals apart. It must also be so at
+    80%, and with a floor that may lie above chance.
   rules: *ordered
+  set_after_results: true
   expected: not run
   plain: *needs_both
-  caveat: The paper judges this from its maps by eye. We read "tighter" as smaller; it could also mean sharper-edged.
+  caveat: The paper judges this from its maps by eye. We read "tighter" as smaller; it could also mean sharper-edged. The floor was added after a part of the authors' trials had been seen.
 
 colour-capacity:
   paper: 1

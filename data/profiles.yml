@@ -100,5 +100,5 @@ paper:
 
 # The trials that the authors published for their two models: `semres data fetch vlm-trials`.
 published:
-  vlm_space: &published {source: run, models: ["published:gemma", "published:qwen"]}
-  vlm_colour: *published
+  vlm_colour: &published {source: run, models: ["published:gemma", "published:qwen"]}
+  vlm_space: {<<: *published, scoring: generate}  # Figure 5c scores the written replies

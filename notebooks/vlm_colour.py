@@ -10,9 +10,10 @@
 # # A vision-language model among many colours
 #
 # Can a vision-language model pick out a colour among many? The paper finds that its large models fail
-# as Theorem 3 says they must. The small one that we could run is at chance, so the figures show one
-# {term}`attention head` that we trained on the tasks, whose accuracy falls with the number of colours and
-# whose errors go to near hues. That head **decides nothing about the paper's models**.
+# as Theorem 3 says they must. **No model that we could run does this task**, and the real evidence is
+# {ref}`the trials that the authors published <colour-published>`, which this notebook can analyse. To show
+# that analysis at work, the figures have one {term}`attention head` that we trained on the tasks, which
+# decides nothing about the paper's models.
 
 # %% tags=["parameters"]
 source: str = "recorded"  # draw the recorded run, or really run it {recorded, run}
@@ -164,33 +165,33 @@ page.table(analysis.summary(analysis.per_trial(table), by=("model", "task")))
 #
 # The head is **told where** the target and the squares are, and reads the encoder's last layer there. It
 # need not find a square, read a letter or follow a question. It can memorise its training images, so it
-# is tested on as many fresh ones. Name an `encoder` to train one yourself, as you must if you
+# is tested on as many fresh ones. And the places alone might give the answer away, so it must beat the
+# same head **trained and tested on blank images**. Name an `encoder` to train one yourself, as you must if you
 # have changed the method.
 
 # %% tags=["hide-input"]
-head = leads = None
+head = None  # its tables
 if "leads" in tables:
-    head, leads, settings = table, tables["leads"], vars(parameters)
+    head, settings = tables, vars(parameters)
 elif page.has_books_method:
     record = page.recorded("vlm_head", **method)
-    head, settings = record.tables["colour"], record.run["parameters"]
-    leads = record.tables["leads"].query("question != 'nearest shape'")
-if head is not None:
+    head, settings = record.tables, record.run["parameters"]
+if head:
     page.say(
         f"**Encoder:** {model_name(settings['encoder'])}, frozen, at {settings['size']} pixels. "
         f"**Range of the logits:** $L$ = {settings['cap']}."
     )
 
 # %% tags=["hide-input", "remove-output"]
-page.figure("leads", *figures.leads(leads))
+page.figure("leads", *figures.leads(head["leads"] if head else None))
 
 # %% [markdown]
 # ```{glue:figure} leads
-# :alt: Taught the right answers, the head leads chance on both questions, by less on fresh images than on training ones. Taught random answers, it is at chance.
+# :alt: Taught the right answers, the head leads chance on both questions, by less on fresh images than on training ones. Taught random answers, or on blank images, it is near chance.
 #
 # The head's lead over chance, with 95% intervals over blocks of images. It is smaller on fresh images
-# than in training. A head that is taught random answers, and scored on the true ones, gains next to
-# nothing: the lead is learnt.
+# than in training. A head that is taught random answers gains next to nothing: the lead is learnt. So
+# does one that sees only blank images: the lead comes from the colours, and not from their places.
 # ```
 #
 # ## Against chance and Theorem 3
@@ -200,8 +201,8 @@ page.figure("leads", *figures.leads(leads))
 
 # %% tags=["hide-input"]
 shown, scored = table, analysis.per_trial(table)
-if head is not None and not any(analysis.beats_chance(rows) for _, rows in scored.groupby("model")):
-    shown, scored = head, analysis.per_trial(head)
+if head and not any(analysis.beats_chance(rows) for _, rows in scored.groupby("model")):
+    shown, scored = head["trials"], analysis.per_trial(head["trials"])
 
 # %% [markdown]
 # We fit the {term}`ball mass` $b$ to identification by least squares, with Eq. 8 of
@@ -220,7 +221,8 @@ page.figure("figure_14a", *against_n(scored, fitted))
 # ```{glue:figure} figure_14a
 # :alt: For the trained head, accuracy on both tasks lies well above chance and falls with the number of options.
 #
-# After Figure 14a, with 95% intervals over reference images. Dashed lines are Theorem 3 at the $b$
+# The analysis of Figure 14a. In the recorded run it is **of our trained head, not of a vision-language
+# model**. The 95% intervals are over reference images. Dashed lines are Theorem 3 at the $b$
 # that fits identification. For the head they follow its identification, and promise more
 # generalization than it has.
 # ```
@@ -246,7 +248,8 @@ page.figure("figure_14b", *figures.wrong_colours(shown))
 # ```{glue:figure} figure_14b
 # :alt: For the trained head, a wrong option's share is high at small hue distances, falls, and is level beyond about a fifth of a turn.
 #
-# After Figure 14b. We show each wrong letter's share of the probability, relative to chance, where the
+# The analysis of Figure 14b, in the recorded run again **of our trained head**.
+# We show each wrong letter's share of the probability, relative to chance, where the
 # paper shows its logit. A resolution shows as a fall from left to right, and a floor as a level end.
 # ```
 #
@@ -276,6 +279,7 @@ for model, rows in shown.groupby("model", sort=False):
 # Nothing here confirms or refutes the paper's larger models, which this book has not run. The paper
 # itself (§6) claims only a finite resolution for them, and leaves the tradeoff open.
 #
+# (colour-published)=
 # ## The paper's own models
 #
 # The authors [published every trial](https://github.com/nplresearch/generalization/tree/2f4153202c308cb04473d2b218071a32c193659d/VLM_shapes/data)
@@ -286,13 +290,14 @@ for model, rows in shown.groupby("model", sort=False):
 # semres data fetch vlm-trials && semres run vlm_colour --profile published
 # ```
 #
-# **This has never been run on the real files**, only on made-up ones in their layout.
-# {ref}`published-trials` says how they are read.
+# A site that the book's GitHub workflow builds has that analysis as the next page, unless the
+# download failed. **We could not run it on the real files ourselves**, only on made-up ones in their
+# layout. {ref}`published-trials` says how they are read.
 #
 # ## Verdict
 
 # %% tags=["hide-input"]
-if head is table:
+if head is tables:
     found = evidence.head(head)
 else:
     found = evidence.colour(tables, parameters.scoring)

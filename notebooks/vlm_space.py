@@ -10,8 +10,9 @@
 # # A vision-language model in space
 #
 # Can a vision-language model say which of four shapes is nearest a cross? The paper's large models
-# can, within a limited distance of each shape. **The one model that we could run is at chance**, so it has
-# no resolution to measure, and this chapter cannot decide the paper's claims.
+# can, within a limited distance of each shape. **No model that we could run does this task**, so the
+# recorded run has no map to show, and decides nothing. The real evidence is
+# {ref}`the trials that the authors published <space-published>`, which this notebook can analyse.
 
 # %% tags=["parameters"]
 source: str = "recorded"  # draw the recorded run, or really run it {recorded, run}
@@ -42,7 +43,7 @@ page = Chapter("vlm_space", globals())  # checks the parameters
 #
 # ## The prompt and the image
 #
-# Four black shapes stand near the corners of a white image, and a red cross anywhere. The prompt is
+# Four black shapes stand in the corners of a white image, and a red cross anywhere. The prompt is
 # the paper's. To try other words or another drawing, edit the cell and set `source` to "run".
 
 # %% tags=["method"]
@@ -80,17 +81,17 @@ page.figure("figure_12", *figures.space_examples(task))
 
 # %% [markdown]
 # ```{glue:figure} figure_12
-# :alt: Three white images, each with a square, a triangle, a heart and a star near its corners, and a red cross.
+# :alt: Three white images, each with a square, a triangle, a heart and a star in its corners, and a red cross.
 #
-# After Figure 12. The sizes are those of the paper's code. The shapes' places are our choice: in the
-# authors' published trials they stand in the very corners.
+# After Figure 12. The sizes and places are those of the authors' trials for Figure 5c: each shape's
+# centre is 25 pixels from two edges, and at least 50 from the cross.
 # ```
 #
 # This **made-up chooser** applies Luce's rule to each shape's distance from the cross. **Accuracy** is the
-# nearest shape's share of the probability. In the first image above, expect the heart to get the most.
+# nearest shape's share of the probability. In the third image above, expect the star to get the most.
 
 # %%
-question = task.all_trials(blocks=1, seed=0)[0].question
+question = task.all_trials(blocks=1, seed=2)[0].question
 g = np.exp(-question.distance / 120) + 0.05
 for shape, distance, share in zip(question.options, question.distance, g / g.sum(), strict=True):
     print(f"The {shape} is {distance:.0f} pixels from the cross, and gets {share:.2f}.")
@@ -127,18 +128,18 @@ page.table(analysis.summary(analysis.per_trial(table)))
 # "First" and "last" are the square and the star, as the prompt lists them. Small models often begin a
 # sentence instead of giving a name, and that probability goes to no option.
 #
-# ## Accuracy maps
+# ## Accuracy in space
 
 # %% tags=["hide-input", "remove-output"]
-page.figure("figure_5c", *figures.maps(table, smoothing=90))
+page.figure("figure_5c", *figures.accuracy_in_space(table, radius=90))
 
 # %% [markdown]
 # ```{glue:figure} figure_5c
-# :alt: Right and wrong answers are mixed all over the image, and the smoothed accuracy is patchy, with no peak at any shape.
+# :alt: Accuracy against the distance from the nearest shape. For the recorded model it stays near chance, and there is no map.
 #
-# After Figure 5c. White squares mark the shapes. On the left each dot is one image; on the right they
-# are averaged under a Gaussian window with a deviation of 90 pixels. A model with a resolution would
-# show a bright core around each shape. The recorded one shows none.
+# Accuracy against the cross's distance from the nearest shape, with 95% intervals. A model with a
+# resolution would start near 1, and fall to chance. Only a model that beats chance also gets the map of
+# Figure 5c: the mean accuracy within 90 pixels of each place. The recorded one gets none.
 # ```
 #
 # {py:func}`semres.fit_choices` fits Luce's rule to the trials of each model that beats chance, with
@@ -170,18 +171,19 @@ page.table(fits.decay_recovery(task, length=120, noise=0.05, blocks=250))
 # Nothing here confirms or refutes the paper's larger models, which this book has not run. The paper
 # itself (§6) claims only a finite resolution for them, and leaves the tradeoff open.
 #
+# (space-published)=
 # ## The paper's own models
 #
 # The authors [published every trial](https://github.com/nplresearch/generalization/tree/2f4153202c308cb04473d2b218071a32c193659d/VLM_shapes/data)
-# of Gemma-3-12B and Qwen2.5-VL-7B. This gives you the figures and verdicts of this chapter for those
-# two, with no GPU:
+# of Gemma-3-12B and Qwen2.5-VL-7B. This gives you the maps and verdicts for those two, with no GPU:
 #
 # ```bash
 # semres data fetch vlm-trials && semres run vlm_space --profile published
 # ```
 #
-# **This has never been run on the real files**, only on made-up ones in their layout.
-# {ref}`published-trials` says how they are read.
+# A site that the book's GitHub workflow builds has that analysis as the next page, unless the
+# download failed. **We could not run it on the whole files ourselves.** {ref}`published-trials` says
+# how they are read.
 #
 # ## Verdict
 

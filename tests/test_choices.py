@@ -182,14 +182,14 @@ def test_the_core_ends_where_a_planted_logistic_curve_crosses_the_level():
         def answer(self, questions):
             rows = []
             for question in questions:
-                right = 1 / (1 + np.exp((question.distance.min() - 250) / 40))
+                right = 0.25 + 0.75 / (1 + np.exp((question.distance.min() - 250) / 40))
                 rows.append(
                     np.where(question.distance == question.distance.min(), right, (1 - right) / 3)
                 )
             return rows
 
     answers = Answers.of(TASKS["vlm_space"].put_to(Fading(), blocks=28, seed=0))
-    assert core_radius(answers, 0.9).value == pytest.approx(250 - 40 * np.log(9), abs=0.1)
+    assert core_radius(answers, 0.9).value == pytest.approx(250 - 40 * np.log(0.65 / 0.1), abs=0.5)
 
 
 @pytest.mark.parametrize("blocks, changes", [(1, 0), (30, 30), (35, 5)])

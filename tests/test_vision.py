@@ -3,14 +3,15 @@
 from colorsys import rgb_to_hsv
 
 import numpy as np
+import pandas as pd
 import pytest
 import torch
 
-from choosers import TASKS
+from choosers import TASKS, Chooser, guessing
 from semres.checkpoints import Checkpoints
 from semres.models.encoders import Encoder
 from semres.scoring.spaces import around
-from semres_book.vision import head, vlm_colour
+from semres_book.vision import figures, head, vlm_colour
 from settings import method, parameters, recorded
 
 COLOUR = TASKS["vlm_colour"]
@@ -35,6 +36,27 @@ def test_the_cross_is_as_far_from_each_shape_as_the_table_says():
         assert [seen[name] for name in question.options] == pytest.approx(question.distance, abs=4)
 
 
+def test_the_shapes_and_crosses_stand_where_the_authors_had_them():
+    table = TASKS["vlm_space"].simulate("step", 1, 1, blocks=200, seed=0)
+    cross = table.groupby("trial")[["x", "y"]].first().to_numpy()
+    corners = np.array([[25, 25], [25, 875], [875, 25], [875, 875]])
+    distances = np.sort(np.linalg.norm(cross[:, None] - corners, axis=2))
+    assert np.sort(table.distance.to_numpy().reshape(-1, 4)) == pytest.approx(distances)
+    assert 50 <= distances.min() < 60 and 25 <= cross.min() < 30 and 870 < cross.max() <= 875
+
+
+def test_only_a_model_that_beats_chance_gets_a_map_and_it_is_the_right_way_up():
+    space = TASKS["vlm_space"]
+    guesses = space.put_to(Chooser(guessing), blocks=100, seed=0).assign(model="blind")
+    is_nearest = guesses.distance == guesses.groupby("trial").distance.transform("min")
+    at_top = guesses.assign(model="able", probability=1.0 * (is_nearest == (guesses.y < 450)))
+    figure, _ = figures.accuracy_in_space(pd.concat([guesses, at_top]), radius=90)
+    (drawn,) = [axes for axes in figure.axes if axes.images]
+    accuracy = drawn.images[0].get_array()
+    assert drawn.get_title() == "able" and drawn.get_ylim() == (900, 0)
+    assert accuracy[:40].min() == 1 and accuracy[60:].max() == 0
+
+
 def test_the_squares_are_as_far_in_hue_from_the_target_as_the_table_says():
     for trial in COLOUR.all_trials(n=[6], trials=2, seed=0):
         scene = trial.question
@@ -51,7 +73,7 @@ def test_the_heads_record_is_of_trials_that_it_was_not_trained_on():
         np.concatenate([trial.question.distance for trial in COLOUR.all_trials(seed=s, **design)])
         for s in (settings.seed, settings.seed + 1)
     )
-    assert tables["colour"].distance.to_numpy() == pytest.approx(fresh, rel=1e-6)
+    assert tables["trials"].distance.to_numpy() == pytest.approx(fresh, rel=1e-6)
     assert not set(fresh[fresh > 0]) & set(training)
 
 
@@ -81,6 +103,7 @@ def test_naming_an_encoder_trains_a_head_with_the_notebooks_logits(mean_colours)
     def leads(logits):
         tables = vlm_colour.run(Checkpoints(), small, logits=logits, **COLOUR.method).tables
         assert set(tables["trials"].model) == {"head on made up"}
+        assert tables["blank"].probability.tolist() == pytest.approx([1 / 4] * 96)
         return tables["leads"].query("taught == 'right answers' and images == 'fresh'")
 
     assert (leads(method("vlm_colour").logits).low > 0).all()

@@ -11,7 +11,7 @@ permissions:
 jobs:
   build:
     runs-on: ubuntu-latest
-    timeout-minutes: 60
+    timeout-minutes: 80
     steps:
       - uses: actions/checkout@v7
       - uses: actions/setup-python@v7
@@ -26,6 +26,15 @@ jobs:
         run: make check-site
       - name: Run the tests that need no data
         run: make test
+      - name: Add the analysis of the authors' published trials
+        continue-on-error: true # a failure leaves the site that was built above
+        timeout-minutes: 20
+        run: |
+          .venv/bin/semres data fetch vlm-trials
+          for chapter in vlm_space vlm_colour; do
+            .venv/bin/semres run "$chapter" --profile published || rm -rf "_runs/results/$chapter"
+          done
+          .venv/bin/semres build --results _runs
       - uses: actions/upload-artifact@v7
         with:
           name: figures

@@ -1,12 +1,13 @@
 """The numbers for the claims of `vlm_space` and `vlm_colour`."""
 
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import least_squares
-from scipy.special import expit, logit
+from scipy.optimize import minimize
+from scipy.special import expit, logit, xlogy
 
 from semres.checks import Floats
 from semres.scoring.fits import Profile, binned, fit
@@ -29,6 +30,7 @@ from semres_book.vision.published import GEMMA, QWEN, VISION_MODELS
 from semres_book.vision.scenes import QUESTIONS
 
 _FARTHEST_HUE = 0.5  # turns
+_CHANCE = 0.25  # among four shapes
 _BLOCKS = {"block": "block"}
 
 
@@ -46,10 +48,13 @@ def space(
     )
     core = Effect(
         "The distance from a shape, in pixels, up to which accuracy is above 90%",
-        partial(core_radius, accuracy=0.9),
+        core_radius,
         _BLOCKS,
         GREEDY,
-        {"with the core's edge at 80%": partial(core_radius, accuracy=0.8)},
+        {
+            "with the core's edge at 80%": partial(core_radius, accuracy=0.8),
+            "with a floor that may lie above chance": partial(core_radius, highest_floor=0.75),
+        },
         is_fitted=True,
         form=".0f",
     )
@@ -70,31 +75,38 @@ def fall_beyond(table: pd.DataFrame, radius: float) -> Estimate:
     return _fall_in_space(Answers.of(table), radius)
 
 
-def core_radius(answers: Answers, accuracy: float) -> Estimate:
-    """The distance from the nearest shape at which a fitted logistic curve falls to `accuracy`.
+def core_radius(
+    answers: Answers, accuracy: float = 0.9, highest_floor: float = _CHANCE
+) -> Estimate:
+    """The distance from the nearest shape at which the likeliest logistic curve falls to `accuracy`.
 
-    It is 0 if the curve starts lower, and the largest distance if the curve never falls so far.
+    The curve falls from 1 to a floor between chance and `highest_floor`. With no floor, the guesses
+    far from every shape would flatten it, and shrink the core. The radius is 0 if the curve starts
+    lower, and the largest distance if the curve never falls so far.
     """
     trials = answers.trials.dropna(subset="accuracy")
     largest = trials.nearest.max()
     distance = trials.nearest.to_numpy() / largest
     observed = trials.accuracy.to_numpy()
 
-    def fit_line(used: Mask, guess: Floats) -> Floats:
-        """The log odds of being right at a shape, and their fall over the largest distance."""
+    def fit_curve(used: Mask, guess: Floats) -> Floats:
+        """The log odds of knowing at a shape, their fall over the largest distance, and the floor."""
 
-        def errors(line: Floats) -> Floats:
-            return expit(line[0] - line[1] * distance[used]) - observed[used]
+        def loss(curve: Floats) -> float:
+            start, fall, floor = curve
+            wrong = (1 - floor) * expit(fall * distance[used] - start)
+            return -(xlogy(observed[used], 1 - wrong) + xlogy(1 - observed[used], wrong)).sum()
 
-        return least_squares(errors, guess, bounds=([-50, 1e-6], [50, 100]), ftol=1e-5).x
+        return minimize(loss, guess, bounds=[(-50, 100), (1e-6, 100), (_CHANCE, highest_floor)]).x
 
-    best = fit_line(np.ones(len(trials), dtype=bool), np.array([2.0, 2.0]))
+    best = fit_curve(np.ones(len(trials), dtype=bool), np.array([2, 5, _CHANCE]))
 
     def radius(used: Mask) -> float:
-        start, slope = fit_line(used, best)
-        return largest * np.clip((start - logit(accuracy)) / slope, 0, 1)
+        start, fall, floor = fit_curve(used, best)
+        return largest * np.clip((start - logit((accuracy - floor) / (1 - floor))) / fall, 0, 1)
 
-    return over_blocks(trials.block, radius)[0]
+    radii = over_blocks(trials.block, radius)[0]
+    return replace(radii, low=np.maximum(radii.low, 0))
 
 
 def colour(

@@ -4,14 +4,26 @@ import numpy as np
 import pandas as pd
 from scipy.spatial.distance import cdist
 
-from semres.plots.theme import BLACK, BLUE, GREY, Drawn, band, named, panels, shared_legend, stimuli
-from semres_book.language.analysis import curve, per_trial
+from semres.plots.theme import (
+    BLUE,
+    GREY,
+    ORANGE,
+    Drawn,
+    band,
+    named,
+    panels,
+    shared_legend,
+    stimuli,
+)
+from semres_book.language.analysis import beats_chance, curve, per_trial
 from semres_book.language.figures import by_model
 from semres_book.language.tasks import Task
 from semres_book.vision.evidence import wrong_options
 from semres_book.vision.vlm_space import CANVAS
 
 _HUE_BIN = 0.05  # turns
+_DISTANCE_BIN = 100  # pixels
+_LESSONS = {"right answers": BLUE, "random answers": GREY, "on blank images": ORANGE}
 
 
 def space_examples(task: Task) -> Drawn:
@@ -21,40 +33,35 @@ def space_examples(task: Task) -> Drawn:
     return stimuli([question.images()[0] for question in questions], titles)
 
 
-def maps(table: pd.DataFrame, smoothing: float) -> Drawn:
-    """Accuracy at each place of the cross, raw and under a Gaussian window."""
+def accuracy_in_space(table: pd.DataFrame, radius: float) -> Drawn:
+    """Accuracy by distance and, for each model that beats chance, as the map of Figure 5c.
+
+    A place on the map has the mean accuracy of the crosses within `radius` pixels, if there are any.
+    """
     trials = per_trial(table)
-    corners = CORNERS
-    if "shape_x" in table:  # the published trials say where their own shapes stand
-        corners = table[["shape_x", "shape_y"]].drop_duplicates().to_numpy()
-    figure, grid = panels(2, trials.model.nunique(), height=3.3, squeeze=False)
-    side = np.linspace(0, CANVAS, 60)
+    able = [(label, rows) for _, _, label, rows in by_model(trials) if beats_chance(rows)]
+    figure, grid = panels(1 + len(able), height=3.2, squeeze=False)
+    by_distance, *maps = grid[0]
+    middle = (trials.nearest // _DISTANCE_BIN + 0.5) * _DISTANCE_BIN
+    means = curve(trials.assign(middle=middle.clip(upper=5.5 * _DISTANCE_BIN)), ["model", "middle"])
+    for colour, _, label, rows in by_model(means):
+        band(by_distance, rows.middle, rows, colour, label)
+    by_distance.axhline(1 / 4, color=GREY, ls=":", label="chance")
+    by_distance.set(xlabel="pixels from the nearest shape", ylabel="accuracy", ylim=(0, 1.02))
+    side = np.linspace(0, CANVAS, 100)
     places = np.stack(np.meshgrid(side, side), axis=-1).reshape(-1, 2)
-    for (raw, smooth), (_, _, label, rows) in zip(grid, by_model(trials), strict=True):
+    for axes, (label, rows) in zip(maps, able, strict=True):
         rows = rows.dropna(subset="accuracy")
-        points = raw.scatter(rows.x, rows.y, 24, rows.accuracy, vmin=0, vmax=1)
-        if len(rows):
-            weight = (
-                np.exp(-cdist(places, rows[["x", "y"]], "sqeuclidean") / (2 * smoothing**2))
-                + 1e-300
-            )
-            mean = weight @ rows.accuracy.to_numpy() / weight.sum(axis=1)
-            smooth.imshow(
-                mean.reshape(len(side), -1), vmin=0, vmax=1, extent=(0, CANVAS, CANVAS, 0)
-            )
-        for axes, title in ((raw, label), (smooth, "smoothed")):
-            axes.plot(*corners.T, "s", color=BLACK, mfc="white", ms=7)
-            axes.set(
-                xlim=(0, CANVAS),
-                ylim=(CANVAS, 0),
-                aspect=1,
-                title=title,
-                xlabel="x, pixels",
-                ylabel="y, pixels",
-            )
-            axes.label_outer()
-        figure.colorbar(points, ax=smooth, label="accuracy", shrink=0.8)
-    names = {"x": "cross_x_pixels", "y": "cross_y_pixels"}
+        near = cdist(places, rows[["x", "y"]]) < radius
+        mean = near @ rows.accuracy.to_numpy() / np.ma.masked_equal(near.sum(axis=1), 0)
+        image = axes.imshow(
+            mean.reshape(len(side), -1), vmin=0, vmax=1, extent=(0, CANVAS, CANVAS, 0)
+        )
+        axes.set(title=label, xlabel="x, pixels", ylabel="y, pixels")
+    if able:
+        figure.colorbar(image, ax=maps[-1], label="accuracy", shrink=0.6)
+    shared_legend(figure, 3)
+    names = {"x": "cross_x_pixels", "y": "cross_y_pixels", "nearest": "nearest_shape_pixels"}
     return figure, trials[["model", *names, "accuracy"]].rename(columns=names)
 
 
@@ -98,7 +105,7 @@ def leads(table: pd.DataFrame | None) -> Drawn:
     conditions = table.groupby(["taught", "images"], sort=False)
     shifts = np.linspace(-0.24, 0.24, conditions.ngroups)
     for shift, ((taught, images), rows) in zip(shifts, conditions, strict=True):
-        colour = BLUE if taught == "right answers" else GREY
+        colour = _LESSONS[str(taught)]
         axes.errorbar(
             rows.question.map(questions.index) + shift,
             rows.value,
@@ -112,5 +119,5 @@ def leads(table: pd.DataFrame | None) -> Drawn:
     axes.axhline(0, color=GREY, ls=":")
     axes.set_xticks(range(len(questions)), questions)
     axes.set(ylabel="accuracy minus chance")
-    shared_legend(figure, 2)
+    shared_legend(figure, 3)
     return figure, named(table, "lead_over_chance")

@@ -135,7 +135,7 @@ class Head(nn.Module):
         probes = torch.stack([torch.as_tensor(rows[0]) for rows in training]).float()
         options = torch.cat([torch.as_tensor(rows[1:]) for rows in training]).float()
         self.logits, self.cap = logits, cap
-        self.probe_mean, self.option_mean = probes.mean(dim=0), options.mean(dim=0)
+        self.probe_mean, self.option_mean = _centre(probes), _centre(options)
         self.query = nn.Linear(probes.shape[1], width, bias=False)
         self.key = nn.Linear(probes.shape[1], width, bias=False)
 
@@ -144,6 +144,11 @@ class Head(nn.Module):
         query = self.query(tokens[:, :1] - self.probe_mean)
         keys = self.key(tokens[:, 1:] - self.option_mean)
         return self.logits(query, keys, self.cap).masked_fill(~shown, -torch.inf)
+
+
+def _centre(tokens: torch.Tensor) -> torch.Tensor:
+    """Their mean or, if all are alike as on blank images, 0: a cosine needs a vector with a length."""
+    return tokens.mean(dim=0) * (tokens != tokens[0]).any()
 
 
 def train(tokens: Tokens, answers: Integers, logits: Logits, parameters: Parameters) -> Head:

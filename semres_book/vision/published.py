@@ -90,7 +90,7 @@ def _published(models: Sequence[str]) -> list[str]:
 
 
 def space(folder: Path, model: str, scoring: str) -> pd.DataFrame:
-    """The 1,000 images of A.8.4, in which the four shapes change corners."""
+    """The 1,000 images of Figure 5c, in which the four shapes change corners."""
     places = [f"{corner}_{part}" for corner in _CORNERS for part in ("X", "Y", "DIST")]
     file = _File(
         folder / f"random_stencil_{model}_results.csv",
@@ -109,16 +109,13 @@ def space(folder: Path, model: str, scoring: str) -> pd.DataFrame:
         "a distance is not that from the cross to its corner",
     )
     corner = np.array([[list(row).index(shape) for shape in _SHAPES] for row in shapes])
-    distance, x, y = (np.take_along_axis(values, corner, 1) for values in (distance, x, y))
     return _trial_table(
         np.ones(corner.shape, dtype=bool),
         block=file.rows[["ID"]],
         x=cross_x,
         y=cross_y,
-        distance=distance,
+        distance=np.take_along_axis(distance, corner, 1),
         probability=file.probabilities(scoring),
-        shape_x=x,
-        shape_y=y,
     )
 
 

@@ -216,9 +216,10 @@ def test_a_smaller_core_is_told_from_worse_guessing_outside_it(judge, world):
     def pair(gemma, qwen):
         return world({GEMMA_VISION: gemma, QWEN_VISION: qwen})
 
-    smaller = pair(core(120), core(240))
-    judge(smaller, pair(core(180), core(180, known_outside=0.2)))
-    assert verdict(pair(core(240), core(120)), "space-core") == "not reproduced"
+    smaller = pair(core(160), core(320))
+    judge(smaller, pair(core(240), core(240, known_outside=0.2)))
+    judge(smaller, pair(core(240, known_outside=0.4), core(240)))
+    assert verdict(pair(core(320), core(160)), "space-core") == "not reproduced"
 
 
 @pytest.mark.control("colour-capacity")
@@ -297,34 +298,43 @@ def test_models_that_are_not_the_family_give_no_evidence_on_size():
     assert llm_evidence.scores_by_size(tables["trials"], "likelihood") == {}
 
 
-def tokens_that_know(distances):
+def tokens_that_know(distances, even_if_blank=False):
     """Each token is noise enough to memorise a trial by, and an angle from the probe's."""
     rng = np.random.default_rng(0)
 
+    def angles(scene):
+        is_blank = scene.images()[0].getextrema() == ((255, 255),) * 3
+        known = 0 * scene.distance if is_blank and not even_if_blank else distances(scene)
+        return np.append(0, known) + rng.uniform(0, 7)
+
     def read(scenes):
-        angles = [np.append(0, distances(scene)) + rng.uniform(0, 7) for scene in scenes]
         return [
             np.column_stack([np.cos(angle), np.sin(angle), rng.normal(0, 0.02, (len(angle), 40))])
-            for angle in angles
+            for angle in map(angles, scenes)
         ]
 
     return read
 
 
 @pytest.mark.control("head-does-tasks")
-def test_a_head_that_sees_is_told_from_one_that_only_memorises(judge):
+def test_a_head_that_sees_is_told_from_one_that_memorises_or_needs_no_image(judge):
     """Made-up tokens stand in for the encoder's, and go through the real training and test."""
     small = parameters("vlm_colour", encoder="made up", steps=30, n=[4], trials=32, width=8)
     rng = np.random.default_rng(1)
-    seeing, memorising = (
-        head.train_and_test(
-            TASKS["vlm_colour"], tokens_that_know(distances), method("vlm_colour").logits, small
-        )
-        for distances in (
-            lambda scene: 3 * scene.distance / scene.distance.max(),
-            lambda scene: rng.uniform(0, 3, len(scene.distance)),
+
+    def true_distances(scene):
+        return 3 * scene.distance / scene.distance.max()
+
+    seeing, memorising, told = (
+        head.train_and_test(TASKS["vlm_colour"], read, method("vlm_colour").logits, small)
+        for read in (
+            tokens_that_know(true_distances),
+            tokens_that_know(lambda scene: rng.uniform(0, 3, len(scene.distance))),
+            tokens_that_know(true_distances, even_if_blank=True),
         )
     )
     memorised = memorising["leads"].query("taught == 'right answers' and images == 'training'")
     assert (memorised.low > 0.3).all()
-    judge(*(vision_evidence.head(tables["trials"]) for tables in (seeing, memorising)))
+    assert (told["leads"].query("taught == 'right answers'").low > 0).all()
+    for rival in (memorising, told):
+        judge(vision_evidence.head(seeing), vision_evidence.head(rival))

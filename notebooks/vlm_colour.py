@@ -189,7 +189,7 @@ page.figure("leads", *figures.leads(head["leads"] if head else None))
 # ```{glue:figure} leads
 # :alt: Taught the right answers, the head leads chance on both questions, by less on fresh images than on training ones. Taught random answers, or on blank images, it is near chance.
 #
-# The head's lead over chance, with 95% intervals over blocks of images. It is smaller on fresh images
+# The head's lead over chance, by how it was taught, with 95% intervals over blocks of images. It is smaller on fresh images
 # than in training. A head that is taught random answers gains next to nothing: the lead is learnt. So
 # does one that sees only blank images: the lead comes from the colours, and not from their places.
 # ```

@@ -114,7 +114,7 @@ def leads(table: pd.DataFrame | None) -> Drawn:
             ms=6,
             color=colour,
             mfc=colour if images == "fresh" else "white",
-            label=f"taught {taught}, {images} images",
+            label=f"{taught}, {images}",
         )
     axes.axhline(0, color=GREY, ls=":")
     axes.set_xticks(range(len(questions)), questions)

@@ -14,7 +14,7 @@ NOTEBOOK = "SEMRES_NOTEBOOK"  # an environment variable: the name with which eac
 _SECONDS = 60
 
 
-class Lines(tqdm.tqdm):  # type: ignore[type-arg]
+class Lines(tqdm.tqdm):
     """Takes the place of a bar that would be hidden for want of a terminal."""
 
     def __init__(self, *arguments: Any, disable: bool | None = False, **options: Any) -> None:
@@ -40,4 +40,4 @@ class Lines(tqdm.tqdm):  # type: ignore[type-arg]
 
 def load_ipython_extension(_shell: object) -> None:
     """Runs before the notebook's first cell, and so before any module has imported tqdm's class."""
-    tqdm.tqdm = Lines  # type: ignore[misc, assignment]
+    tqdm.tqdm = Lines

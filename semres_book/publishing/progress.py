@@ -31,7 +31,7 @@ class Lines(tqdm.tqdm):
     def display(self, msg: str | None = None, pos: int | None = None) -> bool:
         """Print a line, unless tqdm only wants to erase its bar."""
         rate = self.format_dict["rate"]
-        if msg is None and self.total and rate:
+        if msg is None and rate and self.n < (self.total or 0):
             left = self.format_interval((self.total - self.n) / rate)
             done = f"{self.desc} {self.n:,} of {self.total:,}".strip()
             print(f"{os.environ[NOTEBOOK]}: {done}, about {left} left", file=sys.stderr, flush=True)

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from semres import theory
 from semres.checks import Floats, Integers
 from semres.errors import InputError
 from semres.measuring import references
@@ -20,7 +19,6 @@ from semres.measuring.identification import (
     LEAST_LABELS,
     Standings,
     chance_of_top1,
-    jackknife_groups,
     luce_capacity,
     standings,
 )
@@ -44,7 +42,6 @@ from semres.measuring.samples import (
     Samples,
     profile_sums,
     random_subset,
-    sampling_error,
     score_all_probes,
 )
 from semres.measuring.summary import warnings_for
@@ -56,8 +53,7 @@ from semres.scoring.ties import largest_distances
 _CURVE_PAIRS = 2_000_000  # the most pairs that one point of a curve scores
 _LEAST_CURVE_PROBES = 200
 _PLOTTED_BINS = 60
-_MOST_LABELS, _MOST_SAMPLES = 400, 800  # in the part that is jackknifed, and tested for structure
-_LARGER_N = (30, 100, 1000)  # with no truth, the usual n go on to these, and then to all the items
+_MOST_LABELS, MOST_SAMPLES = 400, 800  # in the part that is jackknifed, and tested for structure
 _MOST_VECTORS = 256  # in the statistics behind the warnings
 _LENGTH_CLASSES, _LEAST_IN_A_CLASS = 8, 5
 
@@ -118,7 +114,7 @@ def analyse(
         )
     representations = [
         _with_pitfalls(items, layer, model, _analyse_representation(items, layer, model), group)
-        for layer, model in _models(sources, alignments, group, kernels)
+        for layer, model in similarities_of(sources, alignments, group, kernels)
     ]
     warnings = list(warnings_for(representations))
     return Measurement(
@@ -137,49 +133,7 @@ def analyse(
     )
 
 
-def analyse_without_truth(
-    sources: list[Source],
-    alignments: list[Alignment],
-    group: Integers | None,
-    kernels: list[EmbeddingKernel],
-    options: Options,
-    up_to_all: bool,
-    notes: list[str],
-) -> Measurement:
-    """Identification alone. With `up_to_all`, n goes on to all the items."""
-    labels = alignments[0].labels
-    samples = Samples.without_truth(alignments[0].label_numbers, alignments[0].query_numbers)
-    if up_to_all:
-        n = np.unique(np.minimum([*options.n, *_LARGER_N, len(labels)], len(labels)))
-        options = replace(options, n=n)
-    if options.n.min() > len(labels):
-        raise InputError(f"There are {len(labels)} items to choose from. Give an n up to that.")
-    probes, few_probes = _draw_probes(samples, options)
-    if len(few_probes) < len(probes):
-        notes.append(f"The capacity under Luce's rule uses {len(few_probes):,} random probes.")
-    representations = [
-        _identify(samples, labels, probes, few_probes, options, layer, model)
-        for layer, model in _models(sources, alignments, group, kernels)
-    ]
-    warnings = list(warnings_for(representations))
-    return Measurement(
-        n=options.n,
-        items=len(labels),
-        samples=len(samples),
-        probes=len(probes),
-        level=options.level,
-        seed=options.seed,
-        ceiling=Pair(None, np.asarray(theory.step(1 / len(labels), options.n).p_i)),
-        theory=None,
-        representations=representations,
-        notes=list(dict.fromkeys([*notes, *warnings])),
-        warnings=warnings,
-        top1_chance=chance_of_top1(samples, probes, options.n),
-        queries=0 if samples.queries is None else len(samples.queries),
-    )
-
-
-def _draw_probes(samples: Samples, options: Options) -> tuple[Integers, Integers]:
+def draw_probes(samples: Samples, options: Options) -> tuple[Integers, Integers]:
     """The probes for the scores, and those of them that the curves can afford."""
     rng = np.random.default_rng(options.seed)
     probes = random_subset(samples.probes, options.probes or len(samples.probes), rng)
@@ -190,7 +144,7 @@ def _draw_probes(samples: Samples, options: Options) -> tuple[Integers, Integers
 def _item_set(distance: Pairwise, alignment: Alignment, options: Options) -> ItemSet:
     """Put the truth in the order of the labels, and draw the probes."""
     samples = Samples(distance.take(alignment.truth_rows), alignment.label_numbers)
-    probes, curve_probes = _draw_probes(samples, options)
+    probes, curve_probes = draw_probes(samples, options)
     diameter, ordinary = largest_distances(samples.truth.rows, np.unique(samples.label[probes]))
     if diameter == 0:
         raise InputError("All true distances are 0, so no item is nearer than another.")
@@ -198,7 +152,7 @@ def _item_set(distance: Pairwise, alignment: Alignment, options: Options) -> Ite
     return ItemSet(options, alignment.labels, samples, diameter, ordinary, probes, curve_probes)
 
 
-def _models(
+def similarities_of(
     sources: list[Source],
     alignments: list[Alignment],
     group: Integers | None,
@@ -245,7 +199,7 @@ def _with_pitfalls(
     )
 
 
-def _common_fields(
+def common_fields(
     layer: Layer, model: Similarities, ranked: Standings, options: Options
 ) -> dict[str, Any]:
     """What a representation has with or without a truth: its names, and its best match."""
@@ -273,64 +227,6 @@ def _common_fields(
     }
 
 
-def _identify(
-    samples: Samples,
-    labels: list[str],
-    probes: Integers,
-    few_probes: Integers,
-    options: Options,
-    layer: Layer,
-    model: Similarities,
-) -> Representation:
-    """One representation's identification under both rules."""
-    n, everything = options.n, np.array([len(labels)])
-    ranked = standings(samples, *model.closeness(), probes, options.seed)
-    similarity = model.to_probes()
-    parts = samples.map_blocks(
-        lambda block: block.score(n, generalize=False)[1], similarity, probes, "scoring"
-    )
-    by_probe, shares = np.concatenate(list(parts)), samples.shares(probes)
-    p_i, error = shares @ by_probe, sampling_error(by_probe[None], shares, len(samples.probes))[0]
-    replicates = p_i + _jackknife_of_p_i(samples, model, options)
-    return Representation(
-        **_common_fields(layer, model, ranked, options),
-        p_i=p_i,
-        interval=Pair(None, jackknife_ends(p_i, replicates, error).clip(0, 1)),
-        replicates=Pair(None, replicates),
-        sampling_error=Pair(None, error),
-        null=Pair(None, 1 / n),
-        nearest_accuracy=float(ranked.top1(everything)[0]),
-        nearest_chance=float(chance_of_top1(samples, probes, everything)[0]),
-        capacity=luce_capacity(samples, similarity, few_probes, options.level),
-        confusions=ranked.confusions(labels),
-    )
-
-
-def _jackknife_of_p_i(samples: Samples, model: Similarities, options: Options) -> Floats:
-    """How p_I moves as each group of labels is left out of a small part, scaled to all the labels."""
-    rng = np.random.default_rng([options.seed, 1])
-    asked = np.unique(samples.own(samples.probes))
-    of_asked = np.flatnonzero(np.isin(samples.label, asked))
-    part = of_asked[_small_part(samples.subset(of_asked), rng)]
-    probes = samples.probes[np.isin(samples.own(samples.probes), samples.label[part])]
-    probes = random_subset(probes, _MOST_SAMPLES, rng)
-    group, groups = jackknife_groups(samples, probes, options.seed)
-
-    def without(left_out: int) -> Floats:
-        kept = part[group[samples.label[part]] != left_out]
-        rest, small = samples.subset(kept), model.subset(kept)
-        if isinstance(model, Embeddings) and model.queries is not None:
-            queries = probes[group[samples.own(probes)] != left_out]
-            own = np.unique(samples.label[kept]).searchsorted(samples.own(queries))
-            rest = replace(rest, queries=own)
-            small = Embeddings(model.vectors[kept], model.kernel, model.queries[queries])
-        return rest.mean_scores(small.to_probes(), rest.probes, options.n, "intervals", False)[1]
-
-    scores = np.reshape(samples.map_rounds(without, [*range(groups)]), (-1, len(options.n)))
-    scale = np.sqrt(len(np.unique(samples.label[part])) / len(asked))
-    return (scores - scores.mean(axis=0)) * scale if groups else scores
-
-
 def _analyse_representation(items: ItemSet, layer: Layer, model: Similarities) -> Representation:
     samples, n = items.samples, items.options.n
     sweep = _threshold_sweep(items, model)
@@ -341,7 +237,7 @@ def _analyse_representation(items: ItemSet, layer: Layer, model: Similarities) -
 
     # Every representation gets the same random numbers. Reordering these steps changes them.
     rng = np.random.default_rng([items.options.seed, 1])
-    part = _small_part(samples, rng)
+    part = small_part(samples, rng)
     small = model.subset(part)
     structure_p = references.structure_p_value(samples.subset(part), small.similarity(), rng)
     subsets = _jackknife_subsets(samples, part, rng)
@@ -374,7 +270,7 @@ def _analyse_representation(items: ItemSet, layer: Layer, model: Similarities) -
     p_s, p_i = scored.scores
     ranked = standings(samples, *model.closeness(), items.probes, items.options.seed)
     return Representation(
-        **_common_fields(layer, model, ranked, items.options),
+        **common_fields(layer, model, ranked, items.options),
         p_s=p_s,
         p_i=p_i,
         interval=Pair(*ends.swapaxes(0, 1)),
@@ -423,10 +319,10 @@ def _raw_cosine(model: Similarities) -> Pairwise | None:
     return model.cloud.similarity("raw-cosine", 0.0)
 
 
-def _small_part(samples: Samples, rng: np.random.Generator) -> Integers:
+def small_part(samples: Samples, rng: np.random.Generator) -> Integers:
     """A random part of the samples that is small enough to score many times."""
     labels = random_subset(np.arange(len(samples.truth)), _MOST_LABELS, rng)
-    per_label = _MOST_SAMPLES // len(labels)
+    per_label = MOST_SAMPLES // len(labels)
     return np.concatenate(
         [
             samples.starts[label] + random_subset(np.arange(samples.counts[label]), per_label, rng)
@@ -480,7 +376,7 @@ def _copied_share(samples: Samples, model: Similarities, seed: int) -> float:
     Of a matrix, only a small part is looked at.
     """
     if isinstance(model, GivenMatrix):
-        part = _small_part(samples, np.random.default_rng([seed, 1]))
+        part = small_part(samples, np.random.default_rng([seed, 1]))
         samples, model = samples.subset(part), model.subset(part)
 
     def keys(vectors: NDArray[Any], label: Integers) -> list[tuple[int, int]]:

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from semres.inputs.options import ReadingOptions
 from semres.inputs.table import FilePath, TableSource
 from semres.measuring.alignment import align_all, align_without_truth
-from semres.measuring.analysis import analyse, analyse_without_truth
+from semres.measuring.analysis import analyse
 from semres.measuring.groups import group_numbers
 from semres.measuring.measurement import Measurement
 from semres.measuring.options import (
@@ -27,6 +27,7 @@ from semres.measuring.options import (
     checked_truth,
 )
 from semres.measuring.reading import read_sources, read_truth
+from semres.measuring.without_truth import analyse_without_truth
 from semres.scoring.rows import TIE_TOLERANCE
 
 

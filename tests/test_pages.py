@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from copy import deepcopy
 from io import BytesIO
 from zipfile import ZipFile
 
@@ -9,7 +10,7 @@ import pytest
 from nbformat.v4 import new_markdown_cell, new_notebook
 
 from semres.paths import sources
-from semres_book.publishing import catalogue, myst, origin, pages
+from semres_book.publishing import catalogue, myst, origin, pages, records
 from semres_book.publishing.cache import Job
 
 MYST = """(a-label)=
@@ -55,6 +56,19 @@ def test_a_rerun_opens_with_the_question_and_folds_the_books_answer(tmp_path):
         unfolded = re.sub(r"(?s)<details>.*</details>", "", opening)
         assert "It does." in opening and "It does." not in unfolded
         assert all(part in unfolded for part in ("Does it rise?", "changes `n`", "More."))
+
+
+def test_a_readers_run_shares_no_label_with_the_recorded_page(tmp_path, monkeypatch):
+    """Sphinx refuses a site in which two pages have one."""
+
+    def labels(notebook):
+        text = "\n".join(cell.source for cell in notebook.cells)
+        return set(re.findall(r"(?m)(?::label: |:name: |\{solution[-\w]*\} )(\S+)", text))
+
+    job = Job(catalogue.load("birds"), {"results": str(records.committed("birds"))}, tmp_path)
+    monkeypatch.setattr(pages, "merged", lambda job: deepcopy(job.notebook.source))
+    recorded, own = labels(job.notebook.source), labels(pages.for_own_run(job))
+    assert len(own) == len(recorded) > 0 and own.isdisjoint(recorded)
 
 
 def test_every_chapter_shows_a_valid_change_of_a_parameter():

@@ -290,7 +290,8 @@ for kept in (1, 2, 3):
 
 # %% [markdown]
 # Now a real encoder, on photographs of birds {cite:p}`wah2011cub`, with their family tree as the truth.
-# Embeddings are scaled to length 1. Half of each species' photographs fit the code, and their mean is the
+# Embeddings are pooled as `measure` does it, and scaled to length 1.
+# Half of each species' photographs fit the code, and their mean is the
 # item. The other half are the probes. Intervals are over species, with the code held fixed.
 # A loss could be the fault of how we round, and not of the bits. So each code is tried on the principal axes
 # themselves, and after the rotation.
@@ -310,27 +311,46 @@ from semres_book.birds import precision_figures as figures
 codes = tables["scores"]
 page.figure("precision", *figures.cost_of_compression(codes))
 page.figure("fall", *figures.fall_with_items(tables["curves"], codes))
+page.quote(tolerated=f"{figures.TOLERATED:g}")
 page.quote(encoder=codes.encoder.iloc[0], species=codes.labels.iloc[0], probes=codes.probes.iloc[0])
 
 # %% [markdown]
 # ```{glue:figure} precision
-# :alt: Generalization and identification against the number of dimensions kept, for several numbers of bits.
+# :alt: Generalization and identification against the number of dimensions kept, for several numbers of bits and two choices of axes. Both rise with dimensions and with bits. At one bit on rotated axes, identification nears its uncompressed value and generalization stays far below.
 #
 # What {glue:text}`encoder` keeps of each score, on {glue:text}`probes` probes of {glue:text}`species`
-# species, with 95% intervals.
+# species, with 95% intervals. Compare the two rows: with few bits, the choice of axes matters.
 # ```
+#
+# In the recorded run both scores tend to rise with precision, so it is not a dial that trades one for the other.
+# One bit on every rotated axis keeps most of the identification, and loses most of the generalization
+# that was above a guess. The table gives the changes from the uncompressed embeddings, on rotated axes.
+
+# %% tags=["hide-input"]
+page.table(figures.costs_table(codes))
+
+# %% [markdown]
+# How small may a code be? These are the fewest dimensions at which the whole interval of a loss is under
+# {glue:text}`tolerated`. That is a larger share of generalization's lead over a guess than of
+# identification's, so the columns do not say which task is the harder.
 
 # %% tags=["hide-input"]
 page.table(figures.what_is_enough(codes))
-page.table(figures.costs_table(codes))
 
 # %% [markdown]
 # ```{glue:figure} fall
 # :width: 32em
 # :alt: Identification against the number of items, on logarithmic axes. Each curve bends into a line of slope minus one, and later for a code of more bits.
 #
-# Where the fall as $1/n$ begins.
+# Each curve tends to a dotted line that falls as $1/n$. That line begins at the dot, which is Theorem 3's
+# $1/b$: the number of species that the code tells apart. With $k$ bits in all it is at most $2^k$.
 # ```
+#
+# **Where it breaks.** Rivals are drawn with replacement, so even a perfect encoder falls as $1/n$ once $n$
+# passes the number of species. The smallest codes join their lines well before that, through ties. The
+# larger ones are held back by how photographs of one species differ, and join theirs only because the species
+# run out. Also, this is one encoder, one rotation and a plain way of rounding. One bit keeps only the side of each
+# median on which a bird lies, and not how far out it is; a code that was trained for the task could lose less.
 #
 # ## On your own files
 #
@@ -349,4 +369,10 @@ page.table(figures.costs_table(codes))
 #
 # ```bash
 # semres run measure -p items 12
+# ```
+#
+# Does another encoder lose as much at one bit? This needs the birds ({doc}`../guide/running`).
+#
+# ```bash
+# semres run measure -p source run -p encoder timm/resnet18.a1_in1k
 # ```

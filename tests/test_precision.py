@@ -48,6 +48,14 @@ def test_generalization_needs_fewer_dimensions_only_if_the_truth_lies_in_the_fir
         assert [fewest_dimensions(scores, task) for task in ("p_s", "p_i")] == [needed, 8]
 
 
+def test_one_bit_costs_generalization_only_if_the_truth_is_in_more_than_the_signs():
+    corners = np.array([*product([-1, 1], repeat=5)]) * [1.4, 1.3, 1.2, 1.1, 1.0]
+    far_out = corners * np.where(corners.prod(axis=1, keepdims=True) > 0, 5, 1)
+    for centres, is_costly in ((corners, False), (far_out, True)):
+        (row,) = scores_of(centres, cdist(centres, centres), [(5, 1, False)], 0.01).itertuples()
+        assert (row.p_s_change_high < -0.05) == is_costly and row.p_i_change > -0.05
+
+
 def test_a_slice_of_the_record_is_reproduced(data_set, downloaded):
     data_set("birds", "bird-tree")
     tables, settings = recorded("measure")
@@ -56,4 +64,8 @@ def test_a_slice_of_the_record_is_reproduced(data_set, downloaded):
     del birds.files.paths[precision.SLICE * settings.photographs :]
     vectors = precision.embeddings(settings, birds)
     rerun = precision.score_slice(vectors, birds, METHOD.compress, METHOD.best_match)
-    assert rerun.to_numpy(float) == pytest.approx(tables["slice"].to_numpy(float), abs=5e-3)
+    # Pooling caps the units that vary most over all its inputs, which here are fewer. So the
+    # embeddings differ a little from the record's, and one probe may go the other way.
+    scores = ["p_s", "p_i", "p_s_change", "p_i_change"]
+    stored = tables["slice"][scores].to_numpy()
+    assert rerun[scores].to_numpy() == pytest.approx(stored, abs=1 / rerun.probes[0])

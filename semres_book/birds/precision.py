@@ -59,7 +59,7 @@ def run(
 
 
 def embeddings(parameters: Parameters, birds: Photographs) -> Floats:
-    """The encoder's own embedding of each photograph, as `semres.measure` takes it."""
+    """Each photograph's embedding, pooled as `semres.measure` does by default."""
     from semres.models.encoders import OUTPUT, embed
     from semres.models.pretrained import load_encoder
 

@@ -66,7 +66,7 @@ def what_is_enough(scores: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(
         {"axes": _AXES[bool(rotated)].split()[0], "bits": bits}
         | {
-            f"dimensions for {task}": str(fewest_dimensions(rows, task) or "none is enough")
+            f"dimensions for {task}": str(fewest_dimensions(rows, task) or "not shown")
             for task in _TASKS
         }
         for (rotated, bits), rows in scores.groupby(["rotated", "bits"])

@@ -251,6 +251,8 @@ def _find_delimiter(text: str, name: str, options: TableOptions) -> str:
         fits = {
             delimiter: (delimiter != " " and any(fit), False) for delimiter, fit in fits.items()
         }
+    elif options.role == "trials" and any(any(fits[other]) for other in fits if other != " "):
+        del fits[" "]  # trials need no numbers, and those in "item 3" are part of a name
     best = max(fits, key=lambda delimiter: fits[delimiter])
     if options.sep and best != options.sep and _is_one_column(lines, name, options):
         return _JOIN

@@ -105,7 +105,7 @@ page.table(pd.DataFrame(rows, columns=["n", "by the rule", "Eq. 8"]), 2)
 # So under our rule, a memory whose precision does *not* depend on $n$ can obey Eq. 8. Its accuracy falls
 # only because more items crowd the circle.
 #
-# ### Does the resolution depend on the set size?
+# ### Do the errors depend on the set size?
 #
 # The table gives ε and Δ with the fewest items and with the most, and their difference with its 95%
 # interval, paired over subjects. Each experiment has the kernel that predicts it best, so compare
@@ -122,6 +122,10 @@ page.table(changes)
 page.say(evidence.wheel_finding(changes))
 
 # %% [markdown]
+# The table does not say what changes in memory. A precision that falls with the set size, and varies from trial
+# to trial, raises Δ although nobody guesses. More guesses alone can widen ε a little, if the kernel's shape is not
+# quite right.
+#
 # ### Fitting Eq. 8
 #
 # Eq. 8 is $p_I = (1 - (1 - b)^n)/(nb)$, from {doc}`theorem_3`. We fit it, and its noisy form from

@@ -110,13 +110,21 @@ def test_a_readers_file_is_fitted_scored_and_credited_to_nobody_else(
     outcome = people.run(Checkpoints(), settings, fit_wheel, correct)
     memory, changes = outcome.tables["memory"], evidence.fewest_to_most(outcome.tables["wheel"])
     assert changes["rise of ε"][0].value == pytest.approx(12 if declines else 0, abs=1.5)
-    assert f"widens in {int(declines)} of 1" in evidence.wheel_finding(changes)
+    assert f"rises in {int(declines)} of 1" in evidence.wheel_finding(changes)
     said = evidence.what_was_read(memory, settings)
     assert [*outcome.data] == ["mine.csv"] and not people.plan(settings).data
     assert "mine.csv" in said and "benchmark" not in said and ("stand-in" in said) != declines
     away = (table.filter(regex="probe|other").sub(table.response, axis=0) + 90) % 180 - 90
     is_right = away.abs().idxmin(axis=1) == "probe"
     assert memory.accuracy.mean() == pytest.approx(is_right.mean(), abs=1e-3 if declines else 0.03)
+
+
+def test_a_precision_that_varies_raises_the_floor_although_nobody_guesses():
+    rng, n = np.random.default_rng(0), np.tile([1, 8], 1500)
+    errors = rng.vonmises(0, rng.gamma(4 / n**1.4, 10))
+    table = pd.DataFrame({"subject": np.arange(3000) // 500, "set_size": n, "probe": 0})
+    rise = fit_wheel(table.assign(response=errors), 2 * np.pi).iloc[-1]
+    assert rise.noise_low > 0.1
 
 
 def test_errors_in_degrees_are_refused(tmp_path):

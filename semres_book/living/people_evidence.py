@@ -150,11 +150,12 @@ def fewest_to_most(wheel: pd.DataFrame) -> pd.DataFrame:
 
 
 def wheel_finding(changes: pd.DataFrame) -> str:
-    """As Markdown, from the table of `fewest_to_most`."""
-    wider, higher = (sum(rise.low > 0 for rise in changes[f"rise of {name}"]) for name in "εΔ")
+    """As Markdown, from the table of `fewest_to_most`. One cause can raise both ε and Δ."""
+    rises = zip(changes["rise of ε"], changes["rise of Δ"], strict=True)
+    wider = sum(resolution.low > 0 or noise.low > 0 for resolution, noise in rises)
     return (
-        f"On the wheel, from the fewest items to the most, ε clearly widens in {wider} of "
-        f"{len(changes)} experiments and the floor Δ rises in {higher}. Eq. 8 holds both fixed."
+        f"From the fewest items to the most, ε or Δ clearly rises in {wider} of {len(changes)} "
+        "experiments. Eq. 8 lets neither depend on the set size."
     )
 
 

@@ -37,6 +37,10 @@ def conditions(**tables):
     return pd.concat([rows.assign(delay=name) for name, rows in tables.items()], ignore_index=True)
 
 
+def findings(result):
+    return " ".join(json.loads(result.to_json())["findings"])
+
+
 def numbers(result):
     fit = result.fits[0]
     return [fit.resolution, fit.noise, fit.loss]
@@ -118,6 +122,29 @@ def test_more_guessing_moves_the_floor_and_not_the_resolution():
     result = semres.fit_choices(table, **BY | {"kernels": ["exponential", "gaussian"]})
     resolution, noise = result.compare("b", "a").itertuples()
     assert result.kernel == "gaussian" and resolution.low < 0 < resolution.high and noise.low > 0
+
+
+def test_lapses_among_few_options_widen_the_resolution_and_the_answer_warns_of_it():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.integers(0, 360, (16_000, 5)), columns=[*"abcd", "cue"])
+    table["delay"] = np.repeat(["alert", "sleepy"], 8000)
+    away = around(table[[*"abcd"]].sub(table.cue, axis=0), 360)
+    similarity = 0.02 + 0.98 * np.exp(-0.5 * (away / 15) ** 2)
+    similarity[(table.delay == "sleepy") & (rng.random(len(table)) < 0.3)] = 1
+    table["said"] = (similarity / rng.exponential(size=away.shape)).idxmax(axis=1)
+    result = semres.fit_choices(table, **BY | {"block": None, "options": [*"abcd"]})
+    alert, sleepy = (fits.fits[0].resolution for fits in result.values())
+    assert alert == pytest.approx(15, abs=1) and 1.1 < sleepy / alert < 1.3
+    assert "the floor may be all that differs" in findings(result)
+
+
+def test_the_answer_says_whom_a_difference_is_over_and_what_it_assumes(delays, compared):
+    dropped = semres.fit_choices(delays.query("subject < 6 or delay == 'short'"), **BY)
+    patient = semres.fit_choices(delays.query("(subject == 7) == (delay == 'long')"), **BY)
+    for result, limit in ((dropped, "who is absent"), (patient, "under four blocks in 'long'")):
+        assert limit in findings(result) and limit not in findings(compared)
+    assert "floor is assumed" in findings(compared)
+    assert "floor is assumed" in findings(compared["long"])
 
 
 def test_trials_may_be_numbered_afresh_in_each_condition():
@@ -214,6 +241,23 @@ def test_named_items_give_the_fit_of_their_distances(names, truth):
     )
 
 
+@pytest.mark.parametrize("delimiter", ",;\t")
+@pytest.mark.parametrize("title", ["", "Study 2\n"])
+def test_a_file_of_names_with_spaces_is_not_split_at_them(tmp_path, delimiter, title):
+    names = [f"item {row}" for row in range(len(POINTS))]
+    table, truth = triplets(names), pd.DataFrame(POINTS, names)
+    (path := tmp_path / "t.csv").write_text(title + table.to_csv(sep=delimiter, index=False))
+    assert numbers(fit_triplets(path, coordinates=truth)) == pytest.approx(
+        numbers(fit_distances(AWAY))
+    )
+
+
+def test_leaving_trials_out_is_not_advised_if_none_would_be_left():
+    names = [f"{row}.jpg" for row in range(len(POINTS))]
+    with pytest.raises(semres.InputError, match=r"\)\. Name them alike in both\.$"):
+        fit_triplets("stimuli/" + triplets(names), coordinates=pd.DataFrame(POINTS, names))
+
+
 def test_a_tree_gives_the_lengths_of_its_paths(tmp_path):
     order = POINTS[:, 0].argsort()
     clades = (",".join(f"'{name}':1" for name in NAMES[tips]) for tips in order.reshape(3, 4))
@@ -288,6 +332,24 @@ def test_a_bell_and_its_share_of_guesses_are_recovered_in_any_unit(period):
     share = floor * period / (floor * period + (1 - floor) * width * np.sqrt(2 * np.pi))
     assert [width * 360 / period, share] == pytest.approx([15, 0.3], rel=0.03)
     assert result.accuracy.observed[0] == pytest.approx((error <= 30).mean(), abs=0.005)
+
+
+@pytest.mark.parametrize("code", [0, -1])
+def test_a_code_for_a_timeout_that_lies_on_the_wheel_is_not_a_guess(code):
+    table = reports([15], each=3000).round() - 180
+    is_late = table.index % 10 == 0
+    coded = table.assign(said=table.said.mask(is_late, code))
+    with pytest.raises(semres.InputError, match=f"give --missing {code}"):
+        semres.fit_choices(coded, **WHEEL)
+    answered = table[~is_late & (table.said != code) & (table.cue != code)]
+    result = semres.fit_choices(coded, **WHEEL, **QUICK, missing=code)
+    assert numbers(result) == numbers(semres.fit_choices(answered, **WHEEL, **QUICK))
+
+
+def test_errors_given_as_responses_are_not_said_to_ignore_the_probe():
+    table = reports([15], each=2000)
+    said = findings(semres.fit_choices(table.assign(said=table.said - table.cue), **WHEEL))
+    assert "give a column of zeros" in said and "guides" not in said
 
 
 def test_errors_alone_are_fitted_but_a_guesser_who_likes_the_usual_probes_is_not():

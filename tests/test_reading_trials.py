@@ -183,6 +183,14 @@ def test_keys_letters_and_places_are_asked_for(follow, keys):
     assert_planted(follow(keyed([*keys]), WIDE, "keys or places"))
 
 
+def test_no_remedy_drops_trials_that_were_answered(read):
+    spoilt = TRIALS.assign(a=TRIALS.a.astype(str).mask(ROWS == 5, "about 150"))
+    for table, remedy in ((keyed([*"dfjk"]), "--keys d,f,j,k"), (spoilt, "Correct it")):
+        with pytest.raises(semres.InputError, match=remedy) as refusal:
+            read(table, WIDE)
+        assert "--missing" not in str(refusal.value)
+
+
 def test_keys_are_taken_in_the_order_given_and_may_be_a_full_stop(read):
     assert_planted(read(keyed([*"zx./"]), f"{WIDE} --keys z,x,.,/"))
 

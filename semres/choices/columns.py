@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from semres.checks import Floats, Integers
 from semres.errors import InputError, unknown
 from semres.inputs.columns import Columns, Frame
-from semres.inputs.numbers import MISSING
+from semres.inputs.numbers import MISSING, is_number
 from semres.inputs.options import ReadingOptions
 from semres.inputs.sheets import read_columns
 from semres.inputs.table import FilePath, natural
@@ -111,10 +111,13 @@ class TrialTable:
         if (bad := ~is_empty & ~((np.abs(values) < 1e100) & (values >= least))).any():
             wanted = "numbers" if np.isinf(least) else "numbers that are not negative"
             cell = as_label(self.column(name)[bad].iloc[0])
+            remedy = "Correct it"
+            if is_number(cell) or not re.search(r"\d", cell):  # "about 150" is no code
+                remedy += " or, if it stands for an empty cell, give "
+                remedy += flag("missing", *self.missing, cell)
             raise InputError(
                 f"The column {name!r} must hold {wanted}, but has {cell!r} in "
-                f"{named(self.rows, bad)}. Correct it or, if it stands for an empty cell, give "
-                f"{flag('missing', *self.missing, cell)}."
+                f"{named(self.rows, bad)}. {remedy}."
             )
         return values
 
@@ -125,9 +128,9 @@ class TrialTable:
         were only typed differently, as Ann and ann, are one value.
         """
         cells = self.column(name)
-        self.require_filled(name, (cells.isna() | cells.isin([""])).to_numpy())
         codes, values = pd.factorize(cells, sort=isinstance(cells.dtype, pd.CategoricalDtype))
-        values = pd.Index(np.asarray(values))
+        values = pd.Index(np.asarray(values), dtype=object)
+        self.require_filled(name, np.append(values == "", True)[codes])  # NaN has the code -1
         numbers = pd.to_numeric(values, errors="coerce")
         if not numbers.hasnans:
             order = np.argsort(numbers, kind="stable")

@@ -1,6 +1,7 @@
 """A comparison of conditions in words and a table, shared by the terminal and the HTML report."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -46,17 +47,27 @@ def answer(comparison: Comparison) -> list[str]:
     """Which conditions differ, in ε and in Δ."""
     pairs = comparison.table[comparison.table.minus != ""]
     if pairs.empty:
-        return ["Fewer than two conditions have a fit with a floor, so none are compared."]
+        return ["Fewer than two conditions have an ε and a Δ, so none are compared."]
     if pairs.resolution_low.isna().all():
         return ["Without intervals nothing tests whether the conditions differ."]
     width = "The resolution ε" if pairs.has_floor.all() else "The width ε"
     names = {"resolution": width, "noise": "The floor Δ"}
     is_clear = {name: (pairs[f"{name}_low"] > 0) | (pairs[f"{name}_high"] < 0) for name in names}
+    limits = _among(
+        comparison,
+        lambda result: result.fits and not result.blocks,
+        "That says nothing of other subjects, for there are under four blocks in {all}.",
+    )
+    if (is_clear["resolution"] & is_clear["noise"]).any():
+        limits.append(
+            "Lapses, or a wrong shape, can move ε with Δ, so the floor may be all that differs."
+        )
     if len(pairs) > 1:
         return [
             f"{width} differs clearly in {is_clear['resolution'].sum()} of the {len(pairs)} pairs of "
             f"conditions, and the floor Δ in {is_clear['noise'].sum()}. Each pair has its own 95% "
-            "interval, so about one in 20 would by chance."
+            "interval, so about one in 20 would by chance.",
+            *limits,
         ]
     (pair,) = pairs.to_dict("records")
     sentences, later, earlier = [], pair["condition"], pair["minus"]
@@ -70,28 +81,28 @@ def answer(comparison: Comparison) -> list[str]:
             )
         else:
             sentences.append(f"{names[measure]} is not shown to differ.")
-    return sentences
+    return sentences + limits
+
+
+def _among(comparison: Comparison, is_so: Callable[[Results], object], sentence: str) -> list[str]:
+    """The sentence with the conditions of which it is true, if there are any."""
+    names = [name for name, result in comparison.results.items() if is_so(result)]
+    where = "any condition" if "{none}" in sentence else "every condition"
+    where = where if len(names) == len(comparison.results) else listing(names, 4)
+    return [sentence.format(none=where, all=where)] if names else []
 
 
 def grounds(comparison: Comparison) -> list[str]:
     """What ε means here, how the conditions were paired, and which fits deserve doubt."""
-
-    def among(is_so: Callable[[Results], object], sentence: str) -> list[str]:
-        names = [name for name, result in comparison.results.items() if is_so(result)]
-        where = "any condition" if "{none}" in sentence else "every condition"
-        where = where if len(names) == len(comparison.results) else listing(names, 4)
-        return [sentence.format(none=where, all=where)] if names else []
-
+    among = partial(_among, comparison)
     sentences = among(
         lambda result: result.outcome != ABOVE,
         "The choices are not shown to be above chance in {none}, so nothing is fitted there.",
     )
     if (kernel := comparison.kernel) is None:
         return sentences
-    sentences.append(
-        f"Of the kernels with a floor, the {kernel} predicts best overall, so ε is "
-        f"{summary.MEANINGS[kernel]}; smaller is finer."
-    )
+    sentences.append(f"By the {kernel} kernel, ε is {summary.MEANINGS[kernel]}; smaller is finer.")
+    sentences += max(map(summary.untested, comparison.results.values()))
     sentences += among(
         lambda result: result.fits and not result.has_floor,
         "No floor is shown in {none}, so there ε is only the width of an assumed shape.",
@@ -101,7 +112,7 @@ def grounds(comparison: Comparison) -> list[str]:
             result.has_floor
             and any(summary.is_as_good(fit) for fit in result.fits if fit.kernel != kernel)
         ),
-        "Another shape, with another ε, does as well or better in {all}.",
+        "Another shape, with another ε, is not ruled out in {all}.",
     )
     sentences += among(
         lambda result: result.fits and summary.misfits(result),
@@ -112,8 +123,10 @@ def grounds(comparison: Comparison) -> list[str]:
         count = f"{shared.min()}" if np.ptp(shared) == 0 else f"{shared.min()} to {shared.max()}"
         column = _first(comparison).inputs["blocks"]
         sentences.append(f"Differences are paired over {count} shared blocks (by {column!r}).")
-    elif len(shared):
-        sentences.append("Differences are not paired: that needs the same four or more blocks.")
+        if shared.min() < max(result.blocks for result in comparison.fitted.values()):
+            sentences.append("The other blocks count too, so who is absent may make a difference.")
+    elif all(result.blocks for result in comparison.fitted.values()) and len(shared):
+        sentences.append("Differences are not paired, since no block is in two conditions.")
     return sentences
 
 

@@ -43,10 +43,15 @@ def locate(
             )
     absent = np.array(names)[rows == UNKNOWN_ITEM]
     if len(absent) == len(names) or (len(absent) and not shared_only):
+        remedy = "Name them alike in both."
+        if len(absent) < len(names):
+            remedy = (
+                "Correct them, or leave out those trials with --shared-only. If one stands for no "
+                f"option, give {flag('missing', *table.missing, absent[0])}."
+            )
         raise InputError(
             f"The trials name {listing(absent)}, but {truth.name} has no such item in "
-            f"{labels.origin} ({listing(labels.names, 3)}). Correct them, or leave out those trials "
-            f"with --shared-only. If one stands for no option, give {flag('missing', absent[0])}."
+            f"{labels.origin} ({listing(labels.names, 3)}). {remedy}"
         )
     notes += [truth.description, f"The cells name items by {labels.origin}."]
     row_of = pd.Series([*rows, np.nan], [*names, ""])

@@ -109,7 +109,8 @@ def _trials(table: TrialTable, block: str | None) -> tuple[Integers, pd.Index]:
             pair_codes(trial, codes), return_index=True, return_inverse=True
         )
     *blocks, numbers = (values[codes[first_rows]] for codes, values in columns)
-    return trial, numbers if numbers.is_unique else pd.MultiIndex.from_arrays([numbers, *blocks])
+    are_unique = len(numbers) == len(columns[-1][1])
+    return trial, numbers if are_unique else pd.MultiIndex.from_arrays([numbers, *blocks])
 
 
 def _require_unmerged(

@@ -159,7 +159,7 @@ def require_no_padding(table: TrialTable, codes: list[float], what: str, role: s
     if codes and NO_CODE not in table.missing:
         raise InputError(
             f"The {what} {' or '.join(map(as_label, codes))} is never {role}, and may stand for an "
-            f"option that was not on offer. If so, give {flag('missing', *table.missing, *codes)}. "
+            f"empty cell. If so, give {flag('missing', *table.missing, *codes)}. "
             f"If it is real, give {flag('missing', *table.missing, NO_CODE)}."
         )
 

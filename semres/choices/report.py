@@ -93,9 +93,11 @@ def _conditions(comparison: Comparison) -> Captioned:
         axes.hlines(rows, *np.clip(ends, *limits), colors=colours, lw=1)
         axes.set_yticks(rows, labels, parse_math=False)
         axes.set(xlabel=name, ylim=(len(rows) - 0.5, -0.5))
+        axes.locator_params("x", nbins=4)
     caption = (
-        f"Each condition (dots) and the differences (diamonds) by the {comparison.kernel} kernel, "
-        "with 95% intervals. A difference is clear if its bar does not cross 0."
+        f"Each condition of {comparison.by!r} (dots) and the differences (diamonds) by the "
+        f"{comparison.kernel} kernel, with 95% intervals. A difference is clear if its bar does "
+        "not cross 0."
     )
     return Captioned("conditions", figure, "ε and Δ in each condition, and differences", caption)
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from semres.checks import Floats
 from semres.choices.chance import ABOVE, AT, BELOW, SIGNIFICANCE, TOO_FEW
-from semres.choices.families import FREE, NAMES
+from semres.choices.families import FREE, NAMES, WITH_FLOOR
 from semres.choices.results import ChoiceFit, Results, fit_named, loss_difference, overall_accuracy
 from semres.errors import listing
 from semres.reports import Grid, laid_out
@@ -43,8 +43,9 @@ _WORDS = {
     "kernel": "A curve of similarity against distance from the probe. An option is taken to be "
     "chosen in proportion to its similarity (Luce's rule). A free kernel may have any shape.",
     "floor Δ": "The similarity that is left far from the probe, as a share of that at the probe. "
-    "It includes lapses of attention. The trials show a floor if its interval is above 0, and every "
-    "decay with no floor, such as a power law, predicts clearly worse.",
+    "Lapses of attention raise it, and among a few options they widen ε too. The trials show a floor "
+    "if its interval is above 0, and every decay with no floor, such as a power law, predicts clearly "
+    "worse.",
     "resolution ε": "How far from the probe similarity stays above the floor; smaller is finer. Each "
     "kernel measures this in its own way, so compare values only within one kernel. "
     + " ".join(f"For the {name} kernel it is {meaning}." for name, meaning in MEANINGS.items())
@@ -137,9 +138,17 @@ def grounds(result: Results) -> list[str]:
             if faults
             else "The checks of the fit against the trials find no clear misfit."
         )
-        if (fitted := len(result.fits) + len(result.rivals)) < len(NAMES):
-            sentences.append(f"Only {fitted} of the {len(NAMES)} kernels took part.")
-    return sentences
+    return sentences + untested(result)
+
+
+def untested(result: Results) -> list[str]:
+    """What the findings take for granted, if some kernels were left out."""
+    fitted = {fit.kernel for fit in [*result.fits, *result.rivals]}
+    if not 0 < len(fitted) < len(NAMES):
+        return []
+    is_assumed = result.has_floor and {*NAMES} - {*WITH_FLOOR, FREE} - fitted
+    floor = ", so the floor is assumed, and not shown" if is_assumed else ""
+    return [f"Only {len(fitted)} of the {len(NAMES)} kernels took part{floor}."]
 
 
 def consequences(result: Results) -> list[str]:
@@ -266,8 +275,8 @@ def _against_chance(result: Results) -> str:
             text += " These data cannot rule out a liking for some values, whatever the probe."
     elif result.outcome != BELOW:
         text += f" The choices are not clearly nearer than those of {guesser} ({p})."
-    if result.outcome == AT:
-        text += f" The probe guides at most {max(result.greatest_lead, 0.01):.0%} of them."
+    if result.outcome == AT and result.within:
+        text += " If the responses are errors from the probe, give a column of zeros as the probe."
     return text
 
 

@@ -157,19 +157,22 @@ def _between(first: Floats, second: Floats, period: float) -> Floats:
 
 def distinct_stimuli(values: Floats, period: float) -> tuple[Floats, Integers]:
     """The distinct stimuli, and each value's place among them. On a circle, 360 is 0."""
+    codes, values = pd.factorize(values)  # most repeat, and need not be wrapped or sorted again
     if period:
         values = np.where(around(values, period) <= _SAME_VALUE * period, 0, values % period)
     points, places = np.unique(values, return_inverse=True)
     is_new = np.diff(points, prepend=-np.inf) > 1e-12 * np.ptp(points)
-    return points[is_new], (is_new.cumsum() - 1)[places]
+    return points[is_new], (is_new.cumsum() - 1)[places][codes]
 
 
 def _shunned(values: Floats, probes: Floats, matches: Mask) -> list[float]:
     """The commonest option, or 0, if it is often offered and is never a probe or chosen."""
-    options, offers = np.unique(values[~np.isnan(values)], return_counts=True)
+    counts = pd.Series(values.ravel()).value_counts(sort=False)
+    options, offers = counts.index.to_numpy(), counts.to_numpy()
     is_commonest = offers > np.sort(offers)[-2:][0]
     suspects = options[(is_commonest | (options == 0)) & (offers >= _MANY_OFFERS)]
-    return [*np.setdiff1d(suspects, np.append(probes, values[matches]))] if matches.any() else []
+    unseen = (value for value in suspects if value not in probes and value not in values[matches])
+    return sorted(unseen) if matches.any() else []
 
 
 def _require_no_column_withheld(
@@ -197,7 +200,8 @@ def _require_one_row_each(
     table: TrialTable, used: list[str | None], choice: str, stimuli: Floats, is_answered: Mask
 ) -> None:
     """Refuse a log that has a row for each screen of a trial, and answers on several of them."""
-    is_repeat = np.isclose(stimuli[1:], stimuli[:-1], rtol=0, atol=0, equal_nan=True).all(axis=1)
+    stimuli = np.where(np.isnan(stimuli), np.inf, stimuli)  # so that empty cells are equal
+    is_repeat = (stimuli[1:] == stimuli[:-1]).all(axis=1)
     run = np.append(0, (~is_repeat).cumsum())
     answers = np.bincount(run, is_answered)
     if np.median(answers) < 2:
@@ -273,7 +277,7 @@ def _stray_choice(
             f"The column holds {listing(found)}: if those are keys or places, list them in the "
             f"order of --options, with {example}."
         )
-    if len(strays) < len(found) and len(strays) <= 3:
+    if len(strays) <= 3 and stray.sum() < is_answered.sum() / 2:  # most choices name an option
         remedies.append(f"For no answer, give {flag('missing', *table.missing, *strays)}.")
     remedies.append("If only some rows hold choices, keep those with --where COLUMN=VALUE.")
     return InputError(" ".join([cause, *remedies]))

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from semres.checks import Floats, Integers
-from semres.choices.columns import TrialTable
+from semres.choices.columns import TrialTable, holds
 from semres.choices.reading import (
     Options,
     Wheel,
@@ -29,6 +29,7 @@ _PLACES = 360  # of a wheel whose responses may lie anywhere
 _FINEST = 720  # the most places of a wheel, and the fewest to which a probe is rounded
 _OFF_A_PLACE = 1e-3  # of a turn: what rounding may do to a response in the file
 _CORRECT = 12  # a response within this part of a turn of the probe is correct
+_HEAP = 4  # times as common as any other response
 _MOST_CLOSE = 0.6  # the share of pairs of probes that may lie so near to each other
 
 
@@ -38,11 +39,14 @@ def from_wheel(
     """A row for each trial, with the probe's value and the response's."""
     is_trial = ~table.is_empty(choice)
     note_left_out("no response", table, ~is_trial, notes)
-    table = table.take(is_trial)
+    is_coded = is_trial & holds(table.column(probe), table.missing, by_value=True)
+    note_left_out("a probe that --missing names", table, is_coded, notes)
+    table = table.take(is_trial & ~is_coded)
     require_size(len(table))
     probes, responses = table.numbers(probe), table.numbers(choice)
     table.require_filled(probe, np.isnan(probes))
     require_no_padding(table, padding(responses, probes), "response", "a probe")
+    require_no_padding(table, _heaped(responses, probes), "response", "so often the probe")
     for name, values in ((probe, probes), (choice, responses)):
         check_period(values, period, f"the column {name!r}", notes)
     is_half = np.ptp([probes, responses]) <= 0.5001 * period
@@ -91,6 +95,14 @@ def from_wheel(
             guesses=_guesses(cue, response, trial, offered, cells),
         ),
     )
+
+
+def _heaped(responses: Floats, probes: Floats) -> list[float]:
+    """0 or -1, if it lies on the wheel like any response, but is far more common than the others."""
+    values, counts = np.unique(responses, return_counts=True)
+    value, count = values[counts.argmax()], counts.max()
+    usual = max(counts[values != value].max(initial=0), (probes == value).sum(), 2)
+    return [value] if value in (0, -1) and count > _HEAP * usual else []
 
 
 def _rounded(turns: Floats, places: int) -> Integers:

@@ -195,8 +195,8 @@ page.figure("figure_9", *figures.species_distances(main["pairs"]))
 
 # %%
 rows = []
-for (trains, split), runs in evidence.last_epoch(tables["peaks"]).groupby(["trains", "split"]):
-    rows.append([trains, split, evidence.slope(runs, "p_s"), evidence.slope(runs, "p_i")])
+for (trained, split), runs in evidence.last_epoch(tables["peaks"]).groupby(["trains", "split"]):
+    rows.append([trained, split, evidence.slope(runs, "p_s"), evidence.slope(runs, "p_i")])
 page.table(pd.DataFrame(rows, columns=["trained", "species", "best p_S", "best p_I"]))
 
 # %% [markdown]

@@ -169,8 +169,8 @@ from semres.concepts.report import accuracy_by_k
 from semres_book.concepts import figures
 
 page.quote(size=parameters.size, epochs=parameters.epochs)
-for key, network in (("figure_4b", "from scratch"), ("figure_4b_frozen", "frozen")):
-    curves = summary.curves[summary.curves.network == network]
+for key, kind in (("figure_4b", "from scratch"), ("figure_4b_frozen", "frozen")):
+    curves = summary.curves[summary.curves.network == kind]
     page.figure(key, *accuracy_by_k(curves, measure="calibrated"))
 page.figure("figure_4d", *figures.lengths(summary.models_in_main_order()))
 

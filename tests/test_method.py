@@ -1,5 +1,6 @@
 """A run belongs to the method that made it, and a reader can see and run all of that method."""
 
+import importlib
 import json
 import runpy
 import sys
@@ -7,7 +8,9 @@ import sys
 import pytest
 
 from semres import InputError
-from semres_book.publishing import method
+from semres_book import Chapter
+from semres_book.experiment import Experiment
+from semres_book.publishing import catalogue, method
 
 NOTEBOOK = '''# %% tags=["parameters"]
 source: str = "recorded"
@@ -139,3 +142,62 @@ def test_only_the_books_method_gets_a_verdict_or_a_run_that_stored_no_method(exe
 def test_a_value_that_has_no_text_is_refused_by_name(execute):
     with pytest.raises(InputError, match="uses `POWERS`.*with `def`"):
         execute('"first": 2', '"first": 2, "other": lambda: 1')
+
+
+def text_of(**objects):
+    return method.source_of(objects, objects, [], {})
+
+
+def test_a_default_counts_with_the_value_that_it_had_when_def_ran(execute):
+    edit = "m = {}\ndef loss(x, extra=m):\n    return extra\nm = 1\ndef unused(x, extra):"
+    assert execute("def loss(x, extra=0):", edit.format(5))[0] == 5
+    assert execute("def loss(x, extra=0):", edit.format(1))[0] == 1
+
+
+@pytest.mark.parametrize("whole_module", [False, True])
+@pytest.mark.parametrize("old, new", [("x + ", "x - "), ("SIZE = 1", "SIZE = 22"), ("=3", "=44")])
+def test_an_edited_file_that_is_not_imported_again_is_not_taken_for_what_ran(
+    tmp_path, monkeypatch, whole_module, old, new
+):
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr("sys.dont_write_bytecode", True)
+    monkeypatch.delitem(sys.modules, "beside", raising=False)
+    file = tmp_path / "beside.py"
+    file.write_text("SIZE = 1\n\n\ndef loss(x, extra=3):\n    return x + SIZE * extra\n")
+    beside = importlib.import_module("beside")
+
+    def text():
+        return text_of(beside=beside) if whole_module else text_of(loss=beside.loss)
+
+    text()
+    file.write_text(file.read_text().replace(old, new) + "\n")
+    try:
+        stale = text()
+    except InputError as error:
+        stale = None
+        assert "beside.py has been edited" in str(error)
+    importlib.reload(beside)
+    assert text() != stale
+
+
+def in_jupyter(old="", new=""):
+    """The variables after the first cell of `birds` has been edited and run."""
+    cells = catalogue.load("birds").source.cells
+    cell = next(c.source for c in cells if c.cell_type == "code").replace(old, new)
+    exec(cell, namespace := {"In": [cell]})
+    return namespace
+
+
+@pytest.mark.parametrize("new", ["epochs: int = 2", "epochs = 2", "epochs: int = len('ab')"])
+def test_a_value_typed_over_a_default_is_a_change(new):
+    page = Chapter("birds", in_jupyter("epochs: int = 15", new))
+    assert page.changed == {"epochs": 2}
+    with pytest.raises(InputError, match="epochs.* cannot change a recorded result"):
+        page.tables(Experiment(None, None))
+
+
+def test_a_parameter_that_is_set_after_the_page_was_made_is_not_ignored():
+    page = Chapter("birds", namespace := in_jupyter())
+    namespace["epochs"] = 2
+    with pytest.raises(InputError, match="epochs.* has changed"):
+        page.tables(Experiment(None, None))

@@ -71,6 +71,12 @@ def test_visible_cells_import_one_family_of_the_books_code(name):
     assert len(families - {"Chapter"}) <= 1
 
 
+@pytest.mark.parametrize("name", catalogue.names())
+def test_no_later_cell_overwrites_a_parameter(name):
+    later = [defined_by(source) for tags, source in code_cells(name) if "parameters" not in tags]
+    assert set().union(*later) & catalogue.load(name).parameters.keys() <= {"device"}
+
+
 def test_every_chapter_with_a_method_has_its_fingerprint_listed():
     with_method = {n for n in catalogue.names() if any("method" in t for t, _ in code_cells(n))}
     assert with_method == set(yaml.safe_load((sources() / "data" / "methods.yml").read_bytes()))

@@ -24,7 +24,7 @@ from semres.plots.theme import encoded, use_theme
 from semres.spreadsheets import without_formulas
 from semres_book.experiment import Experiment, Parameters
 from semres_book.findings import Evidence
-from semres_book.publishing import claims, gathered, method, records, resuming
+from semres_book.publishing import catalogue, claims, gathered, method, records, resuming
 from semres_book.publishing.dependencies import Inputs
 from semres_book.publishing.parameters import OUT, Parameter, checked, declared
 
@@ -93,7 +93,7 @@ class Chapter:
         elif ignored := self.changed.keys() - {"device", "needs_gpu", "results"}:
             raise InputError(
                 f"{listing(sorted(ignored))} cannot change a recorded result. To run the experiment, "
-                "add `-p source run` or `--profile cpu`."
+                'set `source` to "run" in the first cell, or add `-p source run` or `--profile cpu`.'
             )
         else:
             folder = Path(str(stored)) if stored else records.committed(self.name)
@@ -114,8 +114,20 @@ class Chapter:
         return record
 
     def _source_of(self, definitions: Mapping[str, object]) -> str:
+        self._require_same_parameters()
         cells = _cells(self._namespace)
         return method.source_of(definitions, self._namespace, cells, self.settings)
+
+    def _require_same_parameters(self) -> None:
+        """In Jupyter, a reader may set a parameter and run a later cell, but not this class's."""
+        # A notebook may itself replace `device` by the one that it has chosen.
+        now = {key: self._namespace[key] for key in self.settings if key != "device"}
+        now = checked(self._declared, now, self.name)
+        if changed := [key for key in now if now[key] != self.settings[key]]:
+            raise InputError(
+                f"The value of {listing(changed)} has changed since `page` was made. Run the "
+                "notebook again from the cell that calls `Chapter`."
+            )
 
     def _stored(self, name: str, folder: Path, source: str) -> records.Record:
         """Open a stored run, unless it was made by another method than `source`."""
@@ -253,8 +265,20 @@ def _declarations(name: str, namespace: dict[str, Any]) -> tuple[dict[str, Param
             assignments = [node for node in ast.parse(cell).body if isinstance(node, ast.Assign)]
             injected = [ast.unparse(node.targets[0]) for node in assignments]
         elif "\nout: str =" in f"\n{cell}":
-            return declared(cell), injected
+            return _with_books_defaults(name, declared(cell), namespace), injected
     raise InputError(
         f"Chapter {name!r} cannot find its parameters. Declare them in an earlier cell that ends "
         'with `out: str = ""`, run that cell first, and pass `globals()`.'
     )
+
+
+def _with_books_defaults(
+    name: str, parameters: dict[str, Parameter], namespace: dict[str, Any]
+) -> dict[str, Parameter]:
+    """A value that a reader has typed over a default is a change, and not a new default."""
+    books = catalogue.load(name).parameters if name in catalogue.names() else {}
+    return parameters | {
+        key: replace(parameters.get(key, original), default=original.default)
+        for key, original in books.items()
+        if key in namespace
+    }

@@ -13,7 +13,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from textwrap import dedent
-from types import ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import yaml
@@ -83,7 +83,7 @@ class _Definitions:
         self._seen.add((name, id(value)))
         definition = inspect.unwrap(value) if inspect.isroutine(value) else value
         if _is_the_readers(definition) and isinstance(definition, ModuleType):
-            self.statements.append(inspect.getsource(definition))
+            self._add_module(definition)
         elif _is_the_readers(definition) and getattr(definition, "__name__", "") == name:
             self._add_definition(name, definition, namespace)
         elif self._written.get(name, "").startswith(("import ", "from ")) and not _is_plain(value):
@@ -91,7 +91,16 @@ class _Definitions:
         else:
             self.statements.append(f"{name} = {self._expression(name, value, namespace)}")
 
+    def _add_module(self, module: ModuleType) -> None:
+        """Its text, and what it holds: the file may have been edited since it was imported."""
+        self.statements.append(inspect.getsource(module))
+        for name, value in vars(module).items():
+            if not name.startswith("__") and (_is_the_readers(value) or _is_plain(value)):
+                self.add(name, value, vars(module))
+
     def _add_definition(self, name: str, value: Any, namespace: Mapping[str, Any]) -> None:
+        for part in vars(value).values() if inspect.isclass(value) else [value]:
+            _require_same_as_file(part)
         if inspect.isfunction(value):
             source = dedent(inspect.getsource(value))
             namespace = value.__globals__ | dict(inspect.getclosurevars(value).nonlocals)
@@ -103,6 +112,19 @@ class _Definitions:
             if used in namespace:
                 self.add(used, namespace[used], namespace)
         self.statements.append(source.strip())
+        if inspect.isfunction(value):
+            self._add_defaults(value, source)
+
+    def _add_defaults(self, function: FunctionType, source: str) -> None:
+        """The defaults that its text does not settle: they date from when `def` ran."""
+        arguments = next(n for n in ast.walk(ast.parse(source)) if isinstance(n, ast.arguments))
+        written = filter(None, [*arguments.defaults, *arguments.kw_defaults])
+        held = [*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()]
+        for place, (node, value) in enumerate(zip(written, held, strict=False)):
+            with suppress(InputError):  # such as a torch module, for which the text must do
+                text = self._expression(function.__name__, value, function.__globals__)
+                if text != ast.unparse(node):
+                    self.statements.append(f"{function.__name__}.defaults[{place}] = {text}")
 
     def _expression(self, name: str, value: Any, namespace: Mapping[str, Any]) -> str:
         """Python for a value, which is all or part of the variable `name`."""
@@ -113,7 +135,7 @@ class _Definitions:
             return f"[{', '.join(self._expression(name, item, namespace) for item in value)}]"
         if _is_plain(value):
             return repr(value)
-        if hasattr(value, "tolist"):  # an array or a tensor
+        if hasattr(value, "tolist") and not inspect.isclass(value):  # an array or a tensor
             return repr(value.tolist())
         if isinstance(value, ModuleType) or inspect.isroutine(value) or inspect.isclass(value):
             if not _is_the_readers(value):
@@ -125,6 +147,27 @@ class _Definitions:
             f"The method uses `{name}`, which holds a {type(value).__name__} that cannot be stored "
             "with the run. Write functions with `def`, and make such a value inside one."
         )
+
+
+def _require_same_as_file(function: object) -> None:
+    """Python does not import a file twice, so a kernel goes on running what it first read."""
+    if not inspect.isfunction(function) or function.__module__ == "__main__":
+        return
+    file = function.__globals__.get("__file__")
+    if file == function.__code__.co_filename:
+        compiled = compile(Path(file).read_bytes(), file, "exec", dont_inherit=True)
+        if function.__code__ not in _code_within(compiled):
+            raise InputError(
+                f"{Path(file).name} has been edited since it was imported, so the kernel still runs "
+                "its old code. Restart the kernel, and run all cells."
+            )
+
+
+def _code_within(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _code_within(constant)
 
 
 def _is_plain(value: object) -> bool:

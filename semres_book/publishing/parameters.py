@@ -90,9 +90,11 @@ def declared(cell: str) -> dict[str, Parameter]:
         if isinstance(node, ast.AnnAssign) and isinstance(node.target, ast.Name) and node.value:
             comment = lines[(node.end_lineno or 1) - 1].partition("  # ")[2].strip()
             name = node.target.id
-            parameters[name] = Parameter(
-                name, ast.unparse(node.annotation), ast.literal_eval(node.value), comment
-            )
+            try:
+                default = ast.literal_eval(node.value)
+            except ValueError:  # a reader's expression, such as list(range(3))
+                default = ast.unparse(node.value)
+            parameters[name] = Parameter(name, ast.unparse(node.annotation), default, comment)
     return parameters
 
 

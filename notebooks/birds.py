@@ -9,13 +9,13 @@
 # %% [markdown]
 # # A CNN trades species for phylogeny
 #
-# Does the tradeoff appear in a real network, on real photographs? It does when we train part of one: networks
-# whose loss favours the birds' evolutionary tree end up generalizing better, and identifying worse, than those
-# whose loss favours naming the species. That compares networks with each other: the main one, a head, gains
-# identification in training whatever its loss. The paper's band of resolutions in which both improve appears
-# too, but nearly all of its gain in identification comes from comparing balls that hold different shares of
-# the photographs. One unrecorded fine-tuning of the whole network gave a much fainter tradeoff, and no gain on
-# unseen species.
+# Does the tradeoff appear in a real network, on real photographs? It does when we train part of one:
+# networks whose loss favours the birds' evolutionary tree end up generalizing better, and identifying
+# worse, than those whose loss favours naming the species. That compares networks with each other: the main
+# one, a small head on frozen features, gains identification in training whatever its loss. The paper's band
+# of resolutions in which both improve appears too, but nearly all of its gain in identification comes from
+# comparing balls that hold different shares of the photographs. One unrecorded fine-tuning of the whole
+# network gave a much fainter tradeoff, and no gain on unseen species.
 
 # %% tags=["parameters"]
 source: str = "recorded"  # draw the recorded run, or really run it {recorded, run}
@@ -70,7 +70,8 @@ page = Chapter("birds", globals())  # checks the parameters
 # value. That is how the paper's released code has it.
 #
 # This cell is the method: every network below was trained by calling it on a batch. `species` gives
-# each photograph's number, and `kinship` the distances in the tree between those numbers.
+# the number of each photograph's species, and `kinship` the distances in the tree between those
+# numbers. The loss is one number for the whole batch.
 
 # %% tags=["method"]
 import torch
@@ -338,7 +339,8 @@ for factor in (1, 2):
 # ```
 #
 # To train with another loss, download the notebook, edit `loss`, and set `source` to "run". With
-# `species = 20` and `second = "none"` that takes far less time than the recorded run.
+# `species = 20` and `second = "none"` that takes far less time than the recorded run. It needs
+# the photographs and the tree: see {doc}`../guide/data`.
 #
 # Use your own class folders and tree; {doc}`../guide/experiments` says how names are matched.
 #

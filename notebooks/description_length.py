@@ -14,7 +14,8 @@
 # fewer attributes than a random one, though no fewer than plain activation does. The U stays open:
 # our six image sets show no peak in the middle, but they are too few to test for one.
 #
-# An attribute is one channel of a network, and its RoA says how representative it is of a concept.
+# An attribute is one channel of a network. Its RoA, the *representativeness of an attribute*, says how
+# well it marks one concept out from the others.
 
 # %% tags=["parameters"]
 source: str = "recorded"  # draw the recorded run, or really run it {recorded, run}
@@ -192,7 +193,7 @@ page.figure("figure_4d", *figures.lengths(summary.models_in_main_order()))
 # ```
 #
 # The table gives typical calibrated lengths in each order, as geometric means over concepts and seeds.
-# Its last two columns are the lengths by the two other accuracies, with attributes ranked by Eq. 3.
+# Its last two columns are the lengths by the two other accuracies, in the main order, Eq. 3.
 
 # %% tags=["hide-input"]
 page.table(summary.typical_lengths(), 1)
@@ -239,7 +240,8 @@ page.verdicts(evidence(summary, parameters))
 # ## Something to try
 #
 # Rank by mean activation minus that of the other concepts: add that order to the method, set `source`
-# to `"run"`, and run the notebook. The networks are trained once, and serve every later order.
+# to `"run"`, and run the notebook. The networks are trained once, and serve every later order. They are
+# kept in `semres/networks` in your user's cache folder, such as `~/.cache`.
 #
 # Or describe your own concepts; see {doc}`../guide/concepts`.
 #

@@ -52,7 +52,7 @@ page = Chapter("llm_years", globals())  # checks the parameters
 # ## The prompt
 #
 # This is the paper's prompt, and every model below is asked with it. To try another, edit the cell
-# and set `source` to "run".
+# and set `source` to "run". Only chat models are given `SYSTEM`: editing it changes nothing for flan-t5.
 
 # %% tags=["method"]
 SYSTEM = "You are a useful chatbot assistant."

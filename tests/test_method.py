@@ -201,3 +201,25 @@ def test_a_parameter_that_is_set_after_the_page_was_made_is_not_ignored():
     namespace["epochs"] = 2
     with pytest.raises(InputError, match="epochs.* has changed"):
         page.tables(Experiment(None, None))
+
+
+def test_tables_that_are_left_from_before_a_new_page_get_no_verdict():
+    with pytest.raises(InputError, match="left from an earlier method"):
+        Chapter("birds", in_jupyter()).verdicts({})
+
+
+def test_tables_that_are_left_from_before_a_failed_run_get_no_verdict(execute):
+    def failing(checkpoints, parameters):
+        return 1 / 0
+
+    _, page = execute()
+    with pytest.raises(ZeroDivisionError):
+        page.tables(Experiment(None, failing))
+    with pytest.raises(InputError, match="left from an earlier method"):
+        page.verdicts({})
+
+
+def test_a_function_that_has_no_text_is_refused_by_name():
+    exec("def timed(x): return x", namespace := {})
+    with pytest.raises(InputError, match="`timed` cannot be found"):
+        text_of(timed=namespace["timed"])

@@ -63,6 +63,8 @@ class Chapter:
         self.evidence: dict[str, Evidence] = {}
         self.has_books_method = True
         self._fingerprint = ""
+        # In Jupyter, the tables of another method may be left from before.
+        self._awaits_results = name in method.books_fingerprints()
         use_theme()
         warnings.filterwarnings("ignore", "IProgress not found")  # text bars serve as well
 
@@ -71,6 +73,7 @@ class Chapter:
         source = self._source_of(definitions)
         self._fingerprint = method.fingerprint(source)
         self.has_books_method = method.is_the_books(self.name, source)
+        self._awaits_results = False
         return source
 
     def tables(
@@ -82,6 +85,7 @@ class Chapter:
         notebook that has no `source` parameter always runs its experiment.
         """
         source = self.method(**definitions)
+        self._awaits_results = True
         stored = self.settings.get("results")
         if self.is_real and stored:
             raise InputError(
@@ -99,6 +103,7 @@ class Chapter:
             folder = Path(str(stored)) if stored else records.committed(self.name)
             record = self._stored(self.name, folder, source)
             self._say_origin(record.run, "recorded")
+        self._awaits_results = False
         return record.tables, Parameters(**record.run["parameters"])
 
     def recorded(self, name: str, **definitions: object) -> records.Record:
@@ -111,6 +116,7 @@ class Chapter:
         }
         command = join(["semres", "run", self.name, *records.options({"source": "run"} | changed)])
         self._say_origin(record.run | {"command": command}, "recorded")
+        self._awaits_results = False
         return record
 
     def _source_of(self, definitions: Mapping[str, object]) -> str:
@@ -206,6 +212,10 @@ class Chapter:
 
     def verdicts(self, evidence: Mapping[str, Evidence]) -> None:
         """Give the claims page this evidence, and show the verdict on each of the chapter's claims."""
+        if self._awaits_results:
+            raise InputError(
+                "These results may be left from an earlier method or other parameters. Run all cells."
+            )
         if not self.has_books_method:
             evidence = {}
         is_rerun = bool(self.changed.keys() - {"device", "needs_gpu"})

@@ -51,10 +51,15 @@ def fingerprint(source: str) -> str:
     return digest(_structure(tree), 16)
 
 
+def books_fingerprints() -> dict[str, str]:
+    """For each chapter that has a method, that for which its claims were written."""
+    path = sources() / "data" / "methods.yml"
+    return yaml.safe_load(path.read_bytes()) if path.exists() else {}
+
+
 def is_the_books(chapter: str, source: str) -> bool:
     """Whether this is the method for which the chapter's claims were written."""
-    path = sources() / "data" / "methods.yml"
-    known = yaml.safe_load(path.read_bytes()) if path.exists() else {}
+    known = books_fingerprints()
     return chapter not in known or known[chapter] == fingerprint(source)
 
 
@@ -102,7 +107,7 @@ class _Definitions:
         for part in vars(value).values() if inspect.isclass(value) else [value]:
             _require_same_as_file(part)
         if inspect.isfunction(value):
-            source = dedent(inspect.getsource(value))
+            source = _text_of(value)
             namespace = value.__globals__ | dict(inspect.getclosurevars(value).nonlocals)
         elif self._written.get(name, "").startswith(("class ", "@")):
             source = self._written[name]  # `inspect` cannot find a class in a notebook
@@ -149,6 +154,16 @@ class _Definitions:
         )
 
 
+def _text_of(function: FunctionType) -> str:
+    try:
+        return dedent(inspect.getsource(function))
+    except OSError:
+        raise InputError(
+            f"The text of `{function.__name__}` cannot be found, so it cannot be stored with the "
+            "run. Define it in an ordinary cell, with no magic such as %%time."
+        ) from None
+
+
 def _require_same_as_file(function: object) -> None:
     """Python does not import a file twice, so a kernel goes on running what it first read."""
     if not inspect.isfunction(function) or function.__module__ == "__main__":
@@ -158,8 +173,8 @@ def _require_same_as_file(function: object) -> None:
         compiled = compile(Path(file).read_bytes(), file, "exec", dont_inherit=True)
         if function.__code__ not in _code_within(compiled):
             raise InputError(
-                f"{Path(file).name} has been edited since it was imported, so the kernel still runs "
-                "its old code. Restart the kernel, and run all cells."
+                f"{Path(file).name} has been edited since it was imported, so the kernel may still "
+                "run its old code. Restart the kernel, and run all cells."
             )
 
 

@@ -14,6 +14,10 @@ from semres.errors import InputError
 from semres_book.publishing import catalogue, pages, records
 
 _ROWS_SHOWN = 20
+_USUAL_CAUSES = (
+    "<p>This happens to a run from an earlier release, or with another method than the book's. All its "
+    "tables are below. For figures, repeat it with today's <code>{}</code> notebook.</p>"
+)
 
 
 def find(results: Path) -> dict[str, Path]:
@@ -71,6 +75,8 @@ class Undrawn:
         listed, method = run.pop("tables"), run.pop("method", None)
         reason = self.reason.replace(str(self.folder.resolve()), self.folder.name)
         parts = [f"<p><b>This run has no figures.</b> {escape(reason)}</p>"]
+        if not why_no_chapter_draws(self.name):
+            parts.append(_USUAL_CAUSES.format(self.name))
         for name, table in self._record.tables.items():
             address = f"../{self._place}/{quote(Path(listed[name]['file']).name)}"
             shown = table.head(_ROWS_SHOWN).to_html(index=False, border=0, na_rep="–")

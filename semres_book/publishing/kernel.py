@@ -67,6 +67,7 @@ def main() -> None:
     stream = Path(log).open("a", encoding="utf-8", buffering=1)  # noqa: SIM115
     with watching(roots, lambda path: stream.write(json.dumps(path) + "\n")):
         sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
+        import semres  # noqa: F401
         import semres_book  # noqa: F401
 
         del sys.path[0]

@@ -36,7 +36,8 @@
     return DEGREES.map((degrees) => {
       const at = Math.min(degrees / width, FARTHEST);
       const below = Math.floor(at);
-      return shape[below] + (at - below) * (shape[Math.ceil(at)] - shape[below]);
+      const rise = shape[Math.ceil(at)] - shape[below];
+      return shape[below] + (Math.abs(rise) > 0.5 ? 0 : (at - below) * rise); // a step stays a step
     });
   }
 
@@ -84,22 +85,26 @@
   }
 
   function layout(spec) {
+    // Without autocomplete="off", Back would restore the sliders but not the kernel.
     const slider = (name, label, choices) =>
-      `<label><span>${label}</span><input type="range" name="${name}" max="${choices.length - 1}"><output></output></label>`;
+      `<label><span>${label}</span><input type="range" name="${name}" max="${choices.length - 1}" autocomplete="off"><output></output></label>`;
     const handles = DEGREES.filter((degrees) => degrees && degrees % HANDLE_GAP === 0).map(
-      (degrees) => `<circle class="handle" r="6" cx="${across(degrees, [0, FARTHEST])}" data-degrees="${degrees}"
+      (degrees) => `<g class="handle" data-degrees="${degrees}"
         tabindex="0" role="slider" aria-orientation="vertical" aria-valuemin="0" aria-valuemax="1"
-        aria-label="similarity at ${degrees} degrees"/>`,
+        aria-label="similarity at ${degrees} degrees"><circle class="reach" r="14"/><circle r="6"/></g>`,
     );
     return `<div class="presets">${spec.presets.map(({ name }) => `<button>${name}</button>`).join("")}</div>
       <div class="plots">
         <svg class="kernel" viewBox="0 0 340 240" role="group" aria-label="The kernel">
           ${axes([0, FARTHEST], [0, 45, 90, 135, 180], "true distance between two hues, in degrees", [0, 1], [0, 0.5, 1], "similarity")}
-          <g></g>${handles.join("")}
+          <g class="drawn"></g>
+          <rect class="field" x="${BOX.left}" y="${BOX.top}" width="${BOX.width}" height="${BOX.height}"/>${handles.join("")}
         </svg>
-        <svg class="plane" viewBox="0 0 340 240" role="img" aria-label="Identification against generalization"></svg>
+        <div>
+          <svg class="plane" viewBox="0 0 340 240" role="img" aria-label="Identification against generalization"></svg>
+          <p class="key"></p>
+        </div>
       </div>
-      <p class="key"></p>
       <div class="controls">
         ${slider("width", "width", WIDTHS)}${slider("floor", "noise floor", spec.floors)}${slider("n", "items <i>n</i>", ITEMS)}
       </div>
@@ -124,17 +129,19 @@
       const path = WIDTHS.map((factor) => scores(kernelAt(factor), MASSES, n));
       const theorem = DEGREES.map((i) => (i / FARTHEST) ** 2).map((b) => scores([1, 0], [b, 1 - b], n));
 
-      part(".kernel g").innerHTML = line("curve", kernel.map((g, degrees) => [degrees, g]), [0, FARTHEST], [0, 1]);
+      part(".drawn").innerHTML = line("curve", kernel.map((g, degrees) => [degrees, g]), [0, FARTHEST], [0, 1]);
       for (const handle of handles) {
-        handle.setAttribute("cy", up(kernel[handle.dataset.degrees], [0, 1]));
-        handle.setAttribute("aria-valuenow", kernel[handle.dataset.degrees].toFixed(2));
+        const { degrees } = handle.dataset;
+        handle.setAttribute("transform", `translate(${across(degrees, [0, FARTHEST])} ${up(kernel[degrees], [0, 1])})`);
+        handle.setAttribute("aria-valuenow", kernel[degrees].toFixed(2));
       }
       part(".plane").innerHTML = plane(point, path, theorem, spec.bounds[floor.value], n);
       part(".scores").innerHTML = `<span>Generalization <b>${point[0].toFixed(3)}</b>: how often it picks which of ${n} hues is nearest to a new one</span>
         <span>Identification <b>${point[1].toFixed(3)}</b>: how often it picks out one of them, shown again</span>`;
+      const allowed = noise() ? "all that this floor allows" : "a floor of 0 allows everything";
       part(".key").innerHTML = `<span class="point">this kernel</span> <span class="path">at other widths</span>
         <span class="theorem">Theorem ${n === 2 ? 1 : 3}: step kernels with no floor</span>
-        ${n === 2 ? '<span class="region">the bound: all that this floor allows</span>' : "<span>The bound is drawn for two items.</span>"}`;
+        ${n === 2 ? `<span class="region">the bound: ${allowed}</span>` : "<span>The bound is drawn for two items.</span>"}`;
       for (const [input, shown] of [[width, `×${WIDTHS[width.value].toFixed(2)}`], [floor, noise()], [items, n]]) {
         input.nextElementSibling.value = input.ariaValueText = shown;
       }
@@ -159,29 +166,48 @@
     function move(degrees, height) {
       shape = bent(stretched(shape, WIDTHS[width.value]), degrees, clamp(height, 0, 1));
       width.value = WIDTHS.indexOf(1);
+    }
+
+    // A drag moves every handle that it passes, so one sweep draws a whole kernel.
+    function sweep(from, to) {
+      const nearest = ({ degrees }) => clamp(Math.round(degrees / HANDLE_GAP) * HANDLE_GAP, HANDLE_GAP, FARTHEST);
+      const [first, last] = [nearest(from), nearest(to)];
+      for (let at = Math.min(first, last); at <= Math.max(first, last); at += HANDLE_GAP) {
+        const along = at === last ? 1 : clamp((at - from.degrees) / (to.degrees - from.degrees), 0, 1);
+        const similarity = from.similarity + along * (to.similarity - from.similarity);
+        move(at, (similarity - noise()) / (1 - noise()));
+      }
       redrawAsTheReaders();
     }
 
-    // A drag moves whichever handle is nearest, so one sweep draws a whole kernel.
     const plot = part(".kernel");
-    plot.onpointerdown = (event) => {
-      plot.setPointerCapture(event.pointerId);
-      plot.onpointermove(event);
-    };
-    plot.onpointermove = ({ pointerId, clientX, clientY }) => {
-      if (!plot.hasPointerCapture(pointerId)) return;
+    function pointedAt({ clientX, clientY }) {
       const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(plot.getScreenCTM().inverse());
-      const nearest = Math.round((FARTHEST * (x - BOX.left)) / BOX.width / HANDLE_GAP) * HANDLE_GAP;
-      const similarity = 1 - (y - BOX.top) / BOX.height;
-      move(clamp(nearest, HANDLE_GAP, FARTHEST), (similarity - noise()) / (1 - noise()));
+      return { degrees: (FARTHEST * (x - BOX.left)) / BOX.width, similarity: 1 - (y - BOX.top) / BOX.height };
+    }
+
+    // A mouse may start anywhere between the axes. A finger must start on a handle, or else it scrolls.
+    plot.onpointerdown = (down) => {
+      if (down.button || !down.target.closest(down.pointerType === "mouse" ? ".handle, .field" : ".handle")) return;
+      let last = down;
+      plot.setPointerCapture(down.pointerId);
+      plot.onpointermove = (event) => {
+        const isStillAClick = last === down && Math.hypot(event.x - down.x, event.y - down.y) < 4;
+        if (isStillAClick || event.pointerId !== down.pointerId) return;
+        sweep(pointedAt(last), pointedAt(event));
+        last = event;
+      };
     };
+    plot.onpointerup = plot.onpointercancel = () => (plot.onpointermove = null);
     for (const handle of handles) {
+      handle.addEventListener("touchstart", (event) => event.preventDefault(), { passive: false }); // no scrolling
       handle.onkeydown = (event) => {
         const change = { ArrowUp: 0.05, ArrowRight: 0.05, ArrowDown: -0.05, ArrowLeft: -0.05, Home: -1, End: 1 }[event.key];
         if (!change) return;
         event.preventDefault();
         const degrees = Number(handle.dataset.degrees);
         move(degrees, stretched(shape, WIDTHS[width.value])[degrees] + change);
+        redrawAsTheReaders();
       };
     }
     buttons.forEach((button, index) => (button.onclick = () => choose(index)));

@@ -80,6 +80,8 @@ def _prose(place: nodes.Element) -> str:
     def paragraphs(node: nodes.Node) -> Iterator[str]:
         if isinstance(node, _PROSE):
             yield _text(node)
+        elif isinstance(node, nodes.literal_block) and node.get("language") == "bibtex":
+            yield "BibTeX entry"
         elif not _is_place(node) and not isinstance(node, nodes.legend):
             for child in node.children:
                 yield from paragraphs(child)

@@ -1,4 +1,4 @@
-// What every page needs beyond the theme: large figures, wide formulas, drawers and downloads.
+// What every page needs beyond the theme: large figures, wide formulas, solutions, drawers and downloads.
 (() => {
   const root = new URL("..", document.currentScript.src);
   const all = (selector) => document.querySelectorAll(selector);
@@ -13,7 +13,10 @@
         const large = create("dialog", { className: "large-figure", ariaLabel: "The figure, enlarged" });
         large.append(create("button", { textContent: "Close" }), create("img", { src: image.src, alt: image.alt }));
         large.onclick = () => large.close();
-        large.onclose = () => large.remove();
+        // It is a step in the history, so that Back closes it. Any other way out takes that step back.
+        history.pushState(null, "");
+        large.onclose = () => history.back();
+        window.addEventListener("popstate", () => (large.remove(), button.focus()), { once: true });
         document.body.append(large);
         large.showModal();
       };
@@ -31,6 +34,11 @@
       requestAnimationFrame(() => changes.forEach(({ target }, i) => target.classList.toggle("scrolls", wide[i])));
     });
     all(".bd-article :is(.math, .result-table, .pst-scrollable-table-container, .cell_output pre)").forEach((box) => observer.observe(box));
+  }
+
+  // A solution's title links to the exercise just above it, and a click there fails to unfold it.
+  function unlinkSolutions() {
+    all(".solution.dropdown > .admonition-title a").forEach((link) => link.replaceWith(link.textContent));
   }
 
   function closeDrawers() {
@@ -57,6 +65,7 @@
 
   document.addEventListener("DOMContentLoaded", () => {
     enlargeFigures();
+    unlinkSolutions();
     closeDrawers();
     if (location.protocol === "file:") downloadFromDisk();
   });

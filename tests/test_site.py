@@ -3,8 +3,10 @@
 import json
 import os
 import re
+import shutil
 import sys
 from pathlib import Path
+from urllib.parse import urlencode, urljoin
 
 import nbformat
 import numpy as np
@@ -144,19 +146,88 @@ def test_the_introduction_comes_first_and_the_references_say_how_to_cite():
     assert "arxiv.org/abs/2506.14797" in page and "proceedings.mlr.press/v202/" in page
 
 
-@pytest.mark.parametrize(
-    "query, place",
-    [
-        ("noise floor", "glossary.html#term-noise-floor"),
-        ("ball mass", "glossary.html#term-ball-mass"),
-        ("Theorem 1", "theorem_1.html#theorem-1-the-tradeoff"),
-    ],
-)
-def test_a_search_gives_the_defining_place_first_and_quotes_only_prose(browser, query, place):
-    with opened(browser, HTML / "search.html", f"?q={query}") as (page, faults):
-        assert page.locator("#search-results a").first.get_attribute("href").endswith(place)
-        shown = page.locator("#search-results").inner_text()
-        assert re.findall(r"[\\$]|import |page\.\w", shown) == [] and faults == []
+def search(page, query):
+    """The places that a search lists, and all its text."""
+    page.goto(urljoin(page.url, f"?{urlencode({'q': query})}"))
+    page.wait_for_selector("#search-results p")
+    links = page.locator("#search-results li a").evaluate_all("links => links.map(a => a.href)")
+    return links, page.locator("#search-results").inner_text()
+
+
+def test_a_search_gives_the_defining_place_first_and_quotes_only_prose(browser):
+    places = {
+        "noise floor": "glossary.html#term-noise-floor",
+        "Fig. 5b": "llm_years.html",
+        "Theorem 1": "theorem_1.html#theorem-1-the-tradeoff",
+        "epsilon": "glossary.html#term-resolution",
+        "p_S": "glossary.html#term-generalization",
+        "color task": "vlm_colour.html",
+        "bibtex": "references.html",
+    }
+    with opened(browser, HTML / "search.html") as (page, faults):
+        for query, place in places.items():
+            links, shown = search(page, query)
+            assert links and place in links[0], query
+            assert re.findall(r"[\\$]|import |page\.\w", shown) == []
+        assert faults == []
+
+
+def test_a_search_does_not_depend_on_how_a_thing_is_written(browser, tmp_path):
+    """Each query must find the one planted place that it names, and none of its near misses."""
+    places = {
+        "Figure 5b": ["Fig. 5b", "fig5b", "Figure 5(b)", "figures 5"],
+        "Figure 51, 0.5 and 1.2": ["0.5"],
+        "Eq. 12 in §3": ["equation (12)", "Section 3"],
+        "a noise floor": ['"noise floor"', "“noise floors”", "noise-floor?"],
+        "the floor of noise": ["floor of noise"],
+        "the tradeoff": ["trade-off", "trade off"],
+        "stand-ins": ["standin", "stand-in"],
+        "generalization": ["generalisation"],
+        "centred grey colours, labelled": ["centered gray color labeled"],
+        "Luce’s similarities": ["Luce's similarity", "luces"],
+        "ε and Δ": ["epsilon", r"$\varepsilon$", "ϵ", "Delta"],
+        "pI and x₁": ["p_I", "p_{I}", "x_1"],
+        "pick Erdős": ["erdos"],
+    }
+    entries = [{"page": "p", "id": i, "title": "", "text": text} for i, text in enumerate(places)]
+    (tmp_path / "searchindex.js").write_text(f"showSearchResults({json.dumps([entries])})")
+    (tmp_path / "_static").mkdir()
+    shutil.copy(HTML / "_static" / "search.js", tmp_path / "_static")
+    (tmp_path / "search.html").write_text(
+        '<meta charset="utf-8"><script src="_static/search.js"></script><div id="search-results">'
+    )
+    with opened(browser, tmp_path / "search.html") as (page, faults):
+        for i, queries in enumerate(places.values()):
+            for query in queries:
+                assert search(page, query)[0] == [f"{tmp_path.as_uri()}/p.html#{i}"], query
+        for query in ("zebra", "(*", "<b>zebra</b>"):
+            links, shown = search(page, query)
+            assert links == [] and f"No results for “{query}”. Try" in shown
+        assert faults == []
+
+
+def test_all_of_a_solutions_title_opens_it(browser):
+    with opened(browser, HTML / "notebooks" / "bound.html") as (page, faults):
+        solution = page.locator(".solution").first
+        solution.scroll_into_view_if_needed()
+        solution.locator(".admonition-title").click(position={"x": 160, "y": 15})  # on "Exercise"
+        assert faults == []
+        expect(solution.locator("button")).to_have_attribute("aria-expanded", "true")
+
+
+def test_back_closes_an_enlarged_figure_and_closing_leaves_no_step_behind(browser):
+    with opened(browser, HTML / "glossary.html") as (page, faults):
+        page.goto((HTML / "notebooks" / "introduction.html").as_uri())
+        figure, large = page.locator(".enlarge").first, page.locator(".large-figure")
+        figure.click()
+        page.go_back()
+        expect(large).to_have_count(0)
+        expect(figure).to_be_in_viewport()
+        figure.click()
+        page.keyboard.press("Escape")
+        expect(large).to_have_count(0)
+        page.go_back()
+        assert page.url.endswith("glossary.html") and faults == []
 
 
 def test_the_claims_are_folded_and_filter_and_each_has_an_address(browser):
@@ -176,6 +247,24 @@ def test_the_claims_are_folded_and_filter_and_each_has_an_address(browser):
         assert page.locator(".evidence[href*='#']").count() == sum(
             bool(claim.chapter) for claim in known.values()
         )
+
+
+def test_a_filtered_view_of_the_claims_has_an_address(browser):
+    with opened(browser, HTML / "claims.html", "?paper=none#birds-band") as (page, faults):
+        rows = page.locator(".claim:visible")
+        assert rows.count() == len(claims.load())
+        page.get_by_label("Paper").select_option("2")
+        page.get_by_label("Verdict").select_option("not run")
+        shown, address = rows.all_inner_texts(), page.url
+        assert shown and address.endswith("claims.html?verdict=not+run&paper=2")
+        page.goto("about:blank")
+        page.goto(address)
+        assert page.get_by_label("Paper").input_value() == "2" and rows.count() == len(shown)
+        page.goto(f"{address}#birds-band")  # a row that the filters hide
+        expect(page.locator("#birds-band")).to_be_visible()
+        page.go_back()
+        expect(rows).to_have_count(len(shown))
+        assert faults == []
 
 
 def test_a_claims_link_lands_on_its_figure(browser):
@@ -225,24 +314,91 @@ def test_the_home_figure_draws_theorem_1_and_the_bound(browser):
         assert region[:, 0].max() == pytest.approx(semres.theory.bound(floor), abs=1e-3)
 
 
+def centre(element):
+    box = element.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+def swipe_up(page, x, y):
+    screen = page.context.new_cdp_session(page)
+    for event, rise in (("touchStart", 0), ("touchMove", 40), ("touchMove", 80)):
+        touch = {"type": event, "touchPoints": [{"x": x, "y": y - rise}]}
+        screen.send("Input.dispatchTouchEvent", touch)
+
+
 @pytest.mark.parametrize("tool", ["mouse", "touch", "keyboard"])
 def test_the_home_figures_kernel_can_be_reshaped(browser, tool):
     with opened(browser, HTML / "index.html", has_touch=True) as (page, _):
         handle = page.get_by_role("slider", name="similarity at 150 degrees")
-        box, before = handle.bounding_box(), drawn_kernel(page)
-        x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+        (x, y), before = centre(handle), drawn_kernel(page)
         if tool == "mouse":
             page.mouse.move(x, y)
             page.mouse.down()
             page.mouse.move(x, y - 80)
         elif tool == "touch":
-            screen = page.context.new_cdp_session(page)
-            for event, rise in (("touchStart", 0), ("touchMove", 40), ("touchMove", 80)):
-                touch = {"type": event, "touchPoints": [{"x": x, "y": y - rise}]}
-                screen.send("Input.dispatchTouchEvent", touch)
+            swipe_up(page, x, y)
         else:
             for key in ["ArrowUp"] * 9 + ["ArrowRight"]:
                 handle.press(key)
         expect(handle).to_have_attribute("aria-valuenow", re.compile(r"^0\.[456]"))
         assert drawn_kernel(page)[:135] == pytest.approx(before[:135])
         assert_the_home_figure_is_exact(page)
+        assert page.evaluate("scrollY") == 0
+
+
+@pytest.mark.parametrize("gesture", ["swipe", "click", "right drag", "drag on a label"])
+def test_other_gestures_leave_the_home_figures_kernel_alone(browser, gesture):
+    with opened(browser, HTML / "index.html", has_touch=True) as (page, _):
+        page.get_by_role("button", name="step").click()
+        before = drawn_kernel(page)
+        x, y = centre(page.get_by_role("slider", name="similarity at 45 degrees"))
+        if gesture == "swipe":
+            swipe_up(page, x + 100, centre(page.locator(".kernel"))[1])
+            page.wait_for_function("scrollY > 0", timeout=5000)
+        else:
+            if gesture == "drag on a label":
+                x, y = centre(page.locator(".kernel").get_by_text("true distance"))
+            page.mouse.move(x, y)
+            page.mouse.down(button="right" if gesture == "right drag" else "left")
+            page.mouse.move(x + 1, y - (1 if gesture == "click" else 60))
+        assert (drawn_kernel(page) == before).all()
+
+
+def test_a_quick_drag_moves_every_handle_that_it_passes(browser):
+    with opened(browser, HTML / "index.html") as (page, _):
+        first, last = (centre(page.locator(f"[data-degrees='{at}']")) for at in (15, 180))
+        page.mouse.move(*first)
+        page.mouse.down()
+        page.mouse.move(last[0], last[1] - 40)
+        kernel = drawn_kernel(page)[15:]
+        assert kernel[-1] > 0.2
+        assert kernel == pytest.approx(np.linspace(kernel[0], kernel[-1], len(kernel)), abs=0.01)
+
+
+def test_after_back_the_home_figures_sliders_agree_with_their_labels(browser):
+    with opened(browser, HTML / "index.html") as (page, _):
+
+        def labels():
+            return page.locator(".explorer output").all_inner_texts()
+
+        for slider in page.locator(".explorer input").all():
+            slider.press("End")
+        page.goto("about:blank")
+        page.go_back()
+        before = labels()
+        page.locator("input[name=n]").dispatch_event("input")
+        assert labels() == before
+
+
+def test_the_home_figures_key_is_under_its_plot_and_a_step_stays_a_step(browser):
+    with opened(browser, HTML / "index.html", viewport={"width": 1280, "height": 800}) as (page, _):
+        page.get_by_role("button", name="step").click()
+        key, plane = page.locator(".explorer .key"), page.locator(".plane")
+        assert key.bounding_box()["x"] >= plane.bounding_box()["x"]
+        assert "a floor of 0 allows everything" in key.inner_text()
+        page.locator("input[name=n]").press("End")
+        path = page.locator("polyline.path").get_attribute("points").split()
+        p_s, p_i = np.loadtxt(path, delimiter=",").T
+        steps = semres.theory.step(np.minimum(np.arange(1, 362, 2) / 360, 1), n=32)
+        gaps = np.hypot(p_s[:, None] - steps.p_s, p_i[:, None] - steps.p_i)
+        assert gaps.min(axis=1).max() < 1e-3

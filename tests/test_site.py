@@ -163,6 +163,7 @@ def test_a_search_gives_the_defining_place_first_and_quotes_only_prose(browser):
         "p_S": "glossary.html#term-generalization",
         "color task": "vlm_colour.html",
         "bibtex": "references.html",
+        "light install": "running.html#the-light-install",
     }
     with opened(browser, HTML / "search.html") as (page, faults):
         for query, place in places.items():

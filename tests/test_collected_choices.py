@@ -112,7 +112,7 @@ def test_over_twenty_subjects_stay_paired_when_one_lacks_a_condition():
     table = conditions(a=reports(widths, each=150), b=reports(1.2 * widths, each=150, seed=1))
     table = table.query("subject != 3 or delay == 'a'")
     result = semres.fit_choices(table, **BY)
-    assert result.compare("b", "a").low[0] > 0 and result.table().blocks.tolist() == [30, 29, 29]
+    assert result.compare("b", "a").low[0] > 0 and result.table().blocks.tolist() == [29, 29, 29]
     shuffled = semres.fit_choices(table.sample(frac=1, random_state=0), **BY)
     pd.testing.assert_frame_equal(shuffled.compare("b", "a"), result.compare("b", "a"), rtol=1e-3)
 
@@ -138,8 +138,17 @@ def test_lapses_among_few_options_widen_the_resolution_and_the_answer_warns_of_i
     assert "the floor may be all that differs" in findings(result)
 
 
+def test_losing_the_weakest_subjects_makes_no_difference():
+    widths = np.repeat([15, 40], [12, 8])
+    table = conditions(before=reports(widths), after=reports(widths[:12], seed=1))
+    result = semres.fit_choices(table, **BY)
+    assert result["before"].fits[0].resolution == pytest.approx(15, rel=0.05)
+    assert findings(result).count("is not shown to differ") == 2
+    assert "lack a condition were left out: '12', '13'" in " ".join(str(result).split())
+
+
 def test_the_answer_says_whom_a_difference_is_over_and_what_it_assumes(delays, compared):
-    dropped = semres.fit_choices(delays.query("subject < 6 or delay == 'short'"), **BY)
+    dropped = semres.fit_choices(delays.query("subject < 4 or delay == 'short'"), **BY)
     patient = semres.fit_choices(delays.query("(subject == 7) == (delay == 'long')"), **BY)
     for result, limit in ((dropped, "who is absent"), (patient, "under four blocks in 'long'")):
         assert limit in findings(result) and limit not in findings(compared)

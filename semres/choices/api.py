@@ -21,7 +21,7 @@ from semres.choices.families import NAMES
 from semres.choices.option_rows import from_option_rows
 from semres.choices.reading import Options, note_left_out
 from semres.choices.trial_rows import from_trial_rows
-from semres.choices.trials import arrange, deal_blocks
+from semres.choices.trials import LEAST_BLOCKS, arrange, deal_blocks
 from semres.choices.wheel import from_wheel
 from semres.errors import InputError, listing, unknown
 from semres.inputs.options import ReadingOptions
@@ -190,10 +190,18 @@ def fit_choices(  # type: ignore[misc]  # the overloads do not repeat the other 
 
     shared_notes: list[str] = []
     conditions = _conditions(table, by, is_wanted, shared_notes)
-    each, own_notes, designs = {}, {name: [*notes] for name in conditions}, {}
-    for name, rows in conditions.items():
-        with _in_condition(by, name):
-            each[name] = read(rows, own_notes[name])
+    each, own_notes, designs = {}, {}, {}
+
+    def read_each(is_kept: Mask) -> None:
+        for name, rows in conditions.items():
+            own_notes[name] = [*notes]
+            with _in_condition(by, name):
+                each[name] = read(rows & is_kept, own_notes[name])
+
+    read_each(is_wanted)
+    if absent := _dropouts([offered.block_names for offered in each.values()]):
+        shared_notes.append(f"Blocks that lack a condition were left out: {listing(absent)}.")
+        read_each(~holds(table.column(next(iter(each.values())).inputs["blocks"]), absent))
     group_of = deal_blocks([each[name].block_names for name in sorted(each)])
     remedy = f" To fit only some conditions, list them with {flag('where', f'{by}=A', 'B')}."
     for name, offered in each.items():
@@ -257,6 +265,14 @@ def _conditions(table: TrialTable, by: str, is_wanted: Mask, notes: list[str]) -
     condition = np.full(len(table), -1)
     condition[is_wanted] = codes
     return {as_label(value): condition == code for code, value in enumerate(values)}
+
+
+def _dropouts(conditions: list[list[str]]) -> list[str]:
+    """The blocks that lack a condition, if most have all. Who drops out is seldom a matter of chance."""
+    spelling = {plain(name): name for names in conditions for name in names}
+    complete = set(spelling).intersection(*(map(plain, names) for names in conditions))
+    absent = [name for key, name in spelling.items() if key not in complete]
+    return absent if len(complete) >= max(LEAST_BLOCKS, len(absent) + 1) else []
 
 
 @contextmanager

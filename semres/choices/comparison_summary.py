@@ -56,7 +56,7 @@ def answer(comparison: Comparison) -> list[str]:
     limits = _among(
         comparison,
         lambda result: result.fits and not result.blocks,
-        "That says nothing of other subjects, for there are under four blocks in {all}.",
+        "That holds only for these subjects, since there are under four blocks in {all}.",
     )
     if (is_clear["resolution"] & is_clear["noise"]).any():
         limits.append(
@@ -112,7 +112,7 @@ def grounds(comparison: Comparison) -> list[str]:
             result.has_floor
             and any(summary.is_as_good(fit) for fit in result.fits if fit.kernel != kernel)
         ),
-        "Another shape, with another ε, is not ruled out in {all}.",
+        "Another shape, with another ε, remains possible in {all}.",
     )
     sentences += among(
         lambda result: result.fits and summary.misfits(result),

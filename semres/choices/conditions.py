@@ -62,7 +62,8 @@ class Conditions(Mapping[str, Choices]):
         """The difference between two conditions' ε and Δ: first minus second.
 
         It is paired over the blocks that both have, so its interval is often much narrower than
-        their own. Blocks that only one has count as independent.
+        their own. If most blocks have every condition, the rest were left out. Otherwise those
+        that only one has count as independent.
 
         Parameters
         ----------

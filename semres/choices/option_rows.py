@@ -58,7 +58,7 @@ def from_option_rows(table: TrialTable, block: str | None, notes: list[str]) -> 
         _require_unmerged(table, used, trial, names)
     chosen = _as_choices(values, answer, trial, names, notes)
     _require_all_on_offer(table, used, trial, chosen)
-    require_no_padding(table, padding(distance, distance[chosen > 0]), "distance", "chosen")
+    require_no_padding(table, padding(distance, distance[chosen > 0]), "distance", "never chosen")
     position, position_names = _positions(table, trial, names)
     is_list = not table.has("position") or all(map(table.has, _ASKED))
     if is_list:

@@ -154,11 +154,11 @@ def padding(values: Floats, real: Floats) -> list[float]:
     return [*codes[is_apart | ((codes < 0) & (rest[0] >= 0))]]
 
 
-def require_no_padding(table: TrialTable, codes: list[float], what: str, role: str) -> None:
+def require_no_padding(table: TrialTable, codes: list[float], what: str, sign: str) -> None:
     """Refuse such codes, unless the user has said that they are real."""
     if codes and NO_CODE not in table.missing:
         raise InputError(
-            f"The {what} {' or '.join(map(as_label, codes))} is never {role}, and may stand for an "
+            f"The {what} {' or '.join(map(as_label, codes))} is {sign}, and may stand for an "
             f"empty cell. If so, give {flag('missing', *table.missing, *codes)}. "
             f"If it is real, give {flag('missing', *table.missing, NO_CODE)}."
         )

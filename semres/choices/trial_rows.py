@@ -98,7 +98,9 @@ def from_trial_rows(
         stimuli = space.distance.take(points.astype(int))
         distance = between_items(stimuli, probe_item[trial], item)
     else:
-        require_no_padding(table, _shunned(values, probes, matches), "option", "a probe or chosen")
+        require_no_padding(
+            table, _shunned(values, probes, matches), "option", "never a probe or chosen"
+        )
         stimuli = from_coordinates(points[:, None], np.array([period]))
         distance = _between(values, probes[:, None], period)[offered]
     block = block or usual_block(table, used, is_in_order=True)
@@ -135,7 +137,7 @@ def _values(
         )
     cells = np.column_stack([*map(table.numbers, shown), table.parsed(choice)[0]])
     stimuli, values = (part[~np.isnan(part)] for part in (cells[:, :-1], cells[:, 1:-1]))
-    require_no_padding(table, padding(values, cells[:, 0]), "option", "a probe")
+    require_no_padding(table, padding(values, cells[:, 0]), "option", "never a probe")
     check_period(stimuli, period or 0, "the stimuli", notes)
     if period is None and not (stimuli % 1).any():
         if all(_ID.search(words(name)) for name in shown):

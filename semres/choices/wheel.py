@@ -45,8 +45,10 @@ def from_wheel(
     require_size(len(table))
     probes, responses = table.numbers(probe), table.numbers(choice)
     table.require_filled(probe, np.isnan(probes))
-    require_no_padding(table, padding(responses, probes), "response", "a probe")
-    require_no_padding(table, _heaped(responses, probes), "response", "so often the probe")
+    require_no_padding(table, padding(responses, probes), "response", "never a probe")
+    require_no_padding(
+        table, _heaped(responses, probes), "response", "far more common than any other"
+    )
     for name, values in ((probe, probes), (choice, responses)):
         check_period(values, period, f"the column {name!r}", notes)
     is_half = np.ptp([probes, responses]) <= 0.5001 * period

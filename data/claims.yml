@@ -204,7 +204,7 @@ capped-head:
   expected: reproduced
   plain: At the two tight caps that were tried, a head cannot be best at both tasks.
   caveat: >-
-    It depends on the cap: by the bound, the cost is under the criterion once the logits may span more
+    It depends on the cap: by the bound, the cost for two items is under the criterion once the logits may span more
     than about 16. A pilot with one seed had shown the result before the criterion was set.
 
 head-at-bound:
@@ -228,8 +228,8 @@ free-head:
   chapter: attention
   shown_in: heads
   main: >-
-    An attention head with no cap on how sharply it attends tells things apart and judges likeness almost
-    perfectly at once, as the first paper foresees. A tight cap makes it choose, and that cost fades as the cap rises.
+    A small attention head with no cap on how sharply it attends tells things apart and judges likeness almost
+    perfectly at once, as the first paper foresees. Under a tight cap, it gains at one only by losing at the other.
   <<: &escapes
     criterion: >-
       For two items, the network trained equally on both tasks falls short of the two specialists by
@@ -598,8 +598,8 @@ years-falls:
   shown_in: time-or-digits
   main: >-
     Whether language models have a finite resolution for years stays open. A small one judges worse
-    which of two years is nearer when both are far away, but a decay with no floor predicts that as
-    well, and a subject that only compares centuries draws the paper's curves too.
+    which of two years is nearer when both are far away. But so would a model whose sense of nearness
+    fades without ever levelling off, or one that only compares centuries.
   criterion: >-
     Every model that beats chance over all its trials is more accurate near a birth than far from both.
     Matching digits, or a decay with no floor, gives such a fall too. So an account with a floor must also
@@ -611,8 +611,8 @@ years-falls:
     A small model chooses the closer birth more often when the year asked about is near one, but
     nothing shows that its similarity reaches a floor.
   caveat: >-
-    The paper's design confounds distance with shared digits, and one that is matched in distance has not
-    been run. Nor have the paper's larger models.
+    So few centres often miss a real floor. In the paper's design near years also share digits, and one that
+    separates the two has not been run. Nor have the paper's larger models.
 
 years-shape:
   paper: 1
@@ -648,8 +648,8 @@ years-scale:
   expected: not run
   plain: This figure belongs to the paper's three models, which the book has not run.
   caveat: >-
-    The paper does not define its resolution. Either length means little if the kernel fits badly, and a
-    subject that only compares centuries gets one of nearly this size.
+    The paper does not say how it obtained this figure. Either length means little if the kernel fits badly,
+    and a subject that only compares centuries gets one of nearly this size.
 
 capacity:
   paper: 1
@@ -664,7 +664,9 @@ capacity:
   set_after_results: true
   expected: reproduced with stand-ins
   plain: The one small model that can do the task finds an exact year more easily than the nearest one.
-  caveat: The exact year may still be found by matching digits alone, so this need not show one kernel for both tasks.
+  caveat: >-
+    The exact year may still be found by matching digits alone, so this need not show one kernel for both tasks.
+    The model's lead over digits is small, and a second, smaller run cannot confirm it.
 
 capacity-similarity:
   paper: 1
@@ -681,7 +683,9 @@ capacity-similarity:
   set_after_results: true
   expected: reproduced with stand-ins
   plain: The one small model that can do the task finds the nearest year more often than guessing would, even in long lists.
-  caveat: Shared digits explain most of the lead. It rests on one small model, and is an average over lists of many lengths.
+  caveat: >-
+    Matching digits could give most of the lead, and in a second, smaller run all of it. It rests on one small
+    model, and is an average over lists of many lengths.
 
 capacity-ceiling:
   paper: 1
@@ -727,8 +731,8 @@ hidden-years:
   rules: {reproduced: untrained < 0.5 < trained, not reproduced: trained <= 0.5}
   set_after_results: true
   expected: reproduced
-  plain: Every layer of both trained models places near years together, beyond the digits that they share.
-  caveat: Knowing the order of the digits suffices, as it does in the first layer, and a model need not use what a layer holds.
+  plain: Both trained models place near years together, beyond the digits that they share. In SmolLM2's first layers this is faint.
+  caveat: Knowing the order of the digits suffices, as it does in the first layer, and a model need not use what a layer holds. The pooling was chosen after a plain mean had hidden the order in flan-t5's middle layers.
 
 hidden-training:
   paper: book
@@ -802,7 +806,7 @@ head-does-tasks:
 space:
   paper: 1
   where: §5, A.8.4, Figures 5c and 12
-  says: A vision-language model finds the nearest shape only within a limited distance.
+  says: A vision-language model finds the nearest shape less often when every shape is far away.
   chapter: vlm_space
   shown_in: the-model
   criterion: Every model that beats chance over all its trials is more accurate near a shape than far from all of them.
@@ -828,7 +832,7 @@ space-core:
   set_after_results: true
   expected: not run
   plain: *needs_both
-  caveat: The paper judges this from its maps by eye. We read "tighter" as smaller; it could also mean sharper-edged. The floor was added after a part of the authors' trials had been seen.
+  caveat: The paper judges this from its maps by eye. We read "tighter" as smaller; it could also mean sharper-edged. The floor was added after a quarter of the authors' trials had been seen. On those, Gemma's fitted core is the wider one, but the intervals overlap.
 
 colour-capacity:
   paper: 1

@@ -11,8 +11,8 @@
 #
 # The paper counts attention among its similarity functions (§2), and leaves the tradeoff in large
 # models open (§6). Must attention give up identification to generalize? An {term}`attention head` must if the
-# range of its {term}`logits <logit>` is tightly capped, but the cost fades as the cap rises. A free head, which
-# has no cap, does both tasks almost perfectly, as the paper's §2 foresees, and so does a transformer without
+# range of its {term}`logits <logit>` is tightly capped. For two items, theory says that the cost fades as the
+# cap rises. A free head, which has no cap, does both tasks almost perfectly, as the paper's §2 foresees, and so does a transformer without
 # noise. Whether noise brings the tradeoff back, our test cannot decide.
 
 # %% tags=["parameters"]
@@ -142,7 +142,8 @@ page.say("**The cost of doing both, with its 95% interval.** A floor of 0 is a f
 page.table(evidence.cost_table(tables["heads"].query("n == trained_n"), "noise", "n", "Δ"))
 
 # %% [markdown]
-# These caps are tight. {doc}`The bound <bound>` gives the cost for the best possible heads at any range
+# Both caps are tight, and with eight items the looser one even costs more. We trained no head between them and
+# a free one. For two items, {doc}`the bound <bound>` gives the cost for the best possible heads at any range
 # $L$ of the logits; cosines at a temperature of 0.07 allow $L = 28.6$. The cost soon falls below our 0.01.
 # What stays is a ceiling on $p_S$, which even a specialist cannot pass.
 

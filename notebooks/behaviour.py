@@ -11,8 +11,9 @@
 #
 # Do people and monkeys choose as the theory's models do, with a finite resolution? These trials cannot
 # tell. A kernel fitted to choices of hue levels off, but occasional guesses explain that as well; for greys,
-# so does a decay with no floor. When both may guess, an observer who misperceives the hue and picks the
-# nearest predicts two monkeys better than Luce's rule does, and people's hues about equally well.
+# a similarity that never levels off does as well. We also set Luce's rule against an observer who misperceives
+# the stimulus and picks the nearest, and let both guess at times. The observer better predicts two monkeys, and
+# the rule better predicts people's choices of grey. For people's choices of hue we cannot tell them apart.
 #
 # Nothing here is the paper's own result. All of it is **computed**, on other people's data, by
 # {py:func}`semres.fit_choices` and {py:func}`semres.measure`. So this is also a tutorial for your own
@@ -205,8 +206,9 @@ page.table(leads.map("{:.2f}".format).reset_index(names="floor over no floor"))
 # %% [markdown]
 # Second, the observer predicts hue choices better than any of these kernels, and it has no floor. What a
 # kernel calls a floor, it calls guessing. That does not yet count against Luce's rule, since only the observer
-# could guess. The first table's last column is the fair contest: the observer's lead shrinks for the monkeys,
-# and is no longer sure for people. These are the observer's parameters.
+# could guess. The column "Luce with lapses over observer" above is the fair contest: the observer's lead
+# shrinks for the monkeys, and is no longer sure for people. For greys Luce's rule leads either way.
+# These are the observer's parameters.
 
 # %%
 observers = choosers[["chooser", "observer_spread", "unit", "observer_lapse"]]

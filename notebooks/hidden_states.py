@@ -130,9 +130,11 @@ page.figure("digits", *figures.digits(layers[layers.space == "year"]))
 # ```{glue:figure} layers
 # :alt: For years, flan-t5 lies above its untrained twin in every layer, and SmolLM2 after a few layers. For hue, untrained models generalize as well or better. For position, trained models peak between their first and last layers.
 #
-# Two-item scores, with 95% intervals over stimuli; dashed lines are untrained weights. For years,
+# Two-item scores, with 95% intervals over stimuli; dashed lines are untrained weights, and the dotted one is
+# shuffled stimuli. For years,
 # flan-t5's encoder generalizes better than its untrained twin in every layer, and SmolLM2 from a fifth of its
-# depth on. For hue, training trades some generalization for identification in the two transformers.
+# depth on. For hue, training trades some generalization for identification in the two transformers,
+# and the ResNet's later layers only lose generalization.
 # Position is clearest from the middle to three quarters of the depth.
 # ```
 #
@@ -178,7 +180,8 @@ for name, states in made_up.items():
 # ## Where it breaks
 #
 # A cosine of mean activations is our choice, and the model need not use it: SmolLM2 orders years well here,
-# yet barely does the task of {doc}`llm_years`. The pooling matters too, so a low score does not show that a
+# yet barely does the task of {doc}`llm_years`. The pooling matters too: we chose to scale the tokens
+# after a plain mean had left flan-t5's middle layers near chance. So a low score does not show that a
 # layer lacks the order. Averaging over places hides position, and centring then magnifies what little is
 # left, so a score for position says that it can be read, not that it is prominent. The untrained control is
 # one draw of the weights.

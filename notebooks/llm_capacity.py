@@ -11,8 +11,9 @@
 #
 # What happens when the prompt lists not two births but dozens? One small model still
 # finds an exact year almost perfectly, and the nearest year far less well, which is the paper's
-# pattern. Matching digits would give that pattern too, and explains most of this model's success at the
-# nearest year, though not all. Another model is at chance on both tasks, and so says nothing either way.
+# pattern. Matching digits would give that pattern too. The model finds the nearest year a little better than
+# digits alone allow, though a second, smaller run cannot confirm it. Another model is at chance on both tasks,
+# and so says nothing either way.
 
 # %% tags=["parameters"]
 source: str = "recorded"  # draw the recorded run, or really run it {recorded, run}
@@ -189,7 +190,8 @@ for model, rows in table.groupby("model", sort=False):
 # %%
 family = table
 if source == "recorded" and not results:
-    family = page.recorded("llm_sizes", **method).tables["lists"]
+    on_size = page.recorded("llm_sizes", **method)
+    family = on_size.tables["lists"]
 page.table(analysis.summary(analysis.per_trial(family), by=("model", "task")))
 
 # %% tags=["hide-input", "remove-output"]
@@ -209,26 +211,43 @@ page.figure("scores_by_size", *figures.against_n(analysis.per_trial(family), fit
 # than chance, if it favours the probe's century. But it cannot prefer the nearer of two years that share the
 # same digits with the probe. So we group each trial's options by whether they share the probe's millennium,
 # century, decade, last two digits or whole year, and even out the model's answer within each group. What that
-# costs it at similarity is its **lead over digits**. Both verdicts need that lead to be above 0.
+# costs it at similarity is its **lead over digits**. The first two verdicts need that lead to be above 0.
+# Two **made-up subjects** show what to expect: one only compares centuries, and the other only distances.
 
 # %% tags=["hide-input"]
 import pandas as pd
 
 from semres.labels import short
+from semres_book.language import accounts
+from semres_book.language.llm_capacity import with_years
 
+asked = with_years(table[table.model == table.model.iloc[0]], parameters)
+same_century = accounts.matches(asked.year, asked.probe).century.set_axis(asked.index)
+kinds = {"centuries": same_century + 0.05, "distances": np.exp(-asked.distance / 40) + 0.05}
+subjects = [(f"made up: {k}", accounts.answered_by(asked, g), parameters) for k, g in kinds.items()]
+subjects += [(short(name), rows, parameters) for name, rows in table.groupby("model", sort=False)]
+if family is not table:
+    lists = parameters.replace(**on_size.run["parameters"])
+    for name, rows in family.groupby("model", sort=False):
+        subjects.append((f"{short(name)}, run on size", rows, lists))
 leads = [
     {
-        "model": short(model),
-        "lead over chance": str(analysis.block_mean(analysis.per_trial(rows), "lead")),
-        "lead over digits": str(llm_evidence.lead_over_digits(rows, parameters)),
+        "subject": name,
+        "lead over chance": str(
+            analysis.block_mean(analysis.per_trial(rows[rows.task == "p_s"]), "lead")
+        ),
+        "lead over digits": f"{llm_evidence.lead_over_digits(rows, settings):z.3f}",
     }
-    for model, rows in table[table.task == "p_s"].groupby("model", sort=False)
+    for name, rows, settings in subjects
 ]
 page.table(pd.DataFrame(leads))
 
 # %% [markdown]
-# In the recorded run, about a quarter of flan-t5's lead is left. That shows some sense of distance, and not
-# that it ends at a resolution: {doc}`llm_years` finds no floor.
+# In the recorded run about a quarter of flan-t5-base's lead is left. The rest need not come from digits: near
+# years share them, so the subject that knows only distances loses nearly as much. **On the fewer and shorter
+# lists of the run on size, no size of flan-t5 is shown to lead digits.** The intervals of the two runs overlap
+# widely, and the verdicts count only the first. So this is modest evidence of a sense of distance, and none that
+# it ends at a resolution: {doc}`llm_years` cannot show a floor.
 #
 # ## Where it breaks
 #

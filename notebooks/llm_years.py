@@ -11,9 +11,9 @@
 #
 # Two people were born in given years. Can a language model say who was born closer to a third year?
 # A small one can when that year is near a birth, and falls towards guessing far from both. That does not
-# show a finite resolution: a subject that only compares centuries draws the paper's curves too, and a decay
-# with no floor predicts our models as well as the paper's kernel, or better. Among three sizes of one family
-# we find no sign that a larger model sees further.
+# show a finite resolution in time: a subject that only compares centuries draws such curves too, and a
+# similarity that never levels off predicts our small models as well as the paper's kernel, or better. Among
+# three sizes of one family we find no sure sign that a larger model sees further.
 
 # %% tags=["parameters"]
 source: str = "recorded"  # draw the recorded run, or really run it {recorded, run}
@@ -43,7 +43,7 @@ page = Chapter("llm_years", globals())  # checks the parameters
 # ```{admonition} The paper's claims (§5, A.8.3 and Figure 5b)
 #
 # Accuracy falls as the probe moves away from both births. The curves are like those of Luce's rule
-# with $g = e^{-\mu d} + \Delta$. The resolution is about 70 to 80 years.
+# with $g = e^{-\mu d} + \Delta$. They are compatible with a resolution of about 70 to 80 years.
 # ```
 #
 # The {term}`probe` is the year asked about. Its similarity $g$ to a birth $d$ years away fades over
@@ -179,8 +179,9 @@ for kernel in ("exponential", "step"):
 
 # %% [markdown]
 # Now the models. "Resolution" can mean the decay length $1/\mu$, or the distance
-# $\ln(1/\Delta)/\mu$ at which the exponential meets the floor. The paper does not say which it means,
-# so we give both; the second does not exist when $\Delta \ge 1$. The typical error is the root mean
+# $\ln(1/\Delta)/\mu$ at which the exponential meets the floor. The second is closer to the paper's
+# definition (§2), and does not exist when $\Delta \ge 1$. Figure 5b does not say how its 70 to 80 years were
+# obtained, so we give both. The typical error is the root mean
 # square of the residuals that repeat, in units of accuracy.
 
 # %% tags=["hide-input"]
@@ -261,9 +262,10 @@ by_century = accounts.answered_by(asked, same_century + 0.05).assign(model="comp
 page.table(fits.decay_table(by_century, {"compares centuries": fits.decay(by_century)}))
 
 # %% [markdown]
-# The kernel misses almost nothing, and meets its floor not far from the paper's 70 to 80 years. **So the
-# paper's design confounds a resolution with a match of digits**: near years are also the ones that share
-# digits, and curves like those of Figure 5b cannot tell which the model uses.
+# The kernel misses almost nothing, and meets its floor not far from the paper's 70 to 80 years. This subject
+# even has a resolution as §2 defines it, since years over a century apart all get the floor. But that comes from
+# how years are written. **So this design cannot tell a resolution in time from a match of digits**: near years
+# are also the ones that share digits, and either gives curves like those of Figure 5b.
 #
 # Single trials hold a little more, since a century begins at another place for each centre. We fit five
 # accounts to them, each with a position bias, and score each on centres that its fit has not seen.
@@ -295,7 +297,19 @@ _, leads = accounts.compare(
 page.table(leads)
 
 # %% [markdown]
-# Each is found to have just what it was given. Now the models, with those of the run on size above.
+# Each is found to have just what it was given. But a floor is the hardest to find. This subject has about the
+# kernel that was fitted to flan-t5-base, and noisier answers, as that model has.
+
+# %%
+like_flan = np.exp(-asked.distance / 60) + 0.13
+shown = 0
+for jitter in np.random.default_rng(0).lognormal(0, 1, (20, len(asked))):
+    held_out = accounts.held_out_losses(accounts.answered_by(asked, like_flan * jitter))
+    shown += accounts.lead(held_out, "a floor").low > accounts.NEGLIGIBLE
+print(f"Its floor is shown to matter in {shown} of 20 runs.")
+
+# %% [markdown]
+# Now the models, with those of the run on size above.
 
 # %% tags=["hide-input"]
 subjects = dict(iter(table.groupby("model", sort=False)))
@@ -309,12 +323,13 @@ page.table(leads)
 
 # %% [markdown]
 # **No recorded model is shown to have a floor.** For each size of flan-t5, the decay with none predicts
-# better than the paper's kernel. Digits matter to the two smaller sizes, and are all that is shown for the
-# smallest. Distance adds much for flan-t5-base, and a little for the largest. "Not shown" is not "absent":
-# a floor could lie beyond the distances that were asked, or be lost in answers noisier than our made-up ones.
+# better than the paper's kernel, but once both may use digits they tie. Digits matter to the two smaller sizes,
+# and are all that is shown for the smallest. Distance adds much for flan-t5-base, and a little for the largest.
+# "Not shown" is not "absent": so few centres often miss a real floor, as we just saw, and one could lie beyond
+# the distances that were asked.
 #
 # This does not show that the paper's models match digits. They are far larger, and we have not run them.
-# It shows that their curves alone do not establish a resolution, and the last section has the command that
+# It shows that curves alone leave the question open, and the last section has the command that
 # puts them through this comparison. Even that relies on the five forms above. The direct test would ask
 # trials that are matched in distance, and do or do not cross a century. **That design has not been run.**
 #

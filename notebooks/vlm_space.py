@@ -9,8 +9,8 @@
 # %% [markdown]
 # # A vision-language model in space
 #
-# Can a vision-language model say which of four shapes is nearest a cross? The paper's large models
-# can, within a limited distance of each shape. **No model that we could run does this task**, so the
+# Can a vision-language model say which of four shapes is nearest a cross? The paper finds that its large
+# models can, within a limited distance of each shape. **No model that we could run does this task**, so the
 # recorded run has no map to show, and decides nothing. The real evidence is
 # {ref}`the trials that the authors published <space-published>`, which this notebook can analyse.
 
@@ -182,8 +182,10 @@ page.table(fits.decay_recovery(task, length=120, noise=0.05, blocks=250))
 # ```
 #
 # A site that the book's GitHub workflow builds has that analysis as the next page, unless the
-# download failed. **We could not run it on the whole files ourselves.** {ref}`published-trials` says
-# how they are read.
+# download failed. **We could not run it on the whole files ourselves.** On a transcribed quarter of them,
+# which the book does not carry, both models are less accurate far from the shapes, as the paper says. Gemma's
+# fitted core is there the wider one, but the intervals overlap too much to order the two.
+# {ref}`published-trials` says how the files are read.
 #
 # ## Verdict
 

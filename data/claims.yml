@@ -473,7 +473,8 @@ birds-tradeoff:
   expected: reproduced with stand-ins
   plain: A network that is trained more on the evolutionary tree is worse at telling species apart.
   caveat: >-
-    This compares networks: the head gains identification in training at every $\alpha$. Only part
+    This compares networks: on seen species the head gains identification in training at every
+    $\alpha$, though the last stage loses some at $\alpha = 1$. Only part
     of the network is trained. The cost comes at high $\alpha$; the first step away from 0
     costs nothing. An unrecorded full fine-tuning, from other weights than the authors', gave a
     faint tradeoff.

@@ -12,7 +12,8 @@
 # Does the tradeoff appear in a real network, on real photographs? It does when we train part of one:
 # networks whose loss favours the birds' evolutionary tree end up generalizing better, and identifying
 # worse, than those whose loss favours naming the species. That compares networks with each other: the main
-# one, a small head on frozen features, gains identification in training whatever its loss. The paper's band
+# one, a small head on frozen features, gains identification of the species that it trains on whatever its
+# loss, while a retrained last stage can lose some. The paper's band
 # of resolutions in which both improve appears too, but nearly all of its gain in identification comes from
 # comparing balls that hold different shares of the photographs. One unrecorded fine-tuning of the whole
 # network gave a much fainter tradeoff, and no gain on unseen species.
@@ -209,7 +210,7 @@ page.table(pd.DataFrame(rows, columns=["trained", "species", "best p_S", "best p
 # After Figure 10c: the best of each score at each epoch, ending in a dot; means over seeds. The first
 # epoch raises both scores at every $\alpha$, and the higher $\alpha$ is, the less steeply. Later the
 # paths bend, and all but that of $\alpha = 1$ go on climbing for a while. At $\alpha = 0$ the head ends
-# with less generalization than it began with. At every $\alpha$ it ends with more identification.
+# with less generalization than it began with. At every $\alpha$ it ends with more identification of seen species.
 # ```
 #
 # ```{glue:figure} figure_9

@@ -201,6 +201,11 @@ def test_queries_go_by_label_in_any_order_and_never_silently_by_position():
     found = top1_of_all(embeddings=documents, queries=renamed, label_column="none")
     assert found == pytest.approx(expected)
 
+    with pytest.raises(InputError, match="alphabetical order.*--label-column embeddings=none"):
+        measure(embeddings=documents.sort_index(), queries=QUERIES)
+    both = {"embeddings": documents.sort_index(), "queries": queries.sort_index().to_numpy()}
+    assert top1_of_all(**both, label_column="embeddings=none") == pytest.approx(expected)
+
     with pytest.raises(InputError, match=r"'d0', 'd1'.*--shared-only"):
         measure(embeddings=documents[2:], queries=queries)
     result = measure(embeddings=documents[2:], queries=queries, shared_only=True)

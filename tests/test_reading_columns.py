@@ -23,7 +23,7 @@ from ordinary_files import (
     remedies,
     saved,
 )
-from semres import InputError, measure
+from semres import InputError, fit_choices, measure
 from semres.inputs.matrices import read_square
 from semres.inputs.options import ReadingOptions
 from semres.inputs.table import Labels
@@ -464,9 +464,63 @@ def test_labels_on_one_side_that_were_sorted_as_text_are_refused():
             )
         )
         assert_right(**given, coordinates=XY, **remedy)
-    assert_right(embeddings=pd.DataFrame(E, sorted(NAMES)), coordinates=XY)
     assert_right(embeddings=pd.DataFrame(E, COUNT / 4), coordinates=XY)
     assert_right(embeddings=pd.DataFrame(E, [f"d{row}" for row in range(12)]), coordinates=XY)
+
+
+@pytest.mark.parametrize("names", [NAMES, ["Pear", *NAMES[1:]], [*"ptkfsbdgvzmn"]])
+def test_alphabetical_names_on_one_side_are_refused(names):
+    model, truth = pd.DataFrame(E, names), pd.DataFrame(XY, names, ["x", "y"])
+    for order in (np.argsort(names), np.argsort(np.char.lower(names))):
+        right = E[order], D[np.ix_(order, order)]
+        refusal("alphabetical", embeddings=E, coordinates=truth.iloc[order])
+        given = {"embeddings": saved("e.csv", model.add_prefix("f").iloc[order])}
+        (remedy,) = remedies(refusal("alphabetical.*Label both", **given, coordinates=XY))
+        assert_right(*right, **given, coordinates=truth)
+        assert_right(*right, **given, coordinates=XY[order], **remedy)
+    assert_right(embeddings=model, coordinates=XY)
+
+
+@pytest.mark.parametrize(
+    "form", ["{letter}", "stim_{letter}.png", "img{row:02}", "{row:02}_{name}"]
+)
+def test_a_series_of_names_on_one_side_needs_no_option(form):
+    names = [form.format(row=i, letter=chr(97 + i), name=name) for i, name in enumerate(NAMES)]
+    assert_right(embeddings=pd.DataFrame(E, names), coordinates=XY)
+
+
+def test_a_crosstab_is_not_matched_by_position_with_a_truth_in_another_order():
+    counts = (60 * G).round().astype(int).ravel()
+    shown, said = np.repeat(NAMES, 12).repeat(counts), np.tile(NAMES, 12).repeat(counts)
+    given = {"confusions": pd.crosstab(shown, said), "probe": "rows"}
+    with pytest.raises(InputError, match="alphabetical") as caught:
+        fit_choices(**given, coordinates=XY)
+    by_position = {"coordinates": XY[np.argsort(NAMES)], **remedies(caught.value)[0]}
+    for truth in ({"coordinates": COORDINATES}, by_position):
+        assert fit_choices(**given, **truth).fits[0].resolution == pytest.approx(3, rel=0.1)
+
+
+def test_shuffled_ids_on_one_side_are_refused():
+    given = {"embeddings": saved("e.csv", EMBEDDINGS.assign(id=ORDER), index=False), "distance": D}
+    (remedy,) = remedies(refusal("out of order", **given))
+    assert_right(**given, **remedy)
+
+
+@pytest.mark.parametrize("role", ["labels", "groups"])
+@pytest.mark.parametrize("first", [0, 1, 101])
+def test_a_list_beside_shuffled_trial_numbers_is_refused(role, first):
+    about = pd.DataFrame({"trial": first + COUNT - 1, "label": NAMES, "group": ["mon", "tue"] * 6})
+    shuffled = about.iloc[ORDER].reset_index(drop=True)
+    given = {"embeddings": E, "coordinates": XY}
+    for index in (False, True):
+        file = {role: saved("about.csv", shuffled, index=index)}
+        (remedy,) = remedies(refusal("out of order in the column 'trial'", **given, **file))
+        assert_right(**given, **file, **remedy)
+    for plain in (about, shuffled.assign(row=COUNT), about.assign(trial=IDS)):
+        assert_right(**given, **{role: saved("about.csv", plain, index=False)})
+    assert_right(**given, **{role: about[role[:-1]].iloc[ORDER]})  # as after `frame.sample`
+    named = saved("about.csv", about.assign(trial=ORDER), index=False)
+    assert_right(embeddings=EMBEDDINGS, coordinates=COORDINATES, **{role: named})
 
 
 def test_images_by_position_are_refused_if_their_two_orders_differ():

@@ -551,7 +551,8 @@ def test_every_sample_in_the_guide_holds_the_same_four_items():
     for role, names in truths.items():
         for name in names:
             for model in ("embeddings.csv", "vectors.txt"):
-                values, distance, _ = aligned(embeddings=model, **{role: name})
+                by_position = {"label_column": "distance=none"} if "condensed" in name else {}
+                values, distance, _ = aligned(embeddings=model, **{role: name}, **by_position)
                 assert values.tolist() == vectors
                 assert distance == pytest.approx(cdist(points, points), abs=0.02)
     g, distance, _ = aligned(similarity="similarity.csv", tree="tree.nwk")

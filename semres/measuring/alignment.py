@@ -15,7 +15,12 @@ from semres.inputs.options import NO_LABELS
 from semres.inputs.table import Labels, counts_up, natural, respelt
 from semres.labels import mismatch, repeated
 from semres.measuring.items import Items, require_one_spelling, require_options_fit
-from semres.measuring.matching import Match, has_one_truth_for_each_label, match_rows
+from semres.measuring.matching import (
+    Match,
+    has_one_truth_for_each_label,
+    match_rows,
+    require_plain_order,
+)
 
 LEAST_ITEMS = 3
 
@@ -199,6 +204,9 @@ def _queries_by_position(documents: Items, queries: Items) -> Match:
             f"of {documents.name}. Give both the same labels; or, if query i belongs to row i, give "
             f"--label-column {NO_LABELS}."
         )
+    for items in () if is_told else (documents, queries):
+        for labels in _given_names(items):
+            require_plain_order(items, labels, documents)
     # A column of categories must not make every row of a category a right answer.
     usable = [
         one.names for one in theirs if documents.repeats_are_samples or not repeated(one.names)

@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike
 from semres.errors import InputError, listing
 from semres.inputs.numbers import is_text
 from semres.inputs.options import NO_LABELS, NO_OPTIONS, ReadingOptions, TableOptions
-from semres.inputs.table import FilePath, Labels, Table, counts_up, is_shuffled_count
+from semres.inputs.table import FilePath, Labels, Table, counts_up
 from semres.inputs.texts import read_list
+from semres.labels import repeated
 
 
 @dataclass(frozen=True)
@@ -123,13 +124,28 @@ def _require_one_order(items: Items, given: Labels, others: list[Labels], role: 
                 f"{given.origin} contradicts {ours.origin} of {items.name}: row {row + 1} is "
                 f"{theirs.names[row]!r} in the first and {ours.names[row]!r} in the second. {remedy}"
             )
-    for index in others:
-        is_shared = any(index.names == ours.names for ours in items.namings)
-        if index.is_index and is_shuffled_count(index.names) and not is_shared:
+    own = [ours.names for ours in items.namings if not counts_up(ours.names)]
+    if any(one.names in own and not repeated(one.names) for one in (given, *others)):
+        return  # both name each row alike
+    # An index is renumbered at will, but a column that counts the rows shows the file's own order.
+    is_counted = any(counts_up(one.names) and not one.is_index for one in others)
+    for column in (other for other in others if not is_frame_index(other)):
+        if _is_shuffled_run(column.names) and (column.is_index or not is_counted):
             raise InputError(
-                f"The rows of {given.origin} are numbered out of order "
-                f"({', '.join(index.names[:3])}, …), and those of {items.name} are not. {remedy}"
+                f"The rows of {given.origin} are numbered out of order in {column.origin} "
+                f"({', '.join(column.names[:3])}, …), and those of {items.name} are not. {remedy}"
             )
+
+
+def is_frame_index(labels: Labels) -> bool:
+    """Whether they are the index of a frame in memory, whose order any array made from it shares."""
+    return labels.origin == "the index" and not labels.is_index
+
+
+def _is_shuffled_run(cells: list[str]) -> bool:
+    """Whether the cells are consecutive whole numbers, from any start, that do not rise."""
+    numbers = [*map(int, cells)] if all(map(str.isdecimal, cells)) else [0]
+    return numbers != sorted(numbers) == [*range(min(numbers), min(numbers) + len(numbers))]
 
 
 def require_one_spelling(names: list[str], owner: str, known: list[str]) -> None:

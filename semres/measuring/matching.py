@@ -4,7 +4,9 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise, product
+from os.path import commonprefix
 from pathlib import PurePath
+from string import ascii_lowercase
 
 import numpy as np
 
@@ -19,7 +21,7 @@ from semres.inputs.table import (
     respelt,
 )
 from semres.labels import repeated
-from semres.measuring.items import Items
+from semres.measuring.items import Items, is_frame_index
 
 
 @dataclass(frozen=True)
@@ -242,7 +244,7 @@ def _by_position(model: Items, truth: Items) -> Match:
         )
     for items in (model, truth) if not (model.is_by_position or truth.is_by_position) else ():
         for labels in items.namings:
-            _require_plain_order(items, labels, truth)
+            require_plain_order(items, labels, truth)
     named = [
         labels.names
         for labels in _names(model) + _names(truth)
@@ -257,23 +259,38 @@ def _by_position(model: Items, truth: Items) -> Match:
     return Match(named[0], named[0], how)
 
 
-def _require_plain_order(items: Items, labels: Labels, truth: Items) -> None:
+def require_plain_order(items: Items, labels: Labels, truth: Items) -> None:
     """Refuse labels that show an order which the other side, having none, may not share."""
     names = [*dict.fromkeys(labels.names)]
     as_text, as_numbers = sorted(names), sorted(names, key=_by_value)
-    if labels.is_index and is_shuffled_count(labels.names):
+    if is_shuffled_count(labels.names) and not is_frame_index(labels):
         fault = f"are numbered out of order ({', '.join(names[:3])}, …)"
     elif as_text != as_numbers and names == (as_numbers if items.role == "images" else as_text):
         other = as_text if items.role == "images" else as_numbers
         early, late = next(p for p in pairwise(names) if other.index(p[0]) > other.index(p[1]))
         kind = "natural" if items.role == "images" else "alphabetical"
         fault = f"are in {kind} order, with {early!r} before {late!r}"
+    elif labels.names != items.texts and _are_sorted_words(labels.names):
+        fault = f"are in alphabetical order ({listing(names, 3)}), as a program may have put them"
     else:
         return
     raise InputError(
         f"The rows of {items.name} {fault}, and only one side has labels. Label both sides; or, if "
         f"their rows are in the same order, give {truth.options.flag('label-column', NO_LABELS)}."
     )
+
+
+def _are_sorted_words(names: list[str]) -> bool:
+    """Whether the names are in alphabetical order, and are no series that has an order of its own.
+
+    >>> [_are_sorted_words(x.split()) for x in ("Fig kiwi Lime", "b d g", "a b c", "s1_z s2_y s3_x")]
+    [True, True, False, False]
+    """
+    start = len(commonprefix(names))
+    words = {re.split(r"[\W\d_]", name[start:].casefold())[0] for name in names}
+    is_series = max(map(len, words)) <= 1 and "".join(sorted(words)) in ascii_lowercase
+    orders = sorted(names), sorted(names, key=str.casefold), sorted(names, key=natural)
+    return len({*names}) == len(names) > 2 and names in orders and not is_series
 
 
 def _by_value(label: str) -> list[float | str]:

@@ -84,6 +84,62 @@ def test_labels_equal_a_listing_and_what_they_give_beside_a_truth():
     assert alone.nearest_accuracy == pytest.approx(np.average(nearest, weights=weights))
 
 
+def test_labels_of_different_sizes_get_the_plain_accuracy_beside_the_balanced_one():
+    rng, label = np.random.default_rng(0), np.repeat([3, 10, 7], [60, 8, 4])
+    x = rng.normal(rng.normal(size=(11, 6))[label], 1.5)
+    is_right = label[(cosine(x, x) - 9 * np.eye(72)).argmax(axis=1)] == label
+    balanced = np.mean([is_right[label == one].mean() for one in set(label)])
+    assert is_right.mean() > balanced + 0.1
+    result = measure(embeddings=x, labels=label)
+    assert result.representations[0].plain_accuracy == pytest.approx(is_right.mean())
+    words = " ".join(str(result).split())
+    assert re.search(
+        f"{balanced:.1%} of the time.*each probe equally, is {is_right.mean():.1%}", words
+    )
+    assert "95%" not in words  # three labels give no interval
+    assert f"{is_right.mean():.3f}" in str(
+        measure(embeddings={"a": x, "b": x[:, :3]}, labels=label)
+    )
+    assert "plain accuracy" not in str(measure(embeddings=x, labels=np.arange(72) % 3))
+
+
+def test_an_order_is_not_said_to_depend_on_n_without_an_interval():
+    noise = {name: np.random.default_rng(ord(name)).normal(size=(40, 6)) for name in "abcdef"}
+    results = [
+        measure(embeddings={name: noise[name] for name in pair}, labels=np.arange(40) % 5)
+        for pair in combinations(noise, 2)
+    ]
+    gaps = [first.top1 - second.top1 for first, second in (r.representations for r in results)]
+    assert any(gap.min() < 0 < gap.max() for gap in gaps)
+    assert not any("depends on n" in " ".join(str(result).split()) for result in results)
+
+
+def test_a_test_set_and_row_numbers_are_queries_as_the_guide_says():
+    rows, label = np.array([5, 0, 5, 9, 2, 7, 7]), np.arange(12) % 3
+    nearest = cosine(QUERIES[rows], DOCUMENTS).argmax(axis=1)
+    for labels in (range(12), label):
+        own, found = np.take(labels, rows), np.take(labels, nearest)
+        queries = pd.DataFrame(QUERIES[rows], index=own)
+        top1 = top1_of_all(embeddings=DOCUMENTS, labels=labels, queries=queries)
+        assert top1 == pytest.approx(np.mean(own == found))
+
+
+def test_queries_and_documents_are_pooled_on_one_scale_which_is_named():
+    rng = np.random.default_rng(0)
+    vectors = rng.normal(np.tile(rng.normal(size=(40, 100)), (2, 1)), 2)
+    vectors[:40, 0] *= 30  # a unit that is huge in the documents alone
+    given = {
+        "texts": [f"d{row}" for row in range(40)],
+        "queries": [f"q{row}" for row in range(40, 80)],
+        "model": lambda texts: vectors[[int(text[1:]) for text in texts], None],
+    }
+    scaled = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+    scaled *= np.minimum(1, np.sort(scaled.std(axis=0))[-3] / scaled.std(axis=0))
+    result, expected = measure(**given), only(embeddings=scaled[:40], queries=scaled[40:])
+    assert result.p_i == pytest.approx(expected.p_i, abs=1e-6) and "scaled-mean" in str(result)
+    assert "scaled-mean" not in str(measure(**given, pooling="mean"))
+
+
 def test_chance_is_what_noise_scores_when_labels_differ_in_size():
     label = np.repeat(np.arange(300), np.resize([2, 2, 3, 9], 300))
     noise = {

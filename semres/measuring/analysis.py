@@ -221,6 +221,7 @@ def common_fields(
         "top1_interval": ranked.interval(top1, replicates_by_n),
         "top1_replicates": replicates_by_n,
         "top1_capacity": ranked.capacity(options.level),
+        "plain_accuracy": ranked.plain_accuracy,
         "tied_share": ranked.tied_share,
         "copied_share": copied_share,
         "matches_itself": copied_share > 0.5 or not (samples.has_repeats or has_queries),

@@ -59,6 +59,11 @@ class Standings:
         return np.where(is_possible, np.average(wins, axis=1, weights=shares), np.nan)
 
     @property
+    def plain_accuracy(self) -> float:
+        """The accuracy among all the items, if each probe counts once and not each label."""
+        return float(np.mean(~self.ahead.any(axis=1) / (1 + self.tied.sum(axis=1))))
+
+    @property
     def groups(self) -> range:
         """The groups that the jackknife leaves out in turn."""
         return range(self.ahead.shape[1] - 1)

@@ -51,7 +51,11 @@ def name_of_key(key: object) -> str:
 
 
 def encode(
-    given: ModelInput, models: Mapping[str, Model], stimuli: Sequence[Any], labels: list[str] | None
+    given: ModelInput,
+    models: Mapping[str, Model],
+    stimuli: Sequence[Any],
+    labels: list[str] | None,
+    notes: list[str],
 ) -> list[Layer]:
     """The embeddings of the stimuli in each layer of each model."""
     from PIL.Image import Image
@@ -62,8 +66,13 @@ def encode(
     wanted = [str(name) for name in np.atleast_1d(OUTPUT if given.layers is None else given.layers)]
     layers = []
     for model_name, model in models.items():
-        encoder, tokens = _counting_tokens(_as_encoder(model, given, are_pictures))
+        encoder, tokens, has_tokens = _watching_tokens(_as_encoder(model, given, are_pictures))
         embedded = embed(encoder, stimuli, wanted, given.pooling)
+        if given.pooling is None and any(has_tokens):
+            notes.append(
+                f"The tokens of {model_name} were pooled by scaled-mean, which depends a little on "
+                "the other inputs; --pooling cls or mean does not."
+            )
         lengths = None if given.texts is None else np.array(tokens or [*map(len, stimuli)])
         for layer, vectors in embedded.items():
             named_layer = None if given.layers is None else layer
@@ -93,17 +102,22 @@ def _as_encoder(model: Model, given: ModelInput, are_pictures: bool) -> "Encoder
     return replace(encoder, prepare=given.preprocess or encoder.prepare)
 
 
-def _counting_tokens(encoder: "Encoder") -> tuple["Encoder", list[int]]:
-    """The same encoder, and a list to which it adds each input's number of tokens as it runs."""
+def _watching_tokens(encoder: "Encoder") -> tuple["Encoder", list[int], list[bool]]:
+    """The same encoder, and two lists that it fills as it runs.
+
+    One has each input's number of tokens, and the other whether each activation is made of tokens.
+    """
     tokens: list[int] = []
+    has_tokens: list[bool] = []
 
     def forward(batch: object) -> tuple[Mapping[str, Any], "torch.Tensor | None"]:
         activations, mask = encoder.forward(batch)
+        has_tokens.extend(getattr(one, "ndim", None) == 3 for one in activations.values())
         if mask is not None:
             tokens.extend(mask.sum(dim=1).tolist())
         return activations, mask
 
-    return replace(encoder, forward=forward), tokens
+    return replace(encoder, forward=forward), tokens, has_tokens
 
 
 @dataclass(frozen=True)

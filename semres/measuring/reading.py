@@ -192,7 +192,7 @@ def _read_for_models(given: ModelInput, notes: list[str], reading: ReadingOption
     items, stimuli = _read_stimuli(given, notes, reading)
     models = _by_name(given.model, "model")
     if given.queries is None:
-        return Source(items, partial(encode, given, models, stimuli, items.labels))
+        return Source(items, partial(encode, given, models, stimuli, items.labels, notes))
     if given.texts is not None and getattr(given.queries, "ndim", 1) > 1:
         raise InputError("With texts, the queries must be texts too: a list of them, or a file.")
     kind: dict[str, Any] = {items.role: given.queries}
@@ -203,7 +203,7 @@ def _read_for_models(given: ModelInput, notes: list[str], reading: ReadingOption
     def layers() -> list[Layer]:
         return [
             replace(layer, values=layer.values[: items.size], queries=layer.values[items.size :])
-            for layer in encode(given, models, _Chain(stimuli, queries), None)
+            for layer in encode(given, models, _Chain(stimuli, queries), None, notes)
         ]
 
     return Source(items, layers, queries=asked)

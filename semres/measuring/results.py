@@ -201,6 +201,9 @@ class Representation:
         split at random. NaN where n is more than the items.
     top1_interval, top1_replicates : array
         As `interval` and `replicates`, for `top1`.
+    plain_accuracy
+        `top1` among all the items, if each probe counts once and not each label: the leave-one-out
+        accuracy of the nearest neighbour. The two differ only if labels differ in size.
     tied_share, copied_share
         The share of probes whose own item ties with its best rival, as a duplicate makes it; and
         the share that have an exact copy among their own item's other samples.
@@ -308,6 +311,7 @@ class Representation:
     top1_interval: Floats
     top1_replicates: Floats
     top1_capacity: int
+    plain_accuracy: float
     tied_share: float
     copied_share: float
 

@@ -111,17 +111,30 @@ def _findings_without_truth(result: Results) -> list[str]:
     n, chance = int(result.n[column]), _percent(result.top1_chance[column])
     target = "the query's own item" if result.queries else "another sample of the probe's item"
     if others:
-        opening = f"{_ranking(result, 'top1', f'finding {target}', column)} Chance is {chance}."
+        ranking = _ranking(result, "top1", f"finding {target}", column)
+        opening = f"{ranking} With n = {n}, chance is {chance}."
     else:
         low, high = only.top1_interval[:, column]
         ends = f" (95% interval {_percent(low)} to {_percent(high)})"
         if np.isnan(low):
-            ends = f" ({result.probes:,} probes, of too few items for an interval)"
+            ends = " (too few items for an interval)"
         opening = (
             f"Among {'all ' * (n == result.items)}{n:,} items, the best match of {only.name!r} is "
             f"{target} {_percent(only.top1[column])} of the time{ends}, against {chance} by chance."
         )
+    if _weighting_matters(result):
+        plain = "in the table" if others else _percent(only.plain_accuracy)
+        opening += (
+            " Top-1 counts each item equally. The plain accuracy among all, which counts each probe "
+            f"equally, is {plain}."
+        )
     return [opening, _rules(result), "With no true distance, generalization is not measured."]
+
+
+def _weighting_matters(result: Results) -> bool:
+    """With no truth, whether labels of different sizes make top-1 differ from the plain accuracy."""
+    gaps = (abs(one.plain_accuracy - one.nearest_accuracy) for one in result.representations)
+    return max(gaps) > _SAME_SCORE
 
 
 def headline_column(result: Results) -> int:
@@ -190,7 +203,7 @@ def _lead(result: Results, task: str, column: int) -> tuple[str, bool]:
     if lead < _SAME_SCORE:
         return f"{opening} is level with {second}", False
     if np.isnan(low):
-        return f"{opening} is followed by {second}", True  # exact for these few items
+        return f"{opening} is followed by {second}, on too few items for an interval", False
     is_clear = low > _SAME_SCORE
     gap = f"{100 * lead:#.3g} points, 95% interval [{100 * low:#.3g}, {100 * high:#.3g}]"
     standing = "clearly ahead" if is_clear else "not clearly ahead"
@@ -302,6 +315,7 @@ def inputs(result: Results) -> list[str]:
         size = f"{result.queries:,} queries and {size}"
     elif result.samples > result.items:
         size += f" in {result.samples:,} samples; the probe is identified from a different sample"
+        size += ", and each item counts equally" * result.has_truth
     if result.n.max() > result.items:
         size += "; top-1 is undefined for a larger n than the items"
     if result.probes < result.queries:
@@ -340,9 +354,11 @@ def _scores_by_representation(result: Results, most: int) -> Grid:
                 "top-1": _number(one.top1[column]),
                 "structure": "yes" if one.structured else "no",
             }
+        elif _weighting_matters(result):
+            row["plain accuracy"] = _number(one.plain_accuracy)
         rows.append(row | {"capacities": f"{one.capacity} / {one.top1_capacity}"})
     cut = f": the {most} highest in {name} of {len(everything)}" if len(everything) > most else ""
-    title = f"Scores for n = {result.n[column]}, with 95% intervals; capacities by p_I / top-1"
+    title = f"Scores for n = {result.n[column]}{_with_intervals(result)}; capacities by p_I / top-1"
     return _grid(title + cut, rows)
 
 
@@ -362,7 +378,11 @@ def _scores_by_n(result: Results, most: int) -> Grid:
     kernel = (
         kernel_words(only) if result.has_truth else f"top-1 by {_BEST_MATCH_WORDS[only.kernel]}"
     )
-    return _grid(f"Scores among n items ({kernel}), with 95% intervals{cut}", rows)
+    return _grid(f"Scores among n items ({kernel}){_with_intervals(result)}{cut}", rows)
+
+
+def _with_intervals(result: Results) -> str:
+    return ", with 95% intervals" if len(result.representations[0].replicates.p_i) else ""
 
 
 def _score_cells(result: Results, one: Representation, column: int) -> dict[str, str]:
@@ -388,7 +408,7 @@ def tables_of_one(result: Results, representation: Representation) -> list[str |
         _capacities(result, representation),
     ]
     if not result.has_truth:
-        title = "Most confused: the share of an item's probes whose best match is the other"
+        title = "Commonest errors, each as a share of the item's probes"
         return identification + _confusions(representation.confusions, title, "share")
     parts: list[str | Grid] = [
         _scores(result, representation, "p_s", "Generalization p_S, by Luce's rule"),

@@ -246,7 +246,7 @@ page.table(result.table()[["n", "top1", "top1_low", "top1_high", "top1_chance", 
 #
 # The paper names finite precision as one cause of a limited resolution. For the best match that is
 # literal: items that get the same code are tied, and {doc}`any_kernel` shows that such ties are the ball
-# of Theorem 3. So we cut embeddings down, and see what each task loses. Copy this cell for your own.
+# of Theorem 3. So we cut embeddings down, and see what each task loses.
 
 # %% tags=["method"]
 import numpy as np
@@ -289,8 +289,26 @@ for kept in (1, 2, 3):
     print(f"{kept} × 1 bit: n p_I = {(many * scores.p_i).round(2)} at n = {many}")
 
 # %% [markdown]
+# For your own embeddings, copy the cell with `compress` and the one below, with your NumPy arrays in its first three lines.
+# The labels count from 0. With no true distance, let `truth` be `1 - np.eye(label.max() + 1)` and read $p_I$ alone.
+# Probes are kept apart from the items, since even noise matches itself.
+
+# %%
+label = np.arange(400) // 10  # of each row
+vectors = np.random.default_rng(1).normal(points[label], 0.5)
+truth = cdist(points[:40], points[:40])  # between the labels
+
+is_probe = np.array([np.sum(label[:row] == one) % 2 == 1 for row, one in enumerate(label)])
+known, probes, own = vectors[~is_probe], vectors[is_probe], label[is_probe]
+means = np.array([known[label[~is_probe] == one].mean(axis=0) for one in range(len(truth))])
+for size in [None, (8, 1), (2, 8), (2, 1)]:  # dimensions, bits
+    asked, offered = (compress(part, known, *size) if size else part for part in (probes, means))
+    scores = best_match(asked, offered, own, truth, n=10)
+    print(f"{size or 'whole'}: p_S = {scores.p_s:.2f}, p_I = {scores.p_i:.2f}")
+
+# %% [markdown]
 # Now a real encoder, on photographs of birds {cite:p}`wah2011cub`, with their family tree as the truth.
-# Embeddings are pooled as `measure` does it, and scaled to length 1.
+# Its tokens are pooled as `measure` does by default, so this is not the class token, and then scaled to length 1.
 # Half of each species' photographs fit the code, and their mean is the
 # item. The other half are the probes. Intervals are over species, with the code held fixed.
 # A loss could be the fault of how we round, and not of the bits. So each code is tried on the principal axes
@@ -311,7 +329,7 @@ from semres_book.birds import precision_figures as figures
 codes = tables["scores"]
 page.figure("precision", *figures.cost_of_compression(codes))
 page.figure("fall", *figures.fall_with_items(tables["curves"], codes))
-page.quote(tolerated=f"{figures.TOLERATED:g}")
+page.quote(tolerated=f"{figures.TOLERATED:g}", joined=f"{figures.JOINED:.0%}")
 page.quote(encoder=codes.encoder.iloc[0], species=codes.labels.iloc[0], probes=codes.probes.iloc[0])
 
 # %% [markdown]
@@ -325,9 +343,11 @@ page.quote(encoder=codes.encoder.iloc[0], species=codes.labels.iloc[0], probes=c
 # In the recorded run both scores tend to rise with precision, so it is not a dial that trades one for the other.
 # One bit on every rotated axis keeps most of the identification, and loses most of the generalization
 # that was above a guess. The table gives the changes from the uncompressed embeddings, on rotated axes.
+# "Told apart" is the number of species times the accuracy among all of them, and "1/n from" is the
+# first $n$, in powers of two, at which $n \, p_I$ reaches {glue:text}`joined` of that.
 
 # %% tags=["hide-input"]
-page.table(figures.costs_table(codes))
+page.table(figures.costs_table(tables["curves"], codes))
 
 # %% [markdown]
 # How small may a code be? These are the fewest dimensions at which the whole interval of a loss is under
@@ -342,12 +362,12 @@ page.table(figures.what_is_enough(codes))
 # :width: 32em
 # :alt: Identification against the number of items, on logarithmic axes. Each curve bends into a line of slope minus one, and later for a code of more bits.
 #
-# Each curve tends to a dotted line that falls as $1/n$. That line begins at the dot, which is Theorem 3's
-# $1/b$: the number of species that the code tells apart. With $k$ bits in all it is at most $2^k$.
+# Each curve joins a dotted line that falls as $1/n$, at about its dot. The line is the number of species told
+# apart, over $n$. If ties were the only errors that number would be Theorem 3's $1/b$. With $k$ bits in all it is at most $2^k$.
 # ```
 #
 # **Where it breaks.** Rivals are drawn with replacement, so even a perfect encoder falls as $1/n$ once $n$
-# passes the number of species. The smallest codes join their lines well before that, through ties. The
+# passes the number of species. The smallest one-bit codes join their lines well before that, through ties. The
 # larger ones are held back by how photographs of one species differ, and join theirs only because the species
 # run out. Also, this is one encoder, one rotation and a plain way of rounding. One bit keeps only the side of each
 # median on which a bird lies, and not how far out it is; a code that was trained for the task could lose less.

@@ -7,19 +7,23 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from semres_book.birds import precision
-from semres_book.birds.precision_figures import fewest_dimensions
+from semres_book.birds.precision_figures import costs_table, fewest_dimensions
 from settings import method, recorded
 
 METHOD = method("measure")
 LABEL = np.repeat(np.arange(32), 6)
 
 
-def scores_of(centres, distance, codes, noise):
+def tables_of(centres, distance, codes, noise):
     """A last, constant number keeps the samples' lengths alike, as scaling to length 1 assumes."""
     samples = np.random.default_rng(1).normal(centres[LABEL], noise)
     vectors = np.column_stack([samples, np.full(len(LABEL), 1000)])
     functions = METHOD.compress, METHOD.best_match
-    return precision.score_codes(vectors, LABEL, distance, codes, *functions)["scores"]
+    return precision.score_codes(vectors, LABEL, distance, codes, *functions)
+
+
+def scores_of(*world, noise):
+    return tables_of(*world, noise)["scores"]
 
 
 def test_a_code_has_as_many_equally_full_levels_as_its_bits_allow():
@@ -29,11 +33,20 @@ def test_a_code_has_as_many_equally_full_levels_as_its_bits_allow():
     assert abs(np.corrcoef(code[:, 0], x[:, 1])[0, 1]) > 0.95
 
 
-def test_the_fall_begins_at_the_number_of_cells_unless_noise_blurs_them():
+def test_a_code_tells_its_cells_apart_unless_noise_blurs_them():
     corners = np.array([*product([-1, 1], repeat=5)]) * [16, 8, 4, 2, 1.0]
     world = corners, cdist(corners, corners), [(kept, 1, False) for kept in (1, 3, 5)]
     assert scores_of(*world, noise=0.01).told_apart.tolist() == pytest.approx([2, 8, 32], rel=0.1)
     assert scores_of(*world, noise=100).told_apart.max() < 2.5  # as many cells, but no use
+
+
+def test_the_fall_begins_where_the_curve_joins_its_line_and_not_at_the_number_told_apart():
+    corners = np.array([*product([-1, 1], repeat=5)]) * [16, 8, 4, 2, 1.0]
+    world = corners, cdist(corners, corners), [(5, 8, True)]
+    clean, noisy = (costs_table(**tables_of(*world, noise)).iloc[0] for noise in (0.01, 8))
+    n = 2 ** np.arange(11)  # with no errors, n·p_I is 32 (1 - (31/32)ⁿ)
+    assert int(clean["1/n from"]) == n[1 - (31 / 32) ** n >= 0.9][0]
+    assert float(noisy["told apart"]) < 16 < int(noisy["1/n from"])
 
 
 def test_generalization_needs_fewer_dimensions_only_if_the_truth_lies_in_the_first():
@@ -52,7 +65,9 @@ def test_one_bit_costs_generalization_only_if_the_truth_is_in_more_than_the_sign
     corners = np.array([*product([-1, 1], repeat=5)]) * [1.4, 1.3, 1.2, 1.1, 1.0]
     far_out = corners * np.where(corners.prod(axis=1, keepdims=True) > 0, 5, 1)
     for centres, is_costly in ((corners, False), (far_out, True)):
-        (row,) = scores_of(centres, cdist(centres, centres), [(5, 1, False)], 0.01).itertuples()
+        (row,) = scores_of(
+            centres, cdist(centres, centres), [(5, 1, False)], noise=0.01
+        ).itertuples()
         assert (row.p_s_change_high < -0.05) == is_costly and row.p_i_change > -0.05
 
 

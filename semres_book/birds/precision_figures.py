@@ -12,6 +12,7 @@ from semres_book.birds.precision import GENERALIZATION_N, IDENTIFICATION_N
 _TASKS = {"p_s": GENERALIZATION_N, "p_i": IDENTIFICATION_N}
 _AXES = {False: "principal axes", True: "rotated axes"}
 TOLERATED = 0.02  # the loss of a score that counts as small
+JOINED = 0.9  # a curve has begun to fall as 1/n once it reaches this share of its line
 _MOST_CURVES = 5
 
 
@@ -43,7 +44,9 @@ def fall_with_items(curves: pd.DataFrame, scores: pd.DataFrame) -> Drawn:
     for colour, (count, rows) in zip(shades(len(shown)), table.groupby("dimensions"), strict=True):
         axes.loglog(rows.n, rows.p_i, color=colour, label=f"{count} × {_bits(rows.bits.iloc[0])}")
         knee, last = rows.told_apart.iloc[0], rows.n.max()
-        axes.loglog([knee, last], [1, knee / last], "o:", markevery=[0], color=colour, lw=1)
+        axes.loglog([knee, last], [1, knee / last], ":", color=colour, lw=1)
+        begins = _on_the_line(rows).head(1)
+        axes.loglog(begins.n, begins.p_i, "o", color=colour)
     n = table.n.unique()
     axes.loglog(
         n, theory.step(1 / scores.labels.iloc[0], n).p_i, "--", color=BLACK, label="perfect"
@@ -53,6 +56,11 @@ def fall_with_items(curves: pd.DataFrame, scores: pd.DataFrame) -> Drawn:
         axis.set_major_formatter("{x:g}")
     shared_legend(figure, 3)
     return figure, table
+
+
+def _on_the_line(points: pd.DataFrame) -> pd.DataFrame:
+    """The points of the curves at which n·p_I is near its limit, by rising n."""
+    return points[points.n * points.p_i >= JOINED * points.told_apart].sort_values("n")
 
 
 def fewest_dimensions(scores: pd.DataFrame, task: str) -> int | None:
@@ -73,7 +81,7 @@ def what_is_enough(scores: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def costs_table(scores: pd.DataFrame) -> pd.DataFrame:
+def costs_table(curves: pd.DataFrame, scores: pd.DataFrame) -> pd.DataFrame:
     """The change in each score from the uncompressed one, for some of the rotated codes."""
     rows = scores[scores.rotated & scores.bits.isin([scores.bits.min(), scores.bits.max()])]
     rows = rows[rows.dimensions.isin([*rows.dimensions.unique()[::2], rows.dimensions.max()])]
@@ -84,8 +92,15 @@ def costs_table(scores: pd.DataFrame) -> pd.DataFrame:
         ]
         for task in _TASKS
     }
-    knee = {"1/n begins at": rows.told_apart.map("{:.1f}".format)}
-    return rows[["dimensions", "bits"]].assign(**changes, **knee)
+    code = ["dimensions", "bits"]
+    begins = (
+        _on_the_line(curves.merge(rows[[*code, "rotated", "told_apart"]])).groupby(code).n.min()
+    )
+    fall = {
+        "told apart": rows.told_apart.map("{:.1f}".format),
+        "1/n from": [str(begins.get(one, "later")) for one in rows.set_index(code).index],
+    }
+    return rows[code].assign(**changes, **fall)
 
 
 def _bits(count: object) -> str:

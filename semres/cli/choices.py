@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from semres.cli.options import reading_options
+from semres.cli.options import numbers, reading_options
 
 
 def _conditions(
@@ -30,7 +30,12 @@ def _conditions(
 @click.option("--options", metavar="COL,COL", help="The options' values.")
 @click.option("--choice", metavar="COL", help="The chosen value, or the name of its column.")
 @click.option("--keys", metavar="K,K", help="What --choice holds for each option, such as f,j.")
-@click.option("--period", metavar="P", type=float, help="Where values wrap: 360, 180 or 6.2832.")
+@click.option(
+    "--period",
+    metavar="P",
+    callback=numbers(float),
+    help="Where values wrap: 360, 180 or 6.2832. For coordinates, one for each axis.",
+)
 @click.option("--block", metavar="COL", help="The subject or session; intervals are over these.")
 @click.option("--by", metavar="COL", help="Fit each condition, and compare them over the blocks.")
 @click.option(

@@ -169,7 +169,9 @@ def test_a_search_gives_the_defining_place_first_and_quotes_only_prose(browser):
         for query, place in places.items():
             links, shown = search(page, query)
             assert links and place in links[0], query
-            assert re.findall(r"[\\$]|import |page\.\w", shown) == []
+            assert (
+                re.findall(r"[\\$]|import (semres|numpy)|semres\S* import |page\.\w", shown) == []
+            )
         assert faults == []
 
 

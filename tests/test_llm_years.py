@@ -53,7 +53,9 @@ def endpoint():
 def execute(folder, words, **parameters):
     """Run the notebook with `words` in its prompt, and without its slow simulated examples."""
     notebook = jupytext.read(NOTEBOOKS / "llm_years.py")
-    notebook.cells = [cell for cell in notebook.cells if not re.search(r"\btask\b", cell.source)]
+    notebook.cells = [
+        cell for cell in notebook.cells if not re.search(r"\btask\b|asked\.", cell.source)
+    ]
     (cell,) = [cell for cell in notebook.cells if "method" in cell.metadata.get("tags", [])]
     cell.source = cell.source.replace("closest to", words)
     jupytext.write(notebook, folder / "in.ipynb")

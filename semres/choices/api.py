@@ -178,30 +178,31 @@ def fit_choices(  # type: ignore[misc]  # the overloads do not repeat the other 
         "missing": ", ".join(table.missing),
     }
 
-    def read(rows: Mask, notes: list[str]) -> Options:
+    def read(table: TrialTable, rows: Mask, notes: list[str]) -> Options:
         offered = reader(table.take(rows), block=block, notes=notes).among(rows)
         inputs = {"trials": source, **offered.inputs, **choosing}
         return replace(offered, inputs={name: text for name, text in inputs.items() if text})
 
     is_wanted = table.where(wanted)
     if by is None:
-        design = arrange(read(is_wanted, notes), position_bias, notes)
-        return analyse(design, names, intervals, notes)
+        offered = read(table, is_wanted, notes)
+        del table  # a file's cells take more memory than the fit
+        return analyse(arrange(offered, position_bias, notes), names, intervals, notes)
 
     shared_notes: list[str] = []
     conditions = _conditions(table, by, is_wanted, shared_notes)
     each, own_notes, designs = {}, {}, {}
 
-    def read_each(is_kept: Mask) -> None:
+    def read_each(table: TrialTable, is_kept: Mask) -> None:
         for name, rows in conditions.items():
             own_notes[name] = [*notes]
             with _in_condition(by, name):
-                each[name] = read(rows & is_kept, own_notes[name])
+                each[name] = read(table, rows & is_kept, own_notes[name])
 
-    read_each(is_wanted)
+    read_each(table, is_wanted)
     if absent := _dropouts([offered.block_names for offered in each.values()]):
         shared_notes.append(f"Blocks that lack a condition were left out: {listing(absent)}.")
-        read_each(~holds(table.column(next(iter(each.values())).inputs["blocks"]), absent))
+        read_each(table, ~holds(table.column(next(iter(each.values())).inputs["blocks"]), absent))
     group_of = deal_blocks([each[name].block_names for name in sorted(each)])
     remedy = f" To fit only some conditions, list them with {flag('where', f'{by}=A', 'B')}."
     for name, offered in each.items():

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from threadpoolctl import threadpool_limits
 
 from semres.checks import Floats, Integers
 from semres.theory import quadrature
@@ -134,7 +135,8 @@ def in_parallel(function: Callable[[Part], Result], parts: Iterable[Part]) -> It
     if len(parts) == 1 or current_thread().name.startswith(_WORKER):
         yield from map(function, parts)
         return
-    with ThreadPoolExecutor(cores(), _WORKER) as pool:
+    # Each worker has a core already. BLAS's own threads would only wait for one another.
+    with threadpool_limits(1, "blas"), ThreadPoolExecutor(cores(), _WORKER) as pool:
         pending: deque[Future[Result]] = deque()
         for part in parts:
             pending.append(pool.submit(function, part))

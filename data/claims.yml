@@ -660,11 +660,12 @@ capacity:
   shown_in: figure_11
   criterion: >-
     The difference, averaged over $n$, is positive for every model that beats chance on both tasks pooled.
-    Matching digits gives that too, so the model must also find the nearest year better than that would.
+    Matching digits gives that too, so the model must also find the nearest year better than that would,
+    in every recorded run.
   rules: *every_model
   set_after_results: true
-  expected: reproduced with stand-ins
-  plain: The one small model that can do the task finds an exact year more easily than the nearest one.
+  expected: inconclusive
+  plain: The one small model that can do the task finds an exact year more easily than the nearest one, but matching digits is not ruled out.
   caveat: >-
     The exact year may still be found by matching digits alone, so this need not show one kernel for both tasks.
     The model's lead over digits is small, and a second, smaller run cannot confirm it.
@@ -679,11 +680,11 @@ capacity-similarity:
   criterion: >-
     Its lead over chance, averaged over $n$, is positive for every model that beats chance at
     identification. As a multiple of chance, accuracy must also be higher in the longer lists. And
-    it must be higher than matching digits would make it.
+    it must be higher than matching digits would make it, in every recorded run.
   rules: *every_model
   set_after_results: true
-  expected: reproduced with stand-ins
-  plain: The one small model that can do the task finds the nearest year more often than guessing would, even in long lists.
+  expected: inconclusive
+  plain: The one small model that can do the task finds the nearest year more often than guessing would, even in long lists, but matching digits is not ruled out.
   caveat: >-
     Matching digits could give most of the lead, and in a second, smaller run all of it. It rests on one small
     model, and is an average over lists of many lengths.

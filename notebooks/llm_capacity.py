@@ -12,7 +12,7 @@
 # What happens when the prompt lists not two births but dozens? One small model still
 # finds an exact year almost perfectly, and the nearest year far less well, which is the paper's
 # pattern. Matching digits would give that pattern too. The model finds the nearest year a little better than
-# digits alone allow, though a second, smaller run cannot confirm it. Another model is at chance on both tasks,
+# digits alone allow, but a second, smaller run cannot confirm it, so the question stays open. Another model is at chance on both tasks,
 # and so says nothing either way.
 
 # %% tags=["parameters"]
@@ -246,7 +246,7 @@ page.table(pd.DataFrame(leads))
 # In the recorded run about a quarter of flan-t5-base's lead is left. The rest need not come from digits: near
 # years share them, so the subject that knows only distances loses nearly as much. **On the fewer and shorter
 # lists of the run on size, no size of flan-t5 is shown to lead digits.** The intervals of the two runs overlap
-# widely, and the verdicts count only the first. So this is modest evidence of a sense of distance, and none that
+# widely, but the verdicts count both and so are inconclusive. This is modest evidence of a sense of distance, and none that
 # it ends at a resolution: {doc}`llm_years` cannot show a floor.
 #
 # ## Where it breaks
@@ -262,7 +262,10 @@ page.table(pd.DataFrame(leads))
 
 # %% tags=["hide-input"]
 by_size = llm_evidence.scores_by_size(family, parameters.scoring)
-page.verdicts(llm_evidence.capacity(tables, parameters) | by_size)
+found = llm_evidence.capacity(tables, parameters)
+if family is not table:
+    found = llm_evidence.counting_run_on_size(found, family, lists)
+page.verdicts(found | by_size)
 
 # %% [markdown]
 # ## Exercises

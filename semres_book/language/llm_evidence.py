@@ -41,6 +41,7 @@ _TOO_FEW = "It needs the largest model and a smaller one, each above chance."
 _PAPERS_RESOLUTION = 75  # years: the middle of its "70 to 80"
 _CENTRES_AND_GAPS = {"block": "centre", "gap": "the gap"}
 _LISTS = {"block": "list"}
+_BEYOND_DIGITS = "when it must find the nearest year better than matching digits would"
 # Matching the digits of a year needs no sense of time.
 _INEXACT: dict[str, Change] = {
     "without the probes that repeat a birth year": lambda answers: answers.where(
@@ -122,9 +123,7 @@ def capacity(
     run = Run(tables["trials"], parameters.scoring, LANGUAGE_MODELS)
     lists_and_n = _LISTS | {"n": "n ="}
     digits: dict[str, Measure] = {
-        "when it must find the nearest year better than matching digits would": (
-            lambda answers: lead_over_digits(answers.table, parameters)
-        )
+        _BEYOND_DIGITS: lambda answers: lead_over_digits(answers.table, parameters)
     }
     advantage = Effect(
         "Accuracy at identification minus that at similarity",
@@ -160,6 +159,22 @@ def capacity(
     return {
         key: replace(claim, found=f"{claim.found} {not_asked}".strip())
         for key, claim in evaluate_claims(claims, keys).items()
+    }
+
+
+def counting_run_on_size(
+    found: Mapping[str, Evidence], lists: pd.DataFrame, design: Parameters
+) -> dict[str, Evidence]:
+    """The evidence of `capacity`, where the models of the run on size must lead digits as well."""
+    leads = [lead_over_digits(rows, design) for _, rows in lists.groupby("model")]
+    weakest = min(leads, key=lambda lead: lead.low)
+    measures = {"least": weakest.value, "least_low": weakest.low, "least_high": weakest.high}
+    check = "when the models of the run on size must lead digits too"
+    return {
+        key: replace(one, variants={**one.variants, check: {**one.measures, **measures}})
+        if _BEYOND_DIGITS in one.variants
+        else one
+        for key, one in found.items()
     }
 
 

@@ -9,6 +9,7 @@ from scipy.spatial.distance import pdist, squareform
 
 from baselines import enumerate_pairs
 from semres.checkpoints import Checkpoints
+from semres.models.devices import choose_device
 from semres.models.vision import resnet_stages
 from semres.scoring.triplets import Triplets
 from semres_book.birds import experiment
@@ -22,7 +23,7 @@ method = {}
 exec(recorded["method"], method)  # the notebook's loss, as the record keeps it
 recipe = recorded["parameters"] | catalogue.load("birds").settings("cpu", {})
 parameters = Parameters(**recipe).replace(species=20, photographs=30, epochs=3)
-cpu = torch.device("cpu")
+device = choose_device()
 
 
 def fine_tuning() -> bool:
@@ -34,15 +35,15 @@ def fine_tuning() -> bool:
         ours.append(value.item())
         return value
 
-    make_tail, pixels = experiment.prepare(Checkpoints(), parameters, birds, cpu)
-    trainer = experiment.Trainer(make_tail, pixels, birds, loss, 0.5, 42, parameters, cpu)
-    body, last = resnet_stages(parameters.model), deepcopy(trainer.network[1])
+    make_tail, pixels = experiment.prepare(Checkpoints(), parameters, birds, device)
+    trainer = experiment.Trainer(make_tail, pixels, birds, loss, 0.5, 42, parameters, device)
+    body, last = resnet_stages(parameters.model).to(device), deepcopy(trainer.network[1])
     weights = [*body.parameters(), *last.parameters()]
     optimiser = torch.optim.SGD(weights, parameters.learning_rate, 0.9, weight_decay=1e-4)
 
     def plain_epoch(groups: list[np.ndarray]) -> None:
         for step, images in enumerate(groups, 1):
-            features = body(pixels[images]).mean(dim=(2, 3))
+            features = body(pixels[images].to(device)).mean(dim=(2, 3))
             truth = trainer.species[images], trainer.kinship
             value = method["loss"](features, last(features), *truth, 0.5)
             (value / parameters.accumulate).backward()
@@ -56,13 +57,11 @@ def fine_tuning() -> bool:
     time = seconds(lambda: [*map(trainer.learn, epochs)])
     curves = np.reshape([plain, ours], (2, len(epochs), -1)).mean(axis=2)
     print(f"loss by epoch: {curves[0].round(3)} plain, {curves[1].round(3)} ours (limit 5% apart)")
-    if in_bfloat16(cpu):
+    if in_bfloat16(device):
         is_fast = report("fine-tuning", baseline, time, 2)
     else:
         is_fast = True
-        print(
-            f"fine-tuning: {baseline / time:.1f}x. The target of 2x does not apply: no bfloat16 here"
-        )
+        print(f"fine-tuning: {baseline / time:.1f}x. The target of 2x is for a CPU with bfloat16")
     return is_fast and np.allclose(*curves, rtol=0.05)
 
 

@@ -249,6 +249,18 @@ def part(seed, alphas=None, **changes):
     return records.Record(head.tables, {"parameters": settings, "data": {}, "models": {}} | changes)
 
 
+def test_a_high_alpha_without_the_tree_is_a_lower_learning_rate(small):
+    def names_alone(features, logits, species, kinship, alpha):
+        return (1 - alpha) * LOSS(features, logits, species, kinship, 0)
+
+    def distances(alpha, rate, loss=LOSS):
+        settings = small.replace(optimiser="sgd", seeds=[1], alphas=[alpha], learning_rate=rate)
+        return run(settings, loss=loss)["pairs"].distance.tolist()
+
+    weighted = pytest.approx(distances(0.9, 0.1, names_alone), abs=0.011)
+    assert distances(0, 0.01) == weighted and distances(0, 0.1) != weighted
+
+
 def test_the_head_stands_in_until_the_whole_network_has_three_seeds():
     head, parts = recorded_head(), [part(seed) for seed in (42, 43, 44)]
     assert "has not been run" in status([head])

@@ -46,6 +46,24 @@ birds-tradeoff:
     tell the species apart. One unrecorded fine-tuning, from other weights than the
     authors', gave only a faint tradeoff.
 
+birds-conflict:
+  paper: book
+  says: The tree itself makes the birds' tradeoff, and not the slower learning of names that comes with a high $\alpha$.
+  shown_in: the-two-ends-compared
+  criterion: >-
+    The whole network at $\alpha = 0.9$ is compared with its seed's run at $\alpha = 0$ and a tenth of the
+    learning rate, which differs only in lacking $L_\text{sim}$. On seen species its best $p_S$ is higher and
+    its best $p_I$ lower, by the 95% intervals over seeds, and without any one seed. Otherwise the claim fails if
+    an interval rules out a change of 0.01 in that direction.
+  rules:
+    reproduced: p_s_low > 0 and p_i_high < 0
+    not reproduced: p_s_high < 0.01 or p_i_low > -0.01
+  power: *birds_power
+  expected: not run
+  why_not: It takes the fine-tuning of the whole network.
+  plain: It is not known whether the tree, or slower learning, makes the tradeoff.
+  caveat: It compares the two networks after 15 epochs, and says nothing of longer training.
+
 birds-tree:
   paper: 1
   where: A.8.2, Figure 9

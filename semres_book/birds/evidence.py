@@ -128,6 +128,34 @@ def evidence(network: Network) -> dict[str, Evidence]:
     }
 
 
+def against_slowed(network: Network, slowed: Network) -> pd.DataFrame:
+    """The best scores at one α, and those of a network that learns only the names, just as slowly.
+
+    Under SGD, α = 0.9 without its L_sim is α = 0 at a tenth of the learning rate, which `slowed` is.
+    """
+    alpha = 1 - slowed.parameters.learning_rate / network.parameters.learning_rate
+    with_tree = network.final()[np.isclose(network.final().alpha, alpha)]
+    return pd.concat([slowed.final().assign(tree=False), with_tree.assign(tree=True)])
+
+
+def conflict(network: Network, slowed: Network) -> dict[str, Evidence]:
+    """Our claim that the tree makes the tradeoff, and not the smaller weight of the names."""
+
+    def measures(rows: pd.DataFrame) -> Measures:
+        return {task: change(by_seed(rows, task, "tree")) for task in TASKS}
+
+    paired = against_slowed(network, slowed)
+    seen, held_out = (paired[paired.split == split] for split in ("seen", "held out"))
+    found = (
+        f"At α = {paired.alpha.max():g}, against names alone learnt as slowly, the best $p_S$ changes "
+        f"by {measures(seen)['p_s']} and the best $p_I$ by {measures(seen)['p_i']}. On held-out "
+        f"species they change by {measures(held_out)['p_s']} and {measures(held_out)['p_i']}."
+    )
+    variants = _dropping_one(seen, measures)
+    evidence = Evidence.of(found, scale(network), stand_ins(network), measures(seen), variants)
+    return {"birds-conflict": evidence}
+
+
 def status(networks: Sequence[Network]) -> str:
     """Which network gives the results."""
     if deciding(networks).parameters.trains == "all":

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from semres_book.birds.evidence import best_band, enlarged, evidence, gains
+from semres_book.birds.evidence import best_band, conflict, enlarged, evidence, gains
 from semres_book.birds.networks import Network
 from semres_book.birds.photographs import Photographs
 from semres_book.birds.scoring import Scorer, as_rows, as_tables
@@ -96,6 +96,22 @@ def test_an_alpha_that_only_slows_a_harmful_training_is_no_gain(judge, tradeoff)
     found = judged(tables_of(BASELINE | {"kinship": 3}, slowed))
     assert found["birds-generalizes"].measures["change_low"] > 0
     judge(tradeoff, found)
+
+
+@pytest.mark.control("birds-conflict", power=True)
+@pytest.mark.parametrize("tree_adds", [{}, {"kinship": 2.7}])
+def test_names_that_are_only_learnt_more_slowly_are_no_conflict(judge, tree_adds):
+    def compared(with_tree, names_alone):
+        settings = parameters("birds", trains="all")
+        network = Network(tables_of(BASELINE, [BASELINE, BASELINE, with_tree]), settings)
+        slow = tables_of(BASELINE, [names_alone] * len(ALPHAS))["peaks"].query("alpha == 0")
+        assert evidence(network)["birds-tradeoff"].measures["change_high"] < 0
+        return conflict(network, Network({"peaks": slow}, settings.replace(learning_rate=1e-4)))
+
+    blurred = {"kinship": 1, "identity": 0.7}
+    delayed = compared(blurred | tree_adds, blurred)
+    judge(compared(blurred | {"kinship": 2.7}, BASELINE), delayed)
+    assert verdict(delayed, "birds-conflict") == "not reproduced"
 
 
 def test_the_whole_network_can_refute_a_trend_and_the_head_cannot(rescaled, only_scale):

@@ -417,3 +417,8 @@ def test_a_bend_that_a_third_variable_explains_is_no_u():
     y = x + 4 * accuracy + rng.normal(0, 0.02, 80)
     assert concepts.two_lines(x, y).is_u
     assert concepts.two_lines(x, y, control=accuracy).slopes == pytest.approx((1, 1), abs=0.15)
+
+
+def test_a_floating_point_image_above_1_is_refused_as_bad_input():
+    with pytest.raises(InputError, match="mode F needs values from 0 to 1"):
+        concepts.visual_complexity([Image.new("F", (8, 8), 200.0)])

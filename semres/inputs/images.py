@@ -172,7 +172,7 @@ def as_rgb(image: Image.Image) -> Image.Image:
         pixels = np.asarray(image, dtype=float)
         full = 1 if image.mode == "F" else 65535
         if not 0 <= pixels.min() <= pixels.max() <= full:
-            raise ValueError(f"its values are not between 0 and {full}")
+            raise InputError(f"An image of mode {image.mode} needs values from 0 to {full}")
         image = Image.fromarray((pixels * 255 / full).round().astype(np.uint8))
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))

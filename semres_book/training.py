@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 import torch
+from tqdm import tqdm
 
 from semres.files import atomically, read_or_discard
 from semres.models.devices import load_checkpoint, mixed_precision
@@ -84,7 +85,7 @@ def run_epochs(
             rng.bit_generator.state = state["rng"]
 
     timer = Timer()
-    for epoch in epochs[len(results) :]:
+    for epoch in tqdm(epochs[len(results) :], "epochs", leave=False, delay=20, disable=None):
         results.append(run_epoch(epoch))
         if saved and (timer.is_due() or len(results) == len(epochs)):
             state = {

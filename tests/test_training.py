@@ -3,6 +3,7 @@ import pytest
 import torch
 
 from semres_book import training
+from semres_book.publishing import progress
 
 
 def train(saved, killed_at=None):
@@ -41,3 +42,11 @@ def test_a_finished_run_is_read_back_and_a_damaged_one_is_trained_again(tmp_path
     assert train(saved) == (*first[:2], [])
     saved.write_bytes(saved.read_bytes()[:100])
     assert train(saved) == first
+
+
+def test_a_single_long_run_reports_its_epochs(monkeypatch, capsys):
+    monkeypatch.setattr(training, "tqdm", progress.Lines)
+    monkeypatch.setattr(progress, "_SECONDS", 1e-6)
+    monkeypatch.setenv(progress.NOTEBOOK, "birds")
+    train(None)
+    assert "birds: epochs 4 of 5, about" in capsys.readouterr().err

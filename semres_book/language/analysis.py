@@ -14,7 +14,7 @@ from semres.labels import short
 from semres.scoring.intervals import Estimate, jackknife, mean_interval
 
 Mask = NDArray[np.bool_]  # which rows count
-_GROUPS = 20  # of blocks, at most, in a jackknife
+_GROUPS = 20  # of blocks, at most, in a jackknife that must refit
 _NOT_FACTS = ["model", "trial", "position", "distance", "probability", "share", "right"]
 
 
@@ -111,11 +111,14 @@ def over_blocks(blocks: ArrayLike, statistic: Callable[[Mask], ArrayLike]) -> li
 
 
 def difference(rows: pd.DataFrame, column: str, first: pd.Series, second: pd.Series) -> Estimate:
-    """The mean of a column where `first` is true, minus its mean where `second` is."""
-    values = rows[column].to_numpy()
-    in_first, in_second = (side.to_numpy() & ~np.isnan(values) for side in (first, second))
+    """The mean of a column where `first` is true, minus its mean where `second` is.
 
-    def mean(used: Mask) -> float:
-        return values[used].mean() if used.any() else np.nan
-
-    return over_blocks(rows.block, lambda used: mean(used & in_first) - mean(used & in_second))[0]
+    Each block is left out in turn. That takes no fit, so the blocks need not be grouped.
+    """
+    means, without_one = [], []
+    for side in (first, second):
+        values = rows[column].where(side.to_numpy())
+        blocks = values.groupby(rows.block.to_numpy())
+        means.append(values.mean())
+        without_one.append((values.sum() - blocks.sum()) / (values.count() - blocks.count()))
+    return jackknife(means[0] - means[1], without_one[0] - without_one[1])

@@ -102,7 +102,7 @@
     differs: We compare at equal ball mass as well as at equal thresholds.
   Figure 11:
     shows: Both scores of three language models, against the number of years in the question.
-    differs: Smaller models answer, in fewer trials, and Theorem 3 is fitted to them.
+    differs: Smaller models answer, on fewer and shorter lists, and Theorem 3 is fitted to them.
   Figure 12:
     shows: Images of the task of Figure 5c.
     differs: We draw them afresh, with the sizes and places of the authors' trials.

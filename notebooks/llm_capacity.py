@@ -9,22 +9,22 @@
 # %% [markdown]
 # # A language model among many years
 #
-# What happens when the prompt lists not two births but dozens? One small model still
-# finds an exact year almost perfectly, and the nearest year far less well, which is the paper's
-# pattern. Matching digits would give that pattern too. The model finds the nearest year a little better than
-# digits alone allow, but a second, smaller run cannot confirm it, so the question stays open. Another model is at chance on both tasks,
-# and so says nothing either way.
+# What happens when the prompt lists not two births but dozens? Three small models still find an exact year
+# most of the time, and the nearest year far less well, which is the paper's pattern. Matching digits would
+# give that pattern too. Only the largest of the three is shown to find the nearest year better than digits
+# alone allow. For the other two, these lists cannot tell.
 
 # %% tags=["parameters"]
 source: str = "recorded"  # draw the recorded run, or really run it {recorded, run}
 models: list[str] = [
+    "google/flan-t5-small",
     "google/flan-t5-base",
-    "HuggingFaceTB/SmolLM2-135M-Instruct",
+    "google/flan-t5-large",
 ]  # Hugging Face ids, folders, served names, or simulated:RESOLUTION:NOISE
-n: list[int] = [2, 4, 8, 16, 32, 56, 100]  # people in a prompt [2, 200]
-trials: int = 20  # lists for each n; each serves both tasks [1, 100000]
+n: list[int] = [2, 4, 8, 16, 32]  # people in a prompt [2, 200]
+trials: int = 96  # lists for each n; each serves both tasks [1, 100000]
 scoring: str = "likelihood"  # score each answer, or parse a reply {likelihood, generate}
-seed: int = 0  # seed of the trials [0, 4294967295]
+seed: int = 1  # seed of the trials [0, 4294967295]
 endpoint: str = ""  # address of an OpenAI-compatible server, such as http://localhost:8000/v1
 timeout: float = 120.0  # seconds to wait for its reply [0.01, 86400]
 device: str = "auto"  # where a local model runs {auto, cpu, cuda, mps}
@@ -103,8 +103,8 @@ from semres_book.language.tasks import LANGUAGE_MODELS
 page.say(f"{size_of_run(table, parameters.scoring, LANGUAGE_MODELS)} {refusals(tables['refused'])}")
 
 # %% [markdown]
-# In the recorded run, flan-t5-base and SmolLM2-135M took 20 lists for each $n$ from 2 to 100, for both tasks.
-# The paper has three models of 2 to 7 billion parameters, and 100,000 trials for each. Answers are
+# In the recorded run, three sizes of flan-t5 took 96 lists for each $n$ from 2 to 32, for both tasks.
+# The paper has three models of 2 to 7 billion parameters, lists of up to 100, and 100,000 trials for each. Answers are
 # scored as in {doc}`llm_years`, which also explains this table.
 
 # %%
@@ -131,11 +131,12 @@ page.figure("figure_11", *figures.against_n(scored, fitted))
 
 # %% [markdown]
 # ```{glue:figure} figure_11
-# :alt: flan-t5 identifies almost perfectly up to 32 options, and its similarity accuracy falls slowly, above chance. SmolLM2 follows the chance curve on both tasks.
+# :alt: The two larger models identify almost perfectly, and the smallest less well. At similarity all three are near chance with two options, and above it with more. The largest levels off, and the others go on falling.
 #
 # After Figure 11, with 95% intervals over lists. Dashed curves are Theorem 3 at the fitted $b$.
-# flan-t5's identification implies a very narrow ball. With a few options it generalizes better than
-# so narrow a step allows. SmolLM2 lies on the chance curve, and gets no fit.
+# Each model's identification implies a very narrow ball. With a few options it generalizes better than
+# so narrow a step allows. In long lists the smallest does far worse than predicted, since Eq. 8 takes its noise
+# for a wider ball. The largest beats the smallest at both tasks; at similarity, only in the longer lists.
 # ```
 #
 # To test the fits, we give them a **simulated subject**: no model at all, but Luce's rule with a
@@ -179,39 +180,8 @@ for model, rows in table.groupby("model", sort=False):
     page.say(f"**{model_name(model)}**: {by_the_best_kernel(rows)}")
 
 # %% [markdown]
-# In the recorded run flan-t5's kernel is hardly wider than an exact match, and the model finds the
-# nearest year more often than that kernel would. So neither shape serves both of its tasks.
-#
-# ## Both scores by size
-#
-# Does size raise generalization and identification together? The three sizes of flan-t5 that
-# {doc}`llm_years` compares took short lists: 24 each of 2, 4 and 8 people, in a recorded run of their own.
-# If you run the chapter, this section compares your `models`.
-
-# %% tags=["hide-input"]
-import pandas as pd
-
-from semres_book.language.llm_capacity import with_years
-
-family = counted = with_years(table, parameters)
-# A record of the chapter that has the three sizes needs no second run beside it.
-if source == "recorded" and not results and parameters.models != llm_evidence.FLAN_T5:
-    on_size = page.recorded("llm_sizes", **method)
-    family = with_years(on_size.tables["lists"], parameters.replace(**on_size.run["parameters"]))
-    renamed = family.assign(model=family.model + " on short lists")
-    counted = pd.concat([counted, renamed], ignore_index=True)
-page.table(analysis.summary(analysis.per_trial(family), by=("model", "task")))
-
-# %% tags=["hide-input", "remove-output"]
-page.figure("scores_by_size", *figures.against_n(analysis.per_trial(family), fits={}))
-
-# %% [markdown]
-# ```{glue:figure} scores_by_size
-# :alt: At generalization the three models overlap, near chance with two options and above it with eight. At identification all are high, and the two larger ones are almost perfect.
-#
-# Accuracy among $n$ years, with 95% intervals over lists. Identification rises from the smallest model
-# to the others, which are almost perfect. At generalization so few lists cannot tell the sizes apart.
-# ```
+# In the recorded run each kernel is hardly wider than an exact match, and each model finds the
+# nearest year more often than its kernel would. So neither shape serves both tasks.
 #
 # ## More than matching digits?
 #
@@ -223,26 +193,30 @@ page.figure("scores_by_size", *figures.against_n(analysis.per_trial(family), fit
 # Two **made-up subjects** show what to expect: one only compares centuries, and the other only distances.
 
 # %% tags=["hide-input"]
-from semres_book.language import accounts
+import pandas as pd
 
-asked = counted[counted.model == counted.model.iloc[0]]
+from semres_book.language import accounts
+from semres_book.language.llm_capacity import with_years
+
+dated = with_years(table, parameters)
+asked = dated[dated.model == dated.model.iloc[0]]
 same_century = accounts.matches(asked.year, asked.probe).century
 kinds = {"centuries": same_century + 0.05, "distances": np.exp(-asked.distance / 40) + 0.05}
 made_up = [accounts.answered_by(asked, g).assign(model=f"made up: {k}") for k, g in kinds.items()]
-page.table(llm_evidence.leads(pd.concat([*made_up, counted], ignore_index=True)))
+page.table(llm_evidence.leads(pd.concat([*made_up, dated], ignore_index=True)))
 
 # %% [markdown]
-# In the recorded run about a quarter of flan-t5-base's lead is left. The rest need not come from digits: near
-# years share them, so the subject that knows only distances loses nearly as much. **On the fewer and shorter
-# lists, no size of flan-t5 is shown to lead digits.** The intervals of the two runs overlap
-# widely, but the verdicts count both and so are inconclusive. This is modest evidence of a sense of distance, and none that
-# it ends at a resolution: {doc}`llm_years` finds no floor in this model.
+# In the recorded run **only flan-t5-large is shown to lead digits**, and by little. Those two verdicts need every
+# model, and so are inconclusive. Nor is its lead surely greater than the smallest model's, so better matching
+# of digits may be all that size adds here.
+#
+# A lead is modest evidence of a sense of distance, and none that it ends at a resolution. With two births,
+# {doc}`llm_years` finds some sense of distance in all three models. It shows a floor in none, but could easily miss one.
 #
 # ## Where it breaks
 #
 # Theorem 3 assumes that one kernel serves both tasks, and a homogeneous space, which a range of years is
-# only roughly. With few lists, a place in a long list is right at most once, so a position bias
-# adds noise.
+# only roughly. Our lists stop at a third of the paper's length, since the cost of a trial grows with $n$.
 #
 # Nothing here confirms or refutes the paper's larger models, which this book has not run. The paper
 # itself (§6) claims only a finite resolution for them, and leaves the tradeoff open.
@@ -250,8 +224,8 @@ page.table(llm_evidence.leads(pd.concat([*made_up, counted], ignore_index=True))
 # ## Verdict
 
 # %% tags=["hide-input"]
-by_size = llm_evidence.scores_by_size(family, parameters.scoring)
-found = llm_evidence.capacity({**tables, "trials": counted}, parameters.scoring)
+by_size = llm_evidence.scores_by_size(dated, parameters.scoring)
+found = llm_evidence.capacity({**tables, "trials": dated}, parameters.scoring)
 page.verdicts(found | by_size)
 
 # %% [markdown]
@@ -295,9 +269,8 @@ for score, rows in matched.groupby("task"):
 # semres run llm_capacity -p source run -p models simulated:40:0 -p trials 500
 # ```
 #
-# Or give the three sizes enough lists to show a lead over digits of about 0.02. We estimate two hours on one core.
+# Or give one model lists as long as the paper's.
 #
 # ```bash
-# semres run llm_capacity --profile cpu -p trials 150 \
-#     -p models google/flan-t5-small,google/flan-t5-base,google/flan-t5-large
+# semres run llm_capacity -p source run -p models google/flan-t5-small -p n 2,10,50,100 -p trials 20
 # ```

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 from unittest.mock import patch
 
 from semres_book.experiment import Parameters
-from semres_book.publishing import claims, records
+from semres_book.publishing import claims, gathered, records
 from semres_book.publishing.parameters import declared
 
 NOTEBOOKS = Path(__file__).resolve().parent.parent / "notebooks"
@@ -37,7 +37,7 @@ def method(name, **changes):
 
 def recorded(name):
     """The tables of a chapter's recorded run, and its parameters."""
-    record = records.read(records.committed(name))
+    record = gathered.as_one_run(records.read(records.committed(name)))
     return record.tables, Parameters(**record.run["parameters"])
 
 

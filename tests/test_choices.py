@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.optimize import minimize
+from scipy.stats import ttest_rel
 
 import tiny_models
 from choosers import TASKS, Chooser, guessing, kernel, run_tables
@@ -133,26 +134,15 @@ def test_a_list_that_is_too_long_ends_up_in_the_refused_table(tmp_path):
     assert tables["refused"][["model", "n"]].to_numpy().tolist() == [[llama, 200]]
 
 
-RECORDS = [  # the chapter, its record, the table, and which of its models is the smallest
-    ("llm_years", "llm_years", "trials", 0),
-    ("llm_capacity", "llm_capacity", "trials", 1),
-    ("llm_capacity", "llm_sizes", "lists", 0),
-    ("vlm_space", "vlm_space", "trials", 0),
-    ("vlm_colour", "vlm_colour", "trials", 0),
-]
-
-
-@pytest.mark.parametrize("chapter, record, table, place", RECORDS)
-def test_the_notebooks_method_gives_a_slice_of_the_recorded_trials(
-    chapter, record, table, place, downloaded
-):
-    tables, settings = recorded(record)
+@pytest.mark.parametrize("chapter", ["llm_years", "llm_capacity", "vlm_space", "vlm_colour"])
+def test_the_notebooks_method_gives_a_slice_of_the_recorded_trials(chapter, downloaded):
+    tables, settings = recorded(chapter)
     trials = TASKS[chapter].all_trials(**vars(settings))
-    rows = tables[table][tables[table].model == settings.models[place]]
+    rows = tables["trials"][tables["trials"].model == settings.models[0]]
     distances = np.concatenate([trial.question.distance for trial in trials])
     assert distances == pytest.approx(rows.distance.to_numpy(), rel=1e-6)
 
-    model = downloaded(settings.models[place])
+    model = downloaded(settings.models[0])
     subject = TASKS[chapter].subject(model, settings.replace(device="cpu"))
     # The record is the check here, so the subject need not make its own with three more passes.
     subject._checked = {"packed": True, "continued": True}
@@ -225,3 +215,11 @@ def test_a_run_of_the_papers_model_can_settle_an_open_claim(tmp_path):
     assert claims.load()["space"].expected == "inconclusive"
     verdicts = drawn_from("vlm_space", in_place_of, tmp_path)
     assert verdicts == {"space": "reproduced", "space-core": "not run"}
+
+
+def test_a_paired_difference_has_the_t_interval_over_all_its_blocks():
+    before, after = np.random.default_rng(0).normal(size=(2, 96))
+    rows = pd.DataFrame({"block": np.tile(range(96), 2), "score": [*before, *after]})
+    is_after = rows.index.to_series() >= 96
+    found = analysis.difference(rows, "score", is_after, ~is_after)
+    assert (found.low, found.high) == pytest.approx(ttest_rel(after, before).confidence_interval())

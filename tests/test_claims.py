@@ -10,7 +10,7 @@ from semres.errors import BuildError
 from semres.paths import sources
 from semres.scoring.intervals import UNKNOWN, Estimate
 from semres_book.findings import Evidence, leaving_one_out
-from semres_book.publishing import catalogue, claims, records
+from semres_book.publishing import catalogue, claims, gathered, records
 
 RULES = {"reproduced": "effect_low > 0", "not reproduced": "effect_high < 0"}
 CLAIM = claims.Claim(1, "§1", "It rises.", "reproduced", rules=RULES)
@@ -146,5 +146,6 @@ def test_a_build_shows_and_reports_a_changed_verdict_but_smoke_changes_none(tmp_
 def test_the_recorded_packages_are_pinned():
     pins = {line.lower() for line in (sources() / "constraints.txt").read_text().splitlines()}
     for folder in (sources() / "data" / "results").iterdir():
-        used = pd.Series(records.read(folder).run["packages"]).drop(["python", "semres"])
+        run = gathered.as_one_run(records.read(folder)).run
+        used = pd.Series(run["packages"]).drop(["python", "semres"])
         assert {f"{name}=={release}".lower() for name, release in used.items()} <= pins

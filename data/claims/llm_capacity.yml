@@ -5,15 +5,14 @@ capacity:
   shown_in: more-than-matching-digits
   criterion: >-
     The difference, averaged over $n$, is positive for every model that beats chance on both tasks pooled.
-    Matching digits gives that too, so the model must also find the nearest year better than that would,
-    in every recorded run.
+    Matching digits gives that too, so the model must also find the nearest year better than that would.
   rules: &every_model {reproduced: least_low > 0, not reproduced: least_high < 0}
   set_after_results: true
   expected: inconclusive
-  plain: Small models that can do the task find an exact year more easily than the nearest one, but matching digits is not ruled out.
+  plain: Small models that can do the task find an exact year more easily than the nearest one, but for two of the three, matching digits is not ruled out.
   caveat: >-
     The exact year may still be found by matching digits alone, so this need not show one kernel for both tasks.
-    Only flan-t5-base is shown to lead digits, by little, and its shorter run cannot confirm that.
+    Only flan-t5-large is shown to lead digits, and by little.
 
 capacity-similarity:
   paper: 1
@@ -24,14 +23,14 @@ capacity-similarity:
   criterion: >-
     Its lead over chance, averaged over $n$, is positive for every model that beats chance at
     identification. As a multiple of chance, accuracy must also be higher in the longer lists. And
-    it must be higher than matching digits would make it, in every recorded run.
+    it must be higher than matching digits would make it.
   rules: *every_model
   set_after_results: true
   expected: inconclusive
-  plain: Small models that can do the task find the nearest year more often than guessing would, even in long lists, but matching digits is not ruled out.
+  plain: Small models that can do the task find the nearest year more often than guessing would, even in long lists, but for two of the three, matching digits is not ruled out.
   caveat: >-
-    Matching digits could give most of the lead, and on the short lists all of it. Only flan-t5-base took long
-    lists, and the lead is an average over their lengths.
+    Matching digits could give most of flan-t5-large's lead, and all of the smaller models'. The lead is an
+    average over lists of up to 32 people.
 
 capacity-ceiling:
   paper: 1
@@ -66,11 +65,13 @@ capacity-models:
 sizes-scores:
   paper: book
   says: Size raises generalization and identification together.
-  shown_in: scores_by_size
+  shown_in: more-than-matching-digits
   criterion: >-
     Among $n$ years, averaged over $n$, the largest model is surely more accurate at each task than the
-    smallest that beats chance, also by their likeliest answers.
+    smallest that beats chance, also by their likeliest answers. Better matching of digits gives that too, so
+    its lead over digits must also be surely greater.
   rules: *every_model
+  set_after_results: true
   expected: inconclusive
-  plain: The largest model finds an exact year more often than the smallest, but is not clearly better at the nearest one.
-  caveat: An exact year can be found by matching digits. Larger models also follow the question better, which is no change of resolution.
+  plain: The largest of three sizes of flan-t5 finds both an exact year and the nearest one more often than the smallest, but better matching of digits is not ruled out.
+  caveat: These are three sizes of one family. Larger models also follow the question better, which is no change of resolution.

@@ -206,7 +206,11 @@ def leads(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _over_digits(answers: Answers) -> Estimate:
-    """One model's accuracy at similarity, minus what it would be if only shared digits counted.
+    return block_mean(_gains_on_digits(answers), "gain")
+
+
+def _gains_on_digits(answers: Answers) -> pd.DataFrame:
+    """Each similarity trial's accuracy, minus what it would be if only shared digits counted.
 
     Options that share the same digits with the probe then get equal shares of what they got together.
     """
@@ -214,8 +218,7 @@ def _over_digits(answers: Answers) -> Estimate:
     shared = accounts.matches(options.year, options.probe).set_axis(options.index)
     alike = options.share.groupby([options.trial, *(shared[digits] for digits in shared)])
     gain = options.right * (options.share - alike.transform("mean"))
-    trials = gain.groupby([options.block, options.trial]).sum(min_count=1).reset_index(name="gain")
-    return block_mean(trials, "gain")
+    return gain.groupby([options.block, options.trial]).sum(min_count=1).reset_index(name="gain")
 
 
 def _advantage(answers: Answers) -> Estimate:
@@ -251,7 +254,7 @@ def resolution_by_size(pairs: pd.DataFrame, scoring: str) -> dict[str, Evidence]
 
 
 def scores_by_size(lists: pd.DataFrame, scoring: str) -> dict[str, Evidence]:
-    """As `resolution_by_size`, from a trial table of `llm_capacity`."""
+    """As `resolution_by_size`, from a trial table of `llm_capacity` after `with_years`."""
     if list(lists.model.unique()) != FLAN_T5:
         return {}
     asked_of_all = lists[lists.n <= lists.groupby("model").n.max().min()]
@@ -305,17 +308,27 @@ def _both_scores(run: Run) -> Evidence:
 
     smaller, larger = map(model_name, compared)
     similarity, identification = _gains(*compared.values())
+    beyond_digits = _rise(*map(_gains_on_digits, compared.values()), "gain")
     found = (
         f"From {smaller} to {larger}, accuracy changes by {similarity:+.2f} at similarity and by "
-        f"{identification:+.2f} at identification."
+        f"{identification:+.2f} at identification. The lead over digits changes by {beyond_digits:+.3f}."
     )
-    variants = variants_of(compared, _LISTS, GREEDY, measures)
+    variants = variants_of(compared, _LISTS, GREEDY, measures) | {
+        "when the lead over digits must rise too": {"least": least([beyond_digits, identification])}
+    }
     return Evidence.of(found, run.scale, [], measures(compared), variants)
 
 
 def _gains(small: Answers, large: Answers) -> list[Estimate]:
     """The larger model's accuracy minus the smaller's, at similarity and at identification."""
-    trials = pd.concat([small.trials, large.trials], ignore_index=True)
-    is_large = trials.index.to_series() >= len(small.trials)
-    tasks = (trials.task == task for task in ("p_s", "p_i"))
-    return [difference(trials, "accuracy", task & is_large, task & ~is_large) for task in tasks]
+    return [
+        _rise(*(one.trials[one.trials.task == task] for one in (small, large)), "accuracy")
+        for task in ("p_s", "p_i")
+    ]
+
+
+def _rise(small: pd.DataFrame, large: pd.DataFrame, column: str) -> Estimate:
+    """A column's mean over the larger model's trials, minus that over the smaller's."""
+    trials = pd.concat([small, large], ignore_index=True)
+    is_large = trials.index.to_series() >= len(small)
+    return difference(trials, column, is_large, ~is_large)

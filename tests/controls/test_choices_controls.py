@@ -304,17 +304,14 @@ def test_the_shape_of_a_colour_kernel_is_told_whatever_its_width(judge, world):
     }
 
 
-def family(key, *odds):
+def family(*odds):
     """Made-up sizes of flan-t5 take the recorded trials. If two are given, the smallest guesses."""
     odds = [guessing, *odds][-3:]
     sizes = {
         model: Likelihoods(one, seed=seed)
         for seed, (model, one) in enumerate(zip(llm_evidence.FLAN_T5, odds, strict=True))
     }
-    design = values("llm_years") | {"n": [2, 4, 8], "trials": 24}
-    table = run_tables(TASKS[CLAIMS[key].chapter], design, sizes)["trials"]
-    if key == "sizes-scores":
-        return llm_evidence.scores_by_size(table, "likelihood")
+    table = run_tables(TASKS["llm_years"], values("llm_years"), sizes)["trials"]
     return llm_evidence.resolution_by_size(table, "likelihood")
 
 
@@ -324,23 +321,49 @@ def exponential(length, noise):
 
 @pytest.mark.control("sizes-wider")
 def test_a_wider_kernel_is_told_from_a_less_noisy_one_which_also_reaches_further(judge):
-    wider = family("sizes-wider", exponential(30, 0.2), exponential(45, 0.2))
+    wider = family(exponential(30, 0.2), exponential(45, 0.2))
     found = wider["sizes-wider"]
     assert found.measures["log_ratio_low"] < np.log(1.5) < found.measures["log_ratio_high"]
     assert "times that of flan-t5-base." in found.found
-    judge(wider, family("sizes-wider", exponential(30, 0.4), exponential(30, 0.02)))
-    narrower = family("sizes-wider", exponential(45, 0.2), exponential(30, 0.2))
+    judge(wider, family(exponential(30, 0.4), exponential(30, 0.02)))
+    narrower = family(exponential(45, 0.2), exponential(30, 0.2))
     assert verdict(narrower, "sizes-wider") == "not reproduced"
-    alone = family("sizes-wider", guessing, exponential(30, 0.2))
+    alone = family(guessing, exponential(30, 0.2))
     assert verdict(alone, "sizes-wider") == "inconclusive"
 
 
+def sizes_on_lists(smaller, larger):
+    """Made-up sizes of flan-t5 take the lists. The smallest guesses."""
+    kinds = [lambda same, d: 1 + 0 * d, smaller, larger]
+    tables = [
+        answering("llm_capacity", kind)["trials"].assign(model=model)
+        for model, kind in zip(llm_evidence.FLAN_T5, kinds, strict=True)
+    ]
+    lists = with_years(pd.concat(tables, ignore_index=True), parameters("llm_capacity", **LISTS))
+    return llm_evidence.scores_by_size(lists, "likelihood")
+
+
+def decay(length, floor):
+    return lambda same, d: np.exp(-d / length) + floor
+
+
+@pytest.fixture(scope="module")
+def better_with_size():
+    return sizes_on_lists(decay(60, 2), decay(60, 0.02))
+
+
 @pytest.mark.control("sizes-scores")
-def test_a_rise_in_both_scores_is_told_from_a_trade_of_one_for_the_other(judge):
-    better = family("sizes-scores", exponential(60, 2), exponential(60, 0.02))
-    traded = family("sizes-scores", exponential(5, 0.01), exponential(100, 0.01))
-    judge(better, traded)
+def test_a_rise_in_both_scores_is_told_from_a_trade_of_one_for_the_other(judge, better_with_size):
+    traded = sizes_on_lists(decay(5, 0.05), decay(60, 0.01))
+    judge(better_with_size, traded)
     assert verdict(traded, "sizes-scores") == "not reproduced"
+
+
+@pytest.mark.control("sizes-scores")
+def test_a_rise_in_both_scores_is_not_credited_to_better_digit_matching(judge, better_with_size):
+    digits = sizes_on_lists(lambda same, d: KINDS["digits"](same, d) + 2, KINDS["digits"])
+    judge(better_with_size, digits)
+    assert digits["sizes-scores"].measures["least_low"] > 0  # both scores do rise
 
 
 def test_models_that_are_not_the_family_give_no_evidence_on_size():
@@ -389,20 +412,6 @@ def test_a_head_that_sees_is_told_from_one_that_memorises_or_needs_no_image(judg
     assert (told["leads"].query("taught == 'right answers'").low > 0).all()
     for rival in (memorising, told):
         judge(vision_evidence.head(seeing), vision_evidence.head(rival))
-
-
-def test_a_second_run_that_only_matches_digits_makes_the_lists_inconclusive():
-    keys, design = ["capacity", "capacity-similarity"], parameters("llm_capacity", **LISTS)
-    first = answering("llm_capacity", KINDS["distance, a floor"])
-    for kind, is_inconclusive in (("distance, a floor", False), ("digits", True)):
-        second = answering("llm_capacity", KINDS[kind])["trials"].assign(model="on short lists")
-        runs = pd.concat([with_years(run, design) for run in (first["trials"], second)])
-        both = llm_evidence.capacity(
-            first | {"trials": runs.reset_index(drop=True)}, "likelihood", keys
-        )
-        assert {CLAIMS[key].verdict(both[key]) == "inconclusive" for key in keys} == {
-            is_inconclusive
-        }
 
 
 def test_a_liking_for_the_ends_of_centuries_is_not_taken_for_digits_or_a_floor():

@@ -308,7 +308,7 @@ def _both_scores(run: Run) -> Evidence:
 
     smaller, larger = map(model_name, compared)
     similarity, identification = _gains(*compared.values())
-    beyond_digits = _rise(*map(_gains_on_digits, compared.values()), "gain")
+    beyond_digits = _rise("gain", *map(_gains_on_digits, compared.values()))
     found = (
         f"From {smaller} to {larger}, accuracy changes by {similarity:+.2f} at similarity and by "
         f"{identification:+.2f} at identification. The lead over digits changes by {beyond_digits:+.3f}."
@@ -322,12 +322,12 @@ def _both_scores(run: Run) -> Evidence:
 def _gains(small: Answers, large: Answers) -> list[Estimate]:
     """The larger model's accuracy minus the smaller's, at similarity and at identification."""
     return [
-        _rise(*(one.trials[one.trials.task == task] for one in (small, large)), "accuracy")
+        _rise("accuracy", *(one.trials[one.trials.task == task] for one in (small, large)))
         for task in ("p_s", "p_i")
     ]
 
 
-def _rise(small: pd.DataFrame, large: pd.DataFrame, column: str) -> Estimate:
+def _rise(column: str, small: pd.DataFrame, large: pd.DataFrame) -> Estimate:
     """A column's mean over the larger model's trials, minus that over the smaller's."""
     trials = pd.concat([small, large], ignore_index=True)
     is_large = trials.index.to_series() >= len(small)

@@ -153,9 +153,16 @@ from semres_book.birds import evidence
 from semres_book.birds.experiment import EXPERIMENT
 from semres_book.birds.networks import Network, deciding, joined, recorded_parts
 
-networks = [Network(*page.tables(EXPERIMENT, loss=loss))]
-if source == "recorded" and not results and recorded_parts():
-    networks.append(joined([page.recorded(part, loss=loss) for part in recorded_parts()]))
+
+def fine_tuned(name):
+    """The whole network as the book has recorded it, or None."""
+    parts = recorded_parts(name) if source == "recorded" and not results else []
+    return joined([page.recorded(part, loss=loss) for part in parts]) if parts else None
+
+
+first = Network(*page.tables(EXPERIMENT, loss=loss))
+whole, slowed = fine_tuned("birds"), fine_tuned("slowed_birds")
+networks = [first, whole] if whole else [first]
 main = deciding(networks)
 
 # %% tags=["hide-input"]
@@ -298,7 +305,8 @@ page.table(pd.DataFrame(rows, columns=["", "at", "largest p_S gain, %", "median 
 #   other weights, gave a much fainter tradeoff and no gain on held-out species. The guide says how to
 #   {ref}`run and record it <full-fine-tuning>`.
 # - Under the whole network's SGD, $\alpha = 0.9$ also slows the learning of names tenfold. A lower $p_I$ there
-#   may be that delay, and no conflict between the tasks.
+#   may be that delay, and no conflict between the tasks. A network that learns only the names, at a tenth of
+#   the learning rate, would tell the two apart. It has not been run.
 # - $p_I$ uses one threshold for all pairs, as in the paper. A classifier might still tell the species apart.
 # - Ties in the tree are common, and cap $p_S$ well below Theorem 1's curve.
 # - The best threshold is chosen on the test photographs, so each peak is a little high.
@@ -310,7 +318,8 @@ page.table(pd.DataFrame(rows, columns=["", "at", "largest p_S gain, %", "median 
 # ## Verdict
 
 # %% tags=["hide-input"]
-page.verdicts(evidence.evidence(main))
+against_delay = evidence.conflict(whole, slowed) if main is whole and slowed else {}
+page.verdicts(evidence.evidence(main) | against_delay)
 
 # %% [markdown]
 # ## Something to try

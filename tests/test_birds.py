@@ -12,7 +12,7 @@ from semres.models import vision
 from semres.models.devices import move_to_device
 from semres_book import training
 from semres_book.birds import experiment, figures, photographs
-from semres_book.birds.evidence import best_band, evidence, stand_ins, status
+from semres_book.birds.evidence import best_band, conflict, evidence, stand_ins, status
 from semres_book.birds.networks import Network, deciding, joined
 from semres_book.birds.scoring import Scorer
 from semres_book.publishing import catalogue, claims, records
@@ -271,6 +271,21 @@ def test_the_head_stands_in_until_the_whole_network_has_three_seeds():
     ours, theirs = (evidence(one)["birds-tradeoff"] for one in (whole, at_once))
     assert ours.measures["change_low"] == pytest.approx(theirs.measures["change_low"])
     assert whole.tables["species"].equals(head.tables["species"])
+
+
+def test_the_slowed_network_is_compared_on_shared_seeds_and_only_once_there_are_three():
+    whole = joined([part(seed) for seed in (42, 43, 44, 45)])
+
+    def against(seeds):
+        slowed = joined([part(seed, [0]) for seed in seeds])
+        return conflict(
+            whole, Network(slowed.tables, slowed.parameters.replace(learning_rate=1e-4))
+        )
+
+    assert against([42, 43, 46]) == {}
+    best = whole.final("seen").query("seed <= 44").groupby("alpha").p_i.mean()
+    found = against([42, 43, 44, 46])["birds-conflict"].measures
+    assert found["p_i"] == pytest.approx(best[0.9] - best[0])
 
 
 def test_single_runs_join_and_a_seed_counts_once_it_has_every_alpha():

@@ -48,8 +48,7 @@ birds-tradeoff:
 
 birds-conflict:
   paper: book
-  says: The tree itself makes the birds' tradeoff, and not the slower learning of names that comes with a high $\alpha$.
-  shown_in: the-two-ends-compared
+  says: In the whole network, the tree itself makes the tradeoff, and not the slower learning of names that comes with a high $\alpha$.
   criterion: >-
     The whole network at $\alpha = 0.9$ is compared with its seed's run at $\alpha = 0$ and a tenth of the
     learning rate, which differs only in lacking $L_\text{sim}$. On seen species its best $p_S$ is higher and
@@ -60,8 +59,8 @@ birds-conflict:
     not reproduced: p_s_high < 0.01 or p_i_low > -0.01
   power: *birds_power
   expected: not run
-  why_not: It takes the fine-tuning of the whole network.
-  plain: It is not known whether the tree, or slower learning, makes the tradeoff.
+  why_not: It takes the fine-tuning of the whole network, which has not been run.
+  plain: It is not known whether the tree, or slower learning, would make a tradeoff in the whole network.
   caveat: It compares the two networks after 15 epochs, and says nothing of longer training.
 
 birds-tree:

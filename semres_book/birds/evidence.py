@@ -128,26 +128,26 @@ def evidence(network: Network) -> dict[str, Evidence]:
     }
 
 
-def against_slowed(network: Network, slowed: Network) -> pd.DataFrame:
-    """The best scores at one α, and those of a network that learns only the names, just as slowly.
+def conflict(network: Network, slowed: Network) -> dict[str, Evidence]:
+    """Our claim that the tree makes the tradeoff, and not the smaller weight of the names.
 
     Under SGD, α = 0.9 without its L_sim is α = 0 at a tenth of the learning rate, which `slowed` is.
+    There is no evidence until three seeds have both runs.
     """
-    alpha = 1 - slowed.parameters.learning_rate / network.parameters.learning_rate
-    with_tree = network.final()[np.isclose(network.final().alpha, alpha)]
-    return pd.concat([slowed.final().assign(tree=False), with_tree.assign(tree=True)])
-
-
-def conflict(network: Network, slowed: Network) -> dict[str, Evidence]:
-    """Our claim that the tree makes the tradeoff, and not the smaller weight of the names."""
 
     def measures(rows: pd.DataFrame) -> Measures:
         return {task: change(by_seed(rows, task, "tree")) for task in TASKS}
 
-    paired = against_slowed(network, slowed)
+    alpha = 1 - slowed.parameters.learning_rate / network.parameters.learning_rate
+    with_tree = network.final()[np.isclose(network.final().alpha, alpha)]
+    seeds = set(with_tree.seed) & set(slowed.final().seed)
+    if len(seeds) < ENOUGH_SEEDS:
+        return {}
+    paired = pd.concat([slowed.final().assign(tree=False), with_tree.assign(tree=True)])
+    paired = paired[paired.seed.isin(seeds)]
     seen, held_out = (paired[paired.split == split] for split in ("seen", "held out"))
     found = (
-        f"At α = {paired.alpha.max():g}, against names alone learnt as slowly, the best $p_S$ changes "
+        f"At α = {alpha:g}, against names alone learnt as slowly, the best $p_S$ changes "
         f"by {measures(seen)['p_s']} and the best $p_I$ by {measures(seen)['p_i']}. On held-out "
         f"species they change by {measures(held_out)['p_s']} and {measures(held_out)['p_i']}."
     )

@@ -48,9 +48,9 @@ class Stored(Protocol):
     def run(self) -> Mapping[str, Any]: ...
 
 
-def recorded_parts() -> list[str]:
-    """The folders of data/results that hold finished runs of the fine-tuning."""
-    return sorted(folder.name for folder in (sources() / "data" / "results").glob("birds_*"))
+def recorded_parts(name: str) -> list[str]:
+    """The folders of data/results, `name`_*, that hold finished runs of one fine-tuning."""
+    return sorted(folder.name for folder in (sources() / "data" / "results").glob(f"{name}_*"))
 
 
 def joined(parts: Sequence[Stored]) -> Network:
@@ -65,17 +65,17 @@ def joined(parts: Sequence[Stored]) -> Network:
     differing = {key for other in others for key in first if other.get(key) != first[key]}
     if differing := differing - _MAY_DIFFER:
         raise InputError(
-            f"The runs in data/results/birds_* differ in {listing(sorted(differing))}, so they are "
+            f"The recorded fine-tunings differ in {listing(sorted(differing))}, so they are "
             "not parts of one experiment. Keep those of one."
         )
     settings = [Parameters(**part.run["parameters"]) for part in parts]
     runs = [run for one in settings for run in product(one.alphas, one.seeds)]
     names = [f"α = {alpha:g} with seed {seed}" for alpha, seed in runs]
-    require_distinct(**{"data/results/birds_*": names})
+    require_distinct(**{"data/results": names})
     alphas, started = (sorted(set(values)) for values in zip(*runs, strict=True))
     seeds = [seed for seed in started if all((alpha, seed) in runs for alpha in alphas)]
     if not seeds:
-        raise InputError("No seed in data/results/birds_* has every α. Finish one seed first.")
+        raise InputError("No seed of the recorded fine-tunings has every α. Finish one seed first.")
     tables = {"species": parts[0].tables["species"]}
     for name in parts[0].tables.keys() - {"species"}:
         rows = pd.concat([part.tables[name] for part in parts], ignore_index=True)

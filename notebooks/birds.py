@@ -304,7 +304,7 @@ page.table(pd.DataFrame(rows, columns=["", "at", "largest p_S gain, %", "median 
 # - **A head is not the paper's experiment.** The whole network may trade less: one unrecorded trial, from
 #   other weights, gave a much fainter tradeoff and no gain on held-out species. The guide says how to
 #   {ref}`run and record it <full-fine-tuning>`.
-# - Under the whole network's SGD, $\alpha = 0.9$ also slows the learning of names tenfold. A lower $p_I$ there
+# - At $\alpha = 0.9$ the names have a weight of 0.1, so the whole network's SGD learns them ten times as slowly. A lower $p_I$ there
 #   may be that delay, and no conflict between the tasks. A network that learns only the names, at a tenth of
 #   the learning rate, would tell the two apart. It has not been run.
 # - $p_I$ uses one threshold for all pairs, as in the paper. A classifier might still tell the species apart.

@@ -134,10 +134,12 @@ page.figure("figure_11", *figures.against_n(scored, fitted))
 # :alt: The two larger models identify almost perfectly, and the smallest less well. At similarity all three are near chance with two options, and above it with more. The largest levels off, and the others go on falling.
 #
 # After Figure 11, with 95% intervals over lists. Dashed curves are Theorem 3 at the fitted $b$.
-# Each model's identification implies a very narrow ball. With a few options it generalizes better than
-# so narrow a step allows. In long lists the smallest does far worse than predicted, since Eq. 8 takes its noise
-# for a wider ball. The largest beats the smallest at both tasks; at similarity, only in the longer lists.
+# Identification implies very narrow balls, and with a few options every model generalizes better than they allow.
+# In long lists the largest model stays far above its prediction. The smallest falls far below, since Eq. 8 takes
+# that model's noise for a wider ball.
 # ```
+#
+# In the recorded run the table's two fits rank the models in opposite orders, so neither says how resolution changes with size.
 #
 # To test the fits, we give them a **simulated subject**: no model at all, but Luce's rule with a
 # known kernel, run afresh with several seeds. Eq. 8 alone mistakes its noise for a wider ball.
@@ -188,8 +190,9 @@ for model, rows in table.groupby("model", sort=False):
 # A subject with no sense of time finds an exact year by its digits. It also finds the nearest year more often
 # than chance, if it favours the probe's century. But it cannot prefer the nearer of two years that share the
 # same digits with the probe. So we group each trial's options by whether they share the probe's millennium,
-# century, decade, last two digits or whole year, and even out the model's answer within each group. What that
-# costs it at similarity is its **lead over digits**. The first two verdicts need that lead to be above 0.
+# century, decade, last two digits or whole year, and give each option its group's mean probability. A subject that
+# only matches digits loses nothing by this. The accuracy that a model loses at similarity is its **lead over digits**.
+# We count the paper's pattern as reproduced only if every model has such a lead.
 # Two **made-up subjects** show what to expect: one only compares centuries, and the other only distances.
 
 # %% tags=["hide-input"]
@@ -206,12 +209,13 @@ made_up = [accounts.answered_by(asked, g).assign(model=f"made up: {k}") for k, g
 page.table(llm_evidence.leads(pd.concat([*made_up, dated], ignore_index=True)))
 
 # %% [markdown]
-# In the recorded run **only flan-t5-large is shown to lead digits**, and by little. Those two verdicts need every
-# model, and so are inconclusive. Nor is its lead surely greater than the smallest model's, so better matching
-# of digits may be all that size adds here.
+# In the recorded run **only flan-t5-large is shown to lead digits**, and by little. Its lead is not clearly greater
+# than the smallest model's, so size may add only better matching of digits. The verdicts on the paper's pattern and
+# on size are therefore inconclusive.
 #
-# A lead is modest evidence of a sense of distance, and none that it ends at a resolution. With two births,
-# {doc}`llm_years` finds some sense of distance in all three models. It shows a floor in none, but could easily miss one.
+# A lead suggests a sense of distance, but does not show that this sense ends at a resolution. The $\Delta$ that we
+# fitted above assumes a floor, and does not test for one. With two births, {doc}`llm_years` finds some sense of
+# distance in all three models. Its test finds a floor in none of them, but could easily miss one.
 #
 # ## Where it breaks
 #

@@ -52,8 +52,8 @@ birds-conflict:
   criterion: >-
     The whole network at $\alpha = 0.9$ is compared with its seed's run at $\alpha = 0$ and a tenth of the
     learning rate, which differs only in lacking $L_\text{sim}$. On seen species its best $p_S$ is higher and
-    its best $p_I$ lower, by the 95% intervals over seeds, and without any one seed. Otherwise the claim fails if
-    an interval rules out a change of 0.01 in that direction.
+    its best $p_I$ lower, by the 95% intervals over seeds, also when any one seed is left out. Otherwise the claim
+    fails if the intervals rule out a rise of 0.01 in $p_S$, or a fall of 0.01 in $p_I$.
   rules:
     reproduced: p_s_low > 0 and p_i_high < 0
     not reproduced: p_s_high < 0.01 or p_i_low > -0.01

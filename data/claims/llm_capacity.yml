@@ -29,13 +29,13 @@ capacity-similarity:
   expected: inconclusive
   plain: Small models that can do the task find the nearest year more often than guessing would, even in long lists, but for two of the three, matching digits is not ruled out.
   caveat: >-
-    Matching digits could give most of flan-t5-large's lead, and all of the smaller models'. The lead is an
+    Matching digits could give most of flan-t5-large's lead over chance, and all of the smaller models'. The lead is an
     average over lists of up to 32 people.
 
 capacity-ceiling:
   paper: 1
   where: A.8.3, Figure 11
-  says: The three language models' similarity accuracy is never greater than 0.7.
+  says: The paper's three language models' similarity accuracy is never greater than 0.7.
   shown_in: figure_11
   criterion: For each of those models that ran and beats chance at identification, the interval at every $n$ ends at or below 0.7.
   rules:
@@ -67,9 +67,9 @@ sizes-scores:
   says: Size raises generalization and identification together.
   shown_in: more-than-matching-digits
   criterion: >-
-    Among $n$ years, averaged over $n$, the largest model is surely more accurate at each task than the
-    smallest that beats chance, also by their likeliest answers. Better matching of digits gives that too, so
-    its lead over digits must also be surely greater.
+    Among $n$ years, averaged over $n$, the largest model is more accurate at each task than the
+    smallest that beats chance, by the 95% interval, and also when only the likeliest answers count. Better matching
+    of digits gives that too, so its lead over digits must also be greater.
   rules: *every_model
   set_after_results: true
   expected: inconclusive

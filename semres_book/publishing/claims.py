@@ -103,7 +103,7 @@ class Claim:
             others = f", and in {len(flips) - 2} more of its checks" if len(flips) > 2 else ""
             where = as_markdown(", and ".join(flips[:2]))
             alone = self.worded(verdict)
-            return f"The criterion alone gives “{alone}”, but that changes {where}{others}."
+            return f"The main comparison alone gives “{alone}”, but that changes {where}{others}."
         if verdict == "not reproduced" and evidence.stand_ins and not self.power:
             return (
                 "The result goes against the claim, but it is from stand-ins, and no control shows "

@@ -61,7 +61,7 @@
     ours: proposition_1#derivation
   Figure 5a:
     shows: A ResNet-50 that is fine-tuned on birds trades naming their species against judging their kinship.
-    differs: A head on frozen features stands in for the whole network, with smaller photographs of half the species.
+    differs: The same weights and recipe, with crops of half the species, another dated tree, and four values of $\alpha$.
   Figure 5b:
     shows: How often three language models tell which of two years is nearer to a third.
     differs: Smaller models answer the same question, in fewer trials. A second design tells distance from matching digits.

@@ -12,8 +12,7 @@ from semres.models import vision
 from semres.models.devices import move_to_device
 from semres_book import training
 from semres_book.birds import experiment, figures, photographs
-from semres_book.birds.evidence import best_band, conflict, evidence, stand_ins, status
-from semres_book.birds.networks import Network, deciding, joined
+from semres_book.birds.evidence import Network, best_band, evidence, stand_ins
 from semres_book.birds.scoring import Scorer
 from semres_book.publishing import catalogue, claims, records
 from settings import method, parameters, recorded
@@ -239,16 +238,6 @@ def verdicts(network):
     return {key: claims.load()[key].verdict(claim) for key, claim in evidence(network).items()}
 
 
-def part(seed, alphas=None, **changes):
-    """One seed of the recorded head, dressed as a part of the fine-tuning."""
-    alphas = alphas or recorded_head().parameters.alphas
-    head = recorded_head(
-        lambda rows: rows[(rows.seed == seed) & rows.alpha.isin(alphas)].assign(trains="all")
-    )
-    settings = vars(head.parameters) | {"trains": "all", "seeds": [seed], "alphas": alphas}
-    return records.Record(head.tables, {"parameters": settings, "data": {}, "models": {}} | changes)
-
-
 def test_a_high_alpha_without_the_tree_is_a_lower_learning_rate(small):
     def names_alone(features, logits, species, kinship, alpha):
         return (1 - alpha) * LOSS(features, logits, species, kinship, 0)
@@ -261,49 +250,11 @@ def test_a_high_alpha_without_the_tree_is_a_lower_learning_rate(small):
     assert distances(0, 0.01) == weighted and distances(0, 0.1) != weighted
 
 
-def test_the_head_stands_in_until_the_whole_network_has_three_seeds():
-    head, parts = recorded_head(), [part(seed) for seed in (42, 43, 44)]
-    assert "has not been run" in status([head])
-    assert deciding([head, joined(parts[:2])]) is head
-    whole = deciding([head, joined(parts)])
-    assert whole.name == "the whole network" and "stands in" not in status([head, whole])
-    at_once = recorded_head(lambda rows: rows[rows.seed <= 44])
-    ours, theirs = (evidence(one)["birds-tradeoff"] for one in (whole, at_once))
-    assert ours.measures["change_low"] == pytest.approx(theirs.measures["change_low"])
-    assert whole.tables["species"].equals(head.tables["species"])
-
-
-def test_the_slowed_network_is_compared_on_shared_seeds_and_only_once_there_are_three():
-    whole = joined([part(seed) for seed in (42, 43, 44, 45)])
-
-    def against(seeds):
-        slowed = joined([part(seed, [0]) for seed in seeds])
-        return conflict(
-            whole, Network(slowed.tables, slowed.parameters.replace(learning_rate=1e-4))
-        )
-
-    assert against([42, 43, 46]) == {}
-    best = whole.final("seen").query("seed <= 44").groupby("alpha").p_i.mean()
-    found = against([42, 43, 44, 46])["birds-conflict"].measures
-    assert found["p_i"] == pytest.approx(best[0.9] - best[0])
-
-
-def test_single_runs_join_and_a_seed_counts_once_it_has_every_alpha():
-    whole = joined([part(42, [0.9]), part(43, [0]), part(42, [0])])
-    assert (whole.parameters.alphas, whole.parameters.seeds) == ([0, 0.9], [42])
-    assert sorted(whole.final("seen")[["alpha", "seed"]].to_numpy().tolist()) == [
-        [0, 42],
-        [0.9, 42],
-    ]
-    with pytest.raises(InputError, match="No seed .* has every α"):
-        joined([part(42, [0.9]), part(43, [0])])
-
-
-def test_parts_that_repeat_a_seed_or_saw_other_photographs_are_refused():
-    with pytest.raises(InputError, match="seed 42.* twice"):
-        joined([part(42), part(42)])
-    with pytest.raises(InputError, match="differ in 'data'"):
-        joined([part(42), part(43, data={"photographs": "other"})])
+def test_the_slowed_network_differs_from_the_whole_one_only_in_its_learning_rate():
+    (whole, fast), (slowed, slow) = recorded("birds_whole"), recorded("birds_slowed")
+    assert vars(slow) == vars(fast.replace(alphas=[0], learning_rate=1e-4))
+    before = [one["peaks"].query("alpha == 0 and epoch == 0").p_s for one in (whole, slowed)]
+    assert before[0].tolist() == pytest.approx(before[1].tolist(), abs=1e-3)
 
 
 @pytest.mark.parametrize("rows", ["seed == 42", "alpha == 0.5", "alpha > 0"])

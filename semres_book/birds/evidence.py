@@ -1,12 +1,13 @@
 """Effects of α, with seeds as the independent units, and the evidence on each claim."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from semres.scoring.intervals import UNKNOWN, Estimate, mean_interval
-from semres_book.birds.networks import ENOUGH_SEEDS, Network, deciding
+from semres_book.experiment import Parameters
 from semres_book.findings import Evidence, Measures, leaving_one_out
 
 TASKS = ["p_s", "p_i"]
@@ -14,14 +15,41 @@ MODERATE = 0.8  # the paper calls α high from here up
 WINDOW = 30, 50  # the thresholds at which the paper gives the sizes of its effects
 AUTHORS_WEIGHTS = "resnet50.tv_in1k"
 ENLARGEMENT = 1.1  # of the features, in the null for the band
+_ENOUGH_SEEDS = 3  # for an interval that can tell
 _IN_THE_TREE = 190  # of the 200 species of CUB
 _ACTIVE = 20, 80  # the thresholds between which the paper's scores respond to α
 # A lead over chance. So near to 1/2, seeds agree too well for an interval to tell.
 _SATURATED = 0.01
+# A raw ε belongs to one network, and other photographs give features of another size.
+_OTHER_SCALES = np.geomspace(1 / 2, 2, 15)
 _SCORES = {"p_s": "best $p_S$", "p_i": "best $p_I$", "agreement": "rank correlation with the tree"}
 
 # What was found in words, the numbers that the rules judge, and the variants of these.
 Found = tuple[str, Measures, dict[str, Measures]]
+
+
+@dataclass(frozen=True)
+class Network:
+    """The runs of the head, or of the whole network, over α and seeds."""
+
+    tables: Mapping[str, pd.DataFrame]
+    parameters: Parameters
+
+    @property
+    def name(self) -> str:
+        """What was trained, in words."""
+        return {"head": "the head", "all": "the whole network"}[self.parameters.trains]
+
+    def rows(self, table: str, split: str | None = None) -> pd.DataFrame:
+        """A table of scores, on "seen" or "held out" species, or on both."""
+        rows = self.tables[table]
+        rows = rows[rows.trains == self.parameters.trains]
+        return rows[rows.split == split] if split else rows
+
+    def final(self, split: str | None = None) -> pd.DataFrame:
+        """The best scores over all thresholds, after the last epoch."""
+        peaks = self.rows("peaks", split)
+        return peaks[peaks.epoch == peaks.epoch.max()]
 
 
 def by_seed(rows: pd.DataFrame, score: str, along: str = "alpha") -> pd.DataFrame:
@@ -132,7 +160,6 @@ def conflict(network: Network, slowed: Network) -> dict[str, Evidence]:
     """Our claim that the tree makes the tradeoff, and not the smaller weight of the names.
 
     Under SGD, α = 0.9 without its L_sim is α = 0 at a tenth of the learning rate, which `slowed` is.
-    There is no evidence until three seeds have both runs.
     """
 
     def measures(rows: pd.DataFrame) -> Measures:
@@ -140,11 +167,7 @@ def conflict(network: Network, slowed: Network) -> dict[str, Evidence]:
 
     alpha = 1 - slowed.parameters.learning_rate / network.parameters.learning_rate
     with_tree = network.final()[np.isclose(network.final().alpha, alpha)]
-    seeds = set(with_tree.seed) & set(slowed.final().seed)
-    if len(seeds) < ENOUGH_SEEDS:
-        return {}
     paired = pd.concat([slowed.final().assign(tree=False), with_tree.assign(tree=True)])
-    paired = paired[paired.seed.isin(seeds)]
     seen, held_out = (paired[paired.split == split] for split in ("seen", "held out"))
     found = (
         f"At α = {alpha:g}, against names alone learnt as slowly, the best $p_S$ changes "
@@ -156,20 +179,12 @@ def conflict(network: Network, slowed: Network) -> dict[str, Evidence]:
     return {"birds-conflict": evidence}
 
 
-def status(networks: Sequence[Network]) -> str:
-    """Which network gives the results."""
-    if deciding(networks).parameters.trains == "all":
-        return "The verdicts rest on fine-tuning the whole network, as in the paper."
-    if len(networks) > 1:
-        return f"The head stands in until the whole network has been run with {ENOUGH_SEEDS} seeds."
-    return "The paper's fine-tuning of the whole network has not been run here: the head stands in."
-
-
 def what_ran(networks: Sequence[Network]) -> str:
-    """The status, how much of each network was run, and the stand-ins."""
+    """How much of each network was run, and the stand-ins of the first, which decides."""
     return (
-        f"**{status(networks)}** We trained {'; and '.join(map(scale, networks))}. The paper has "
-        f"200 species and 11,788 photographs. **Stand-ins:** {'; '.join(stand_ins(deciding(networks)))}."
+        f"**The verdicts rest on {networks[0].name}.** We trained "
+        f"{'; and '.join(map(scale, networks))}. The paper has 200 species and 11,788 photographs. "
+        f"**Stand-ins:** {'; '.join(stand_ins(networks[0]))}."
     )
 
 
@@ -202,7 +217,7 @@ def _dropping_one(
     rows: pd.DataFrame, measure: Callable[[pd.DataFrame], Measures]
 ) -> dict[str, Measures]:
     """Variants without one seed, if enough remain for an interval that can tell."""
-    return leaving_one_out(rows, "seed", measure) if rows.seed.nunique() > ENOUGH_SEEDS else {}
+    return leaving_one_out(rows, "seed", measure) if rows.seed.nunique() > _ENOUGH_SEEDS else {}
 
 
 def _trend(network: Network, score: str, split: str) -> Found:
@@ -283,7 +298,7 @@ def _band(network: Network) -> Found:
 def _size(network: Network, name: str, words: str) -> Found:
     """One of the paper's percentages, if the features have its scale."""
 
-    def measures(curves: pd.DataFrame, axis: str = "threshold") -> Measures:
+    def measures(curves: pd.DataFrame, axis: str = "threshold") -> dict[str, float]:
         gain, loss = sizes(curves, axis)
         return {"largest_gain": gain, "median_loss": loss}
 
@@ -301,9 +316,14 @@ def _size(network: Network, name: str, words: str) -> Found:
     if not _ACTIVE[0] < float(peak) < _ACTIVE[1] or window.p_i.mean() < 0.5 + _SATURATED:
         why = f"Its features lack the paper's scale: at α = 0, $p_S$ peaks at ε = {peak:.3g}."
         return f"{free} {why}", {}, {}
+    most = max(
+        measures(thresholds[(factor * thresholds.threshold).between(*WINDOW)])[name]
+        for factor in _OTHER_SCALES
+    )
     variants = _dropping_one(window, measures) | {"at each run's best threshold": at_best}
     return (
-        f"{free} In the paper's range it is {measures(window)[name]:.1f}%.",
-        measures(window),
+        f"{free} In the paper's range it is {measures(window)[name]:.1f}%. With all features made "
+        f"up to twice as large or as small, it is at most {most:.1f}% there.",
+        {**measures(window), "most_at_any_scale": most},
         variants,
     )

@@ -26,8 +26,7 @@ from semres.plots.theme import (
     shared_legend,
     with_intervals,
 )
-from semres_book.birds.evidence import TASKS
-from semres_book.birds.networks import Network
+from semres_book.birds.evidence import TASKS, Network
 
 _AXES = {"b": LABEL["b"], "threshold": "threshold $\\varepsilon$"}
 
@@ -50,7 +49,7 @@ def _label_x_axis(axes: Axes, axis: str) -> None:
     axes.set(xlabel=_AXES[axis])
     if axis == "threshold":
         axes.set(xscale="log")
-        axes.xaxis.set(major_locator=LogLocator(subs=(1, 2, 5)), minor_formatter=NullFormatter())
+        axes.xaxis.set(major_locator=LogLocator(subs=(1, 2, 3, 5)), minor_formatter=NullFormatter())
         axes.xaxis.set_major_formatter("{x:g}")
 
 

@@ -1,18 +1,19 @@
 """Planted features of a made-up aviary, through the chapter's scorer, tables and evidence."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 
-from semres_book.birds.evidence import best_band, conflict, enlarged, evidence, gains
-from semres_book.birds.networks import Network
+from semres_book.birds.evidence import Network, best_band, conflict, enlarged, evidence, gains
 from semres_book.birds.photographs import Photographs
 from semres_book.birds.scoring import Scorer, as_rows, as_tables
 from semres_book.publishing import claims
 from settings import parameters
 
 SPECIES = 64
-SEEDS, ALPHAS = range(3), (0, 0.5, 0.9)  # the design of the fine-tuning
+SEEDS, ALPHAS = range(3), (0, 0.5, 0.9)  # the `cpu` profile's, and fewer than are recorded
 LABEL = np.repeat(np.arange(SPECIES), 10)
 # A balanced tree. A species has a coordinate of ±1 for each of the six forks above it.
 FORKS = 2 * (np.arange(SPECIES)[:, None] >> np.arange(5, -1, -1) & 1) - 1
@@ -149,3 +150,15 @@ def test_the_chapters_null_is_what_enlarged_features_really_score(rescaled):
 def test_the_papers_sizes_are_found_where_planted_and_not_from_scale(judge, tradeoff, only_scale):
     assert 10 < only_scale["birds-loss-size"].measures["median_loss"] < 20  # from shrinking alone
     judge(tradeoff, only_scale)
+
+
+def test_the_papers_sizes_fail_for_want_of_an_effect_and_not_for_smaller_features():
+    def verdicts(at_high_alpha, scale):
+        trained = [one | {"scale": scale} for one in (BASELINE, BASELINE, at_high_alpha)]
+        tables = tables_of(BASELINE, trained)
+        found = judged({k: table.replace({"alpha": {0.9: 1}}) for k, table in tables.items()})
+        by_the_rules = {key: replace(one, variants={}) for key, one in found.items()}
+        return {verdict(by_the_rules, key) for key in ("birds-sizes", "birds-loss-size")}
+
+    assert verdicts(BASELINE, 0.7) == {"not reproduced"}
+    assert verdicts({"kinship": 2.7, "identity": 0.7}, 0.6) == {"inconclusive"}

@@ -304,8 +304,8 @@ page.table(
 
 # %% [markdown]
 # The null improves both scores too, so a band at equal $\varepsilon$ shows nothing by itself. At equal ball mass
-# both networks keep a gain in generalization on seen species, and none in identification. No gain is possible
-# there: a ball of mass $b$ caps $p_I$ near $1 - b/2$, and in large balls $\alpha = 0$ has reached that cap. So in
+# both networks keep a gain in generalization on seen species, and none in identification. The best cell allows no such
+# gain: a ball of mass $b$ caps $p_I$ near $1 - b/2$, and in large balls $\alpha = 0$ has reached that cap. So in
 # large balls a moderate $\alpha$ gains generalization at almost no cost. In small balls, the map shows a loss of
 # identification at every $\alpha$.
 #
@@ -377,8 +377,8 @@ for factor in (1, 2):
 # ```{solution-end}
 # ```
 #
-# To train with another loss, download the notebook, edit `loss`, and set `source` to "run". With
-# `species = 20` that takes far less time than the recorded run. It needs
+# To train with another loss, download the notebook, edit `loss`, and set `source` to "run". That trains
+# the head, and with `species = 20` it takes far less time than the recorded run. It needs
 # the photographs and the tree: see {doc}`../guide/data`.
 #
 # Use your own class folders and tree; {doc}`../guide/experiments` says how names are matched.

@@ -150,12 +150,11 @@ print(pd.DataFrame(rows, columns=["α", "gap between sisters", "best p_S", "best
 from semres_book.birds import evidence
 from semres_book.birds.evidence import Network
 from semres_book.birds.experiment import EXPERIMENT
-from semres_book.experiment import Parameters
 
 
 def recorded(name):
     record = page.recorded(name, loss=loss)
-    return Network(record.tables, Parameters(**record.run["parameters"]))
+    return Network(record.tables, page.parameters.replace(**record.run["parameters"]))
 
 
 main = Network(*page.tables(EXPERIMENT, loss=loss))  # the head, or your own run
